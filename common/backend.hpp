@@ -1,0 +1,109 @@
+#pragma once
+
+// The interface that each API implements. Its life cycle:
+//
+//   Driver    lists devices, and opens one as a
+//   Backend   which lives as long as the worker, and prepares each Plan as a
+//   Workload  whose memory is filled, whose passes are run or timed, and whose memory is read.
+//
+// Each must outlive what it made. Every call returns when the device has finished, and reports
+// failure by throwing one of the errors in common/error.hpp.
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "common/device.hpp"
+#include "common/plan/kernel_stats.hpp"
+#include "common/plan/plan.hpp"
+
+namespace lanewise {
+
+constexpr std::size_t kGuardBytes = 4096;
+
+// Where a buffer lies in its allocation. The rest of the allocation is guard band.
+struct Layout {
+  std::size_t begin = 0;
+  std::size_t end = 0;
+  std::size_t allocated = 0;
+};
+
+// Receives memory piece by piece and in order, so that looking at a buffer needs no copy of it.
+using ChunkSink = std::function<void(std::span<const std::byte> chunk)>;
+
+// The device memory of one buffer. Offsets count from the start of the allocation.
+class Memory {
+ public:
+  virtual ~Memory() = default;
+  [[nodiscard]] virtual Layout layout() const = 0;
+  virtual void fill(std::byte value) = 0;
+  virtual void write(std::size_t offset, std::span<const std::byte> bytes) = 0;
+  virtual void read(std::size_t offset, std::size_t size, const ChunkSink& sink) = 0;
+};
+
+class Workload {
+ public:
+  virtual ~Workload() = default;
+
+  // By the buffer's position in the plan.
+  virtual Memory& memory(std::size_t buffer) = 0;
+
+  // Runs the passes once, in order, each seeing the writes of those before it.
+  virtual void run() = 0;
+
+  // Keeps a device copy of every buffer that is `changed_in_place`, for `time` to restore.
+  virtual void checkpoint() = 0;
+
+  // Device microseconds for each of `samples` runs. Before each, untimed, the checkpoint is
+  // restored and then `prelude`, a workload of the same backend, is run if there is one.
+  virtual std::vector<double> time(std::size_t samples, Workload* prelude) = 0;
+
+  // One entry for each pass that runs on this side.
+  [[nodiscard]] virtual std::vector<KernelStats> stats() const = 0;
+
+  // What a reader of the result should know about how it ran.
+  [[nodiscard]] virtual std::vector<std::string> notes() const { return {}; }
+};
+
+struct PreparedBaseline {
+  std::unique_ptr<Workload> workload;
+  std::string build;  // the library's version, and the architecture whose code runs
+};
+
+class Backend {
+ public:
+  virtual ~Backend() = default;
+  [[nodiscard]] virtual const Device& device() const = 0;
+
+  // Compiles and allocates, but copies nothing. Never submits work that is over a device limit.
+  virtual std::unique_ptr<Workload> prepare(const Plan& plan) = 0;
+
+  // Nothing, if this API has no baselines.
+  virtual std::optional<PreparedBaseline> prepare_baseline(const Baseline& /*baseline*/) {
+    return std::nullopt;
+  }
+
+  // Warnings and errors from the API's validation since the last call.
+  virtual std::vector<std::string> take_validation_messages() { return {}; }
+};
+
+class Driver {
+ public:
+  virtual ~Driver() = default;
+  [[nodiscard]] virtual std::vector<Device> devices() const = 0;
+  virtual std::unique_ptr<Backend> open(std::size_t index) = 0;
+};
+
+struct DriverOptions {
+  bool validate = false;
+};
+
+// Throws, with the reason, if the API cannot be used on this machine.
+using DriverLoader = std::function<std::unique_ptr<Driver>(Api, const DriverOptions&)>;
+
+}  // namespace lanewise

@@ -1,0 +1,90 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+
+namespace lanewise {
+
+enum class Api { cuda, vulkan };
+inline constexpr std::array kApis{Api::cuda, Api::vulkan};
+
+constexpr std::string_view key(Api api) { return api == Api::cuda ? "cuda" : "vulkan"; }
+constexpr std::string_view title(Api api) { return api == Api::cuda ? "CUDA" : "Vulkan"; }
+
+template <class T>
+struct PerApi {
+  T cuda{};
+  T vulkan{};
+
+  T& operator[](Api api) { return api == Api::cuda ? cuda : vulkan; }
+  const T& operator[](Api api) const { return api == Api::cuda ? cuda : vulkan; }
+};
+
+struct Dim3 {
+  std::uint64_t x = 1;
+  std::uint64_t y = 1;
+  std::uint64_t z = 1;
+
+  [[nodiscard]] constexpr std::uint64_t volume() const { return x * y * z; }
+  bool operator==(const Dim3&) const = default;
+};
+
+std::string to_string(const Dim3& size);
+
+// What one streaming multiprocessor can hold, and the units in which it hands that out.
+struct SmLimits {
+  std::uint32_t warps = 0;
+  std::uint32_t blocks = 0;
+  std::uint32_t registers = 0;
+  std::uint32_t register_unit = 0;  // a warp's registers are rounded up to this
+  std::uint32_t partitions = 0;     // each warp's registers come from one of these
+  std::uint32_t shared_bytes = 0;
+  std::uint32_t shared_unit = 0;
+  std::uint32_t shared_reserved = 0;  // added to every block by the driver
+};
+
+// In rising order of preference.
+enum class DeviceKind { cpu, integrated, discrete };
+
+// One device as one API sees it.
+struct Device {
+  std::string name;
+  std::string uuid;
+  std::string driver;
+  std::string compiler;
+  DeviceKind kind = DeviceKind::discrete;
+  std::string problem;  // why it cannot be used; empty if it can
+
+  std::uint32_t subgroup_size = 0;
+  std::uint64_t memory_bytes = 0;
+  std::uint64_t max_buffer_bytes = 0;
+  std::uint64_t max_shared_bytes = 0;
+  std::uint64_t max_block_threads = 0;
+  Dim3 max_block;
+  Dim3 max_grid;
+  std::set<std::string> features;
+
+  // Not every API reports these.
+  std::optional<std::uint32_t> sm_count;
+  std::optional<std::uint64_t> l2_bytes;
+  std::optional<SmLimits> sm_limits;
+
+  // Found by running probes (common/run/probes.hpp).
+  bool linear_lanes = true;                 // lane == linear index % width, in any block shape
+  std::optional<std::uint64_t> loop_limit;  // iterations after which the driver ends all loops
+
+  [[nodiscard]] bool is_cpu() const { return kind == DeviceKind::cpu; }
+};
+
+// What a plan may count on when it runs on one device through both APIs.
+Device shared_view(const Device& cuda, const Device& vulkan);
+
+// The form that nvidia-smi prints after "GPU-".
+std::string format_uuid(const std::array<std::uint8_t, 16>& bytes);
+
+}  // namespace lanewise

@@ -1,0 +1,101 @@
+#pragma once
+
+// A Plan is plain data that says what to run. Exercises make them, and backends run them.
+
+#include <cstddef>
+#include <cstring>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "common/device.hpp"
+#include "common/plan/array.hpp"
+#include "common/plan/code.hpp"
+#include "common/plan/element.hpp"
+#include "common/plan/rule.hpp"
+
+namespace lanewise {
+
+enum class Role {
+  input,    // must come back unchanged
+  output,   // compared
+  scratch,  // written, not compared
+};
+
+struct Buffer {
+  std::string name;
+  ElementType type;
+  std::size_t count = 0;
+  Role role = Role::input;
+  Data contents;  // before the first pass; without any, the buffer is poisoned
+  Data expected;  // the CPU reference, if there is one
+  Rule rule;
+  std::string valid;             // names the output whose first element says how many count
+  bool width_dependent = false;  // its meaning depends on the subgroup width
+  Shape shape;                   // for saving; flat if empty
+  bool image = false;
+
+  [[nodiscard]] std::size_t bytes() const { return count * type.size; }
+  [[nodiscard]] bool changed_in_place() const { return role != Role::input && contents; }
+};
+
+std::size_t index_of(std::span<const Buffer> buffers, std::string_view name);
+
+// A kernel parameter: a buffer's name or a scalar. For a shader, the buffers take its bindings in
+// order, and the scalars its push constants.
+struct Argument {
+  std::variant<std::string, Element> value;
+
+  // Implicit, so that a list of arguments reads like the call.
+  Argument(const char* buffer) : value(buffer) {}
+  Argument(std::string buffer) : value(std::move(buffer)) {}
+  Argument(Element scalar) : value(scalar) {}
+
+  template <class T>
+  requires std::is_arithmetic_v<T> Argument(T scalar) : value(Element{ElementType::of<T>()}) {
+    std::memcpy(&std::get<Element>(value).bits, &scalar, sizeof scalar);
+  }
+};
+
+struct Launch {
+  Code code;
+  Dim3 grid;
+  Dim3 block;
+  std::vector<Argument> args;
+};
+
+// Throws Unsupported, naming the limit, if the launch's grid or block is too large for `device`.
+void require_within_limits(const Launch& launch, const Device& device);
+
+// Likewise for a buffer's size.
+void require_within_limits(const Buffer& buffer, const Device& device);
+
+using Pass = PerApi<std::optional<Launch>>;
+
+// A library routine that does the same job, as a third contestant with buffers of its own.
+struct Baseline {
+  std::string name;
+  std::vector<Buffer> buffers;
+};
+
+struct Plan {
+  std::vector<Buffer> buffers;
+  std::vector<Pass> passes;
+  std::optional<Baseline> baseline;
+  std::optional<u64> bytes_moved;  // the least memory traffic, where memory is the limit
+  std::size_t runs = 2;            // at least one for each poison pattern
+};
+
+// One kernel of cuda/kernels/<file>.cu, and the function of that name in shaders/<file>.comp.
+struct Kernel {
+  std::string file;
+  std::string name;
+  Defines defines;
+};
+
+Pass builtin_pass(const Kernel& kernel, Dim3 grid, Dim3 block, const std::vector<Argument>& args);
+
+}  // namespace lanewise

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace lanewise {
+
+std::string join(std::span<const std::string> parts, std::string_view separator = ", ");
+
+// "512 B", "1.5 GiB".
+std::string format_bytes(std::uint64_t bytes);
+
+// "1 element", "3 elements".
+std::string plural(std::uint64_t count, std::string_view noun);
+
+// " (did you mean 'x'?)" for the nearest of `known`, or nothing when none is near.
+std::string suggestion(std::string_view name, std::span<const std::string> known);
+
+// The whole of `text` as a decimal integer.
+std::optional<std::int64_t> parse_integer(std::string_view text);
+
+// An environment variable, unless it is unset or empty.
+std::optional<std::string> environment(const char* name);
+
+}  // namespace lanewise

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string_view>
+
+namespace lanewise {
+
+std::string_view version();
+
+// The source that this binary was built from, ending in "-dirty" if it had uncommitted changes.
+std::string_view commit();
+
+}  // namespace lanewise
