@@ -1,0 +1,48 @@
+#include "common/io/array_file.hpp"
+
+#include <cstring>
+
+#include "common/error.hpp"
+#include "common/io/files.hpp"
+#include "common/io/host_memory.hpp"
+#include "common/io/npy.hpp"
+#include "common/io/png.hpp"
+
+namespace lanewise {
+namespace {
+
+Array decode(Bytes file) {
+  if (is_npy(file)) return decode_npy(std::move(file));
+  if (is_png(file)) return decode_png(file);
+  throw InputError("it is {}; save the data with numpy.save, or the image as PNG",
+                   file.empty() ? "empty" : "neither a .npy nor a PNG file");
+}
+
+Array convert(Array array, ElementType type) {
+  if (array.type == type) return array;
+  Bytes bytes = allocate_bytes(array.count() * type.size);
+  for (std::size_t i = 0; i < array.count(); ++i) {
+    const Element original = Element::at(array.type, *array.data, i);
+    const auto converted = Element::exactly(type, original.value());
+    if (!converted) {
+      throw InputError(
+          "it holds {0} and {1} is needed, which would change element {2}, {3}; save it as {1}",
+          array.type.name(), type.name(), i, original.to_string());
+    }
+    std::memcpy(&bytes[i * type.size], &converted->bits, type.size);
+  }
+  return {type, array.shape, std::make_shared<Bytes>(std::move(bytes))};
+}
+
+}  // namespace
+
+Array load_array(const std::filesystem::path& path, ElementType type) {
+  Bytes file = read_file(path);
+  try {
+    return convert(decode(std::move(file)), type);
+  } catch (const InputError& error) {
+    throw InputError("cannot use {}: {}", path.string(), error.what());
+  }
+}
+
+}  // namespace lanewise

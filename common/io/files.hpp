@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <initializer_list>
+#include <span>
+#include <string_view>
+
+#include "common/plan/element.hpp"
+
+namespace lanewise {
+
+// The whole of a regular file. Throws InputError with the path and the cause.
+Bytes read_file(const std::filesystem::path& path);
+
+// Writes `parts`, one after another, whole or not at all, and makes any folders that are missing.
+void write_file(const std::filesystem::path& path,
+                std::initializer_list<std::span<const std::byte>> parts);
+
+// Throws if the text is lost, unless that is because the reader has stopped reading.
+void write_standard_output(std::string_view text);
+
+// Throws InputError if `write_file` could not create `path`, so that a long run is not wasted.
+void require_writable(const std::filesystem::path& path);
+
+inline std::span<const std::byte> bytes_of(std::string_view text) {
+  return std::as_bytes(std::span(text));
+}
+
+inline std::string_view text_of(std::span<const std::byte> bytes) {
+  return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
+}
+
+}  // namespace lanewise
