@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+
+#include "common/plan/element.hpp"
+#include "common/plan/rule.hpp"
+
+namespace lanewise {
+
+// The elements that break a rule.
+struct Disagreement {
+  std::size_t count = 0;
+  std::size_t first = 0;
+  std::string detail;  // "is 3, not 4"
+};
+
+// Elements to pass over, because they are already reported as something else.
+using ElementFilter = std::function<bool(std::size_t)>;
+
+// Holds `actual` to `expected` under `rule`, as far as both reach. An invariant ignores `expected`.
+std::optional<Disagreement> compare(const Rule& rule, ElementType type,
+                                    std::span<const std::byte> actual,
+                                    std::span<const std::byte> expected,
+                                    const ElementFilter& ignored = {});
+
+// The largest finite |a - b| among elements at the same index.
+double worst_difference(ElementType type, std::span<const std::byte> a,
+                        std::span<const std::byte> b);
+
+// "within 2 ULP"
+std::string describe(const Rule& rule);
+
+// std::ranges::equal compares std::byte one at a time.
+bool same_bytes(std::span<const std::byte> a, std::span<const std::byte> b);
+
+}  // namespace lanewise
