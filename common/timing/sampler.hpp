@@ -1,0 +1,30 @@
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <functional>
+#include <span>
+#include <vector>
+
+#include "common/timing/statistics.hpp"
+
+namespace lanewise {
+
+// Takes that many samples of one contestant, in microseconds.
+using SampleSource = std::function<std::vector<double>(std::size_t)>;
+
+// Sampling ends when every median is known to `precision`, or `budget` is spent, but never before
+// `min_rounds`.
+struct StoppingRule {
+  double precision = 0.002;  // half the 95% interval, over the median
+  std::chrono::duration<double> budget{0.3};
+  std::chrono::duration<double> warm_up{0.03};  // lets an idle GPU raise its clocks
+  std::size_t min_rounds = 12;
+  std::size_t max_rounds = 400;
+};
+
+// Takes a short block from each source in turn, round after round, so that drift hits all alike.
+std::vector<Rounds> sample_in_turns(std::span<const SampleSource> sources,
+                                    const StoppingRule& rule);
+
+}  // namespace lanewise
