@@ -1,0 +1,46 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "common/plan/plan.hpp"
+#include "vulkan/memory.hpp"
+#include "vulkan/pipeline.hpp"
+
+namespace lanewise::vulkan {
+
+// Pipelines by their code and block, kept for the life of a backend.
+using PipelineCache = std::map<std::pair<Spirv, std::string>, Pipeline>;
+
+// One pass, with its arguments matched to the shader's bindings and push constants.
+class Dispatch {
+ public:
+  using MemoryOf = std::function<const DeviceMemory&(const std::string& buffer)>;
+
+  // Throws InputError, naming what disagrees, unless the launch fits the shader.
+  Dispatch(const Context& context, PipelineCache& pipelines, const Launch& launch,
+           const MemoryOf& memory_of);
+
+  void record(VkCommandBuffer commands) const;
+
+  [[nodiscard]] const KernelStats& stats() const { return stats_; }
+
+  // The buffers so near the device's range that their guard band could not be bound whole.
+  [[nodiscard]] const std::vector<std::string>& unguarded() const { return unguarded_; }
+
+ private:
+  void bind_buffers(VkDevice device, const Interface& interface,
+                    const std::vector<VkDescriptorBufferInfo>& ranges);
+
+  const Pipeline* pipeline_ = nullptr;
+  Dim3 grid_;
+  Bytes push_constants_;
+  Owned<VkDescriptorPool> pool_;
+  std::vector<VkDescriptorSet> sets_;  // freed with the pool
+  KernelStats stats_;
+  std::vector<std::string> unguarded_;
+};
+
+}  // namespace lanewise::vulkan

@@ -1,0 +1,58 @@
+#include "vulkan/driver.hpp"
+
+#include "vulkan/instance.hpp"
+#include "vulkan/workload.hpp"
+
+namespace lanewise::vulkan {
+namespace {
+
+class VulkanBackend final : public Backend {
+ public:
+  VulkanBackend(Instance& instance, const Adapter& adapter)
+      : instance_(instance), context_(adapter) {}
+
+  [[nodiscard]] const Device& device() const override { return context_.adapter().device; }
+
+  std::unique_ptr<Workload> prepare(const Plan& plan) override {
+    return std::make_unique<QueueWorkload>(context_, pipelines_, plan);
+  }
+
+  std::vector<std::string> take_validation_messages() override {
+    return instance_.take_validation_messages();
+  }
+
+ private:
+  Instance& instance_;
+  Context context_;
+  PipelineCache pipelines_;
+};
+
+class VulkanDriver final : public Driver {
+ public:
+  explicit VulkanDriver(const DriverOptions& options) : instance_(options.validate) {
+    for (VkPhysicalDevice physical : instance_.physical_devices()) adapters_.emplace_back(physical);
+  }
+
+  [[nodiscard]] std::vector<Device> devices() const override {
+    std::vector<Device> devices;
+    devices.reserve(adapters_.size());
+    for (const Adapter& adapter : adapters_) devices.push_back(adapter.device);
+    return devices;
+  }
+
+  std::unique_ptr<Backend> open(std::size_t index) override {
+    return std::make_unique<VulkanBackend>(instance_, adapters_.at(index));
+  }
+
+ private:
+  Instance instance_;
+  std::vector<Adapter> adapters_;
+};
+
+}  // namespace
+
+std::unique_ptr<Driver> load_driver(const DriverOptions& options) {
+  return std::make_unique<VulkanDriver>(options);
+}
+
+}  // namespace lanewise::vulkan

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <optional>
+
+#include "common/backend.hpp"
+#include "vulkan/context.hpp"
+
+namespace lanewise::vulkan {
+
+// A device-local buffer with a guard band after it. A shader cannot index before its binding.
+class DeviceMemory final : public Memory {
+ public:
+  DeviceMemory(Context& context, std::size_t bytes);
+
+  [[nodiscard]] Layout layout() const override { return layout_; }
+  void fill(std::byte value) override;
+  void write(std::size_t offset, std::span<const std::byte> bytes) override;
+  void read(std::size_t offset, std::size_t size, const ChunkSink& sink) override;
+
+  [[nodiscard]] VkBuffer buffer() const { return allocation_.buffer.get(); }
+
+  void checkpoint();
+  void record_restore(VkCommandBuffer commands) const;
+
+ private:
+  void copy(VkBuffer source, VkBuffer target, VkBufferCopy region);
+
+  Context& context_;
+  Layout layout_;
+  Allocation allocation_;
+  std::optional<Allocation> checkpoint_;
+};
+
+}  // namespace lanewise::vulkan

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <vector>
+
+#include "common/plan/kernel_stats.hpp"
+#include "vulkan/context.hpp"
+#include "vulkan/reflection.hpp"
+
+namespace lanewise::vulkan {
+
+class Pipeline {
+ public:
+  // Throws Unsupported, naming the feature or the limit, if the device cannot run the shader.
+  Pipeline(const Context& context, const Spirv& spirv, const Interface& interface);
+
+  [[nodiscard]] VkPipeline handle() const { return pipeline_.get(); }
+  [[nodiscard]] VkPipelineLayout layout() const { return layout_.get(); }
+  [[nodiscard]] std::vector<VkDescriptorSetLayout> set_layouts() const;
+  [[nodiscard]] const KernelStats& stats() const { return stats_; }
+
+ private:
+  void create_layout(const Context& context, const Interface& interface);
+  void create_pipeline(const Context& context, const Spirv& spirv, const Interface& interface);
+
+  std::vector<Owned<VkDescriptorSetLayout>> set_layouts_;
+  Owned<VkPipelineLayout> layout_;
+  Owned<VkPipeline> pipeline_;
+  KernelStats stats_;
+};
+
+}  // namespace lanewise::vulkan

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <deque>
+
+#include "common/backend.hpp"
+#include "vulkan/dispatch.hpp"
+
+namespace lanewise::vulkan {
+
+class QueueWorkload final : public Workload {
+ public:
+  QueueWorkload(Context& context, PipelineCache& pipelines, const Plan& plan);
+
+  Memory& memory(std::size_t buffer) override { return memories_.at(buffer); }
+  void run() override;
+  void checkpoint() override;
+  std::vector<double> time(std::size_t samples, Workload* prelude) override;
+  [[nodiscard]] std::vector<KernelStats> stats() const override;
+  [[nodiscard]] std::vector<std::string> notes() const override;
+
+ private:
+  void record(VkCommandBuffer commands) const;
+
+  Context& context_;
+  std::vector<Buffer> buffers_;
+  std::deque<DeviceMemory> memories_;
+  std::vector<Dispatch> dispatches_;
+};
+
+}  // namespace lanewise::vulkan
