@@ -1,0 +1,114 @@
+#include "cuda/backend/compiler.hpp"
+
+#include <memory>
+#include <vector>
+
+#include "common/error.hpp"
+#include "common/io/cache.hpp"
+#include "common/text.hpp"
+#include "cuda/backend/nvrtc_library.hpp"
+
+namespace lanewise::cuda {
+namespace {
+
+void check(nvrtcResult status) {
+  if (status != NVRTC_SUCCESS)
+    throw EnvironmentError("NVRTC failed with {}", Nvrtc::get().error_string(status));
+}
+
+struct ProgramDestroyer {
+  void operator()(nvrtcProgram program) const { Nvrtc::get().destroy_program(&program); }
+};
+using Program = std::unique_ptr<std::remove_pointer_t<nvrtcProgram>, ProgramDestroyer>;
+
+Program create_program(const Code& code) {
+  std::vector<const char*> texts;
+  std::vector<const char*> names;
+  for (const Source& header : code.headers) {
+    texts.push_back(header.text.c_str());
+    names.push_back(header.name.c_str());
+  }
+  nvrtcProgram program = nullptr;
+  check(Nvrtc::get().create_program(&program, code.source.text.c_str(), code.source.name.c_str(),
+                                    static_cast<int>(texts.size()), texts.data(), names.data()));
+  return Program(program);
+}
+
+std::vector<std::string> options_for(const Code& code, int architecture) {
+  // NVRTC's own cache would return the code without the assembler's log.
+  std::vector<std::string> options{fmt::format("--gpu-architecture=sm_{}", architecture),
+                                   "--std=c++20", "--ptxas-options=-v", "--no-cache"};
+  if (const auto& folder = Nvrtc::get().include_folder) {
+    options.push_back("-I" + folder->string());
+    options.push_back("-I" + (*folder / "cccl").string());
+  }
+  for (const auto& [name, value] : code.defines)
+    options.push_back(fmt::format("-D{}={}", name, value));
+  return options;
+}
+
+std::string fetch(nvrtcProgram program, decltype(Nvrtc::log_size) get_size,
+                  decltype(Nvrtc::log) get) {
+  std::size_t size = 0;
+  check(get_size(program, &size));
+  std::string bytes(size, '\0');
+  check(get(program, bytes.data()));
+  return bytes;
+}
+
+// The symbol, the log and the cubin, with a NUL after each of the first two.
+std::string run_compiler(const Code& code, const std::vector<std::string>& options) {
+  const Nvrtc& nvrtc = Nvrtc::get();
+  const Program program = create_program(code);
+  check(nvrtc.add_name_expression(program.get(), code.entry.c_str()));
+  std::vector<const char*> words;
+  words.reserve(options.size());
+  for (const std::string& option : options) words.push_back(option.c_str());
+  const nvrtcResult status =
+      nvrtc.compile_program(program.get(), static_cast<int>(words.size()), words.data());
+  std::string log = fetch(program.get(), nvrtc.log_size, nvrtc.log);
+  std::erase(log, '\0');
+  if (status == NVRTC_ERROR_COMPILATION)
+    throw InputError("{} does not compile:\n{}", code.source.name, log);
+  if (status != NVRTC_SUCCESS)
+    throw EnvironmentError("NVRTC failed with {}: {}", nvrtc.error_string(status), log);
+
+  const char* symbol = nullptr;
+  check(nvrtc.lowered_name(program.get(), code.entry.c_str(), &symbol));
+  return std::string(symbol) + '\0' + log + '\0' +
+         fetch(program.get(), nvrtc.cubin_size, nvrtc.cubin);
+}
+
+// The log has, for each function:
+//   Function properties for SYMBOL
+//       0 bytes stack frame, 0 bytes spill stores, 0 bytes spill loads
+std::optional<std::uint64_t> logged_bytes(std::string_view log, const std::string& symbol,
+                                          std::string_view what) {
+  const std::size_t section = log.find("Function properties for " + symbol + "\n");
+  const std::size_t end = log.find(fmt::format(" bytes {}", what), section);
+  if (end == std::string_view::npos) return std::nullopt;
+  const std::size_t begin = log.rfind(' ', end - 1) + 1;
+  return parse_integer(log.substr(begin, end - begin));
+}
+
+}  // namespace
+
+std::string compiler_version() { return Nvrtc::get().version; }
+
+CompiledKernel compile(const Code& code, int architecture) {
+  const std::vector<std::string> options = options_for(code, architecture);
+  const std::string entry = cached(
+      fmt::format("{}\n{}\n{}", Nvrtc::get().identity, join(options, "\n"), code.fingerprint()),
+      [&] { return run_compiler(code, options); });
+  const std::size_t symbol_end = entry.find('\0');
+  const std::size_t log_end = entry.find('\0', symbol_end + 1);
+  const std::string symbol = entry.substr(0, symbol_end);
+  const std::string log = entry.substr(symbol_end + 1, log_end - symbol_end - 1);
+  return {entry.substr(log_end + 1),
+          symbol,
+          {.name = code.entry,
+           .spill_store_bytes = logged_bytes(log, symbol, "spill stores"),
+           .spill_load_bytes = logged_bytes(log, symbol, "spill loads")}};
+}
+
+}  // namespace lanewise::cuda

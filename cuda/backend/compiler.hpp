@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+
+#include "common/plan/code.hpp"
+#include "common/plan/kernel_stats.hpp"
+
+namespace lanewise::cuda {
+
+struct CompiledKernel {
+  std::string cubin;
+  std::string symbol;  // the kernel's mangled name
+  KernelStats stats;   // what only the assembler's log tells: the spills
+};
+
+// "NVRTC 13.0". Throws Unsupported if the library cannot be found. Needs no GPU.
+std::string compiler_version();
+
+// Machine code for sm_<architecture>, through the disk cache. Throws InputError with the log.
+CompiledKernel compile(const Code& code, int architecture);
+
+}  // namespace lanewise::cuda

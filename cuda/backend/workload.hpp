@@ -1,0 +1,37 @@
+#pragma once
+
+#include <deque>
+#include <functional>
+
+#include "common/backend.hpp"
+#include "cuda/backend/memory.hpp"
+
+namespace lanewise::cuda {
+
+// Buffers, and steps that each queue some work on the context's stream.
+class StreamWorkload final : public Workload {
+ public:
+  StreamWorkload(Context& context, std::span<const Buffer> buffers);
+
+  void add_launch(const Launch& launch);
+  void add_step(std::function<void()> step) { steps_.push_back(std::move(step)); }
+
+  [[nodiscard]] std::byte* address(std::string_view buffer) const;
+
+  Memory& memory(std::size_t buffer) override { return memories_.at(buffer); }
+  void run() override;
+  void checkpoint() override;
+  std::vector<double> time(std::size_t samples, Workload* prelude) override;
+  [[nodiscard]] std::vector<KernelStats> stats() const override { return stats_; }
+
+ private:
+  void queue() const;
+
+  Context& context_;
+  std::vector<Buffer> buffers_;
+  std::deque<DeviceMemory> memories_;
+  std::vector<std::function<void()>> steps_;
+  std::vector<KernelStats> stats_;
+};
+
+}  // namespace lanewise::cuda

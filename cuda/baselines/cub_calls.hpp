@@ -1,0 +1,27 @@
+#pragma once
+
+// The part that nvcc builds, as C++17. As with CUB itself, a call with no temporary storage only
+// reports how many bytes it needs.
+
+#include <cuda_runtime_api.h>
+
+#include <cstddef>
+#include <cstdint>
+
+namespace lanewise::cuda {
+
+struct CubCall {
+  void* temporary;
+  std::size_t& temporary_bytes;
+  cudaStream_t stream;
+};
+
+int cub_version();
+
+// The architecture, as in 900, of the code and tuning that run on the current device.
+cudaError_t cub_architecture(int& architecture);
+
+template <class T>
+cudaError_t cub_reduce(const CubCall& call, const T* x, T* y, std::uint32_t n);
+
+}  // namespace lanewise::cuda
