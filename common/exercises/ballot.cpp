@@ -1,0 +1,62 @@
+#include <numeric>
+
+#include "common/exercises/catalog.hpp"
+#include "common/exercises/masks.hpp"
+
+namespace lanewise::exercises {
+namespace {
+
+constexpr u32 kBlock = 256;
+
+void build(PlanBuilder& plan, u32 (*generate)(Draw)) {
+  const u32 n = plan.number("n");
+  const u32 width = plan.width();
+  const std::size_t warps = ceil_div(n, width);
+  const auto x = plan.input<u32>("x", n, generate);
+  const auto masks = plan.output<u32>("masks", warps * mask_words(width));
+  const auto counts = plan.output<u32>("counts", warps);
+  parallel_for(warps, [&](std::size_t warp) {
+    for (std::size_t lane = 0; lane < width && warp * width + lane < n; ++lane) {
+      if (x[warp * width + lane] % 2 == 0) continue;
+      set_lane(masks.subspan(warp * mask_words(width)), lane);
+      ++counts[warp];
+    }
+  });
+  plan.buffer("masks").width_dependent = true;
+  plan.buffer("counts").width_dependent = true;
+  plan.launch({"ballot", "vote_odd"}, {blocks_for(n, kBlock)}, {kBlock},
+              {"x", "masks", "counts", n});
+  plan.moves_bytes(x.size_bytes() + masks.size_bytes() + counts.size_bytes());
+}
+
+Facts facts(const Observation& seen) {
+  const auto counts = seen.output<u32>("counts");
+  if (counts.empty()) return {fact("total", 0)};
+  return {fact("first_mask", format_mask(seen.output<u32>("masks"), seen.device.subgroup_size)),
+          fact("first_count", counts[0]),
+          fact("total", std::accumulate(counts.begin(), counts.end(), u64{0}))};
+}
+
+Variant variant(std::string name, std::string summary, u32 (*generate)(Draw)) {
+  return {.name = std::move(name),
+          .summary = std::move(summary),
+          .params = {size_param("n", {.gpu = 1 << 26, .cpu = 1 << 20})},
+          .plan = [=](PlanBuilder& plan) { build(plan, generate); },
+          .facts = facts,
+          .edges = edge_sizes("n", kBlock)};
+}
+
+}  // namespace
+
+Exercise ballot() {
+  Variant random =
+      variant("random", "Random elements, or your own", [](Draw draw) { return draw.word(); });
+  random.inputs = {flat_input("x", ElementType::of<u32>())};
+  return {
+      "ballot",
+      "__ballot_sync against subgroupBallot: which elements are odd",
+      {variant("alternating", "x[i] = i", [](Draw draw) { return static_cast<u32>(draw.index); }),
+       random}};
+}
+
+}  // namespace lanewise::exercises

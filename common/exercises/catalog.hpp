@@ -1,0 +1,27 @@
+#pragma once
+
+#include "common/exercises/exercise.hpp"
+
+// Each is defined in the file of its name.
+namespace lanewise::exercises {
+
+Exercise vector_add();
+Exercise add_constant();
+Exercise lane_map();
+Exercise partial_warp();
+Exercise active_mask();
+Exercise ballot();
+Exercise warp_reduce();
+Exercise divergence();
+Exercise spill();
+Exercise invert();
+Exercise scale();
+Exercise block_order();
+Exercise sum();
+Exercise occupancy();
+Exercise dot();
+Exercise matmul();
+Exercise overhead();
+Exercise reduce();
+
+}  // namespace lanewise::exercises

@@ -1,0 +1,53 @@
+#include <numeric>
+
+#include "common/exercises/catalog.hpp"
+#include "common/exercises/churn.hpp"
+
+namespace lanewise::exercises {
+namespace {
+
+constexpr u32 kBlock = 256;
+constexpr u32 kMaxPaths = 32;
+constexpr u32 kWidestWarp = 128;  // A run of this many threads is whole warps at any width.
+
+void build(PlanBuilder& plan, u32 run) {
+  const u32 n = plan.number("n");
+  const u32 paths = plan.number("paths");
+  const u32 steps = plan.number("steps");
+  plan.require_loop_iterations(u64{paths} * (steps + 2) + kMaxPaths);
+  const auto seeds = add_seeds(plan);
+  fill_periodically(plan.output<u32>("y", n), std::lcm(kSeeds, run * paths), [&](u32 i) {
+    return churn_repeatedly(seeds[i % kSeeds], i / run % paths + 1, steps);
+  });
+  plan.output<u32>("paths_in_warp", 1)[0] = std::min(paths, ceil_div(plan.width(), run));
+  plan.buffer("paths_in_warp").width_dependent = true;
+  plan.launch({"divergence", "divergence", {{"SEEDS", std::to_string(kSeeds)}}},
+              {blocks_for(n, kBlock)}, {kBlock},
+              {"seeds", "y", "paths_in_warp", n, paths, run, steps});
+}
+
+Variant variant(std::string name, std::string summary, u32 run, std::vector<Value> paths) {
+  return {.name = std::move(name),
+          .summary = std::move(summary),
+          .params = {integer_param("paths", std::move(paths), 1, kMaxPaths),
+                     size_param("n", {.gpu = 1 << 20, .cpu = 1 << 12}),
+                     integer_param("steps", {1024}, 0, 8192)},
+          .plan = [=](PlanBuilder& plan) { build(plan, run); },
+          .facts =
+              [](const Observation& seen) {
+                return Facts{fact("paths_in_warp", seen.output<u32>("paths_in_warp")[0])};
+              },
+          .edges = crossed(crossed(edge_sizes("n", kBlock), "paths", {3, 32}), "steps", {7}),
+          .yardstick = Yardstick{Yardstick::Kind::slowdown, "paths", {{"paths", 1}}}};
+}
+
+}  // namespace
+
+Exercise divergence() {
+  return {"divergence",
+          "A warp pays for every branch that its lanes take",
+          {variant("paths", "Neighbouring lanes take different branches", 1, {1, 2, 4, 8, 16, 32}),
+           variant("aligned", "As many branches, with each warp in one", kWidestWarp, {32})}};
+}
+
+}  // namespace lanewise::exercises

@@ -1,0 +1,70 @@
+#pragma once
+
+// What an exercise supplies. docs/adding-an-exercise.md walks through one.
+
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "common/exercises/facts.hpp"
+#include "common/plan/builder.hpp"
+#include "common/plan/params.hpp"
+
+namespace lanewise {
+
+// A buffer that `--input` can fill.
+struct FileInput {
+  std::string buffer;
+  ElementType type;
+  std::function<Settings(const Shape&)> params;  // the sizes that follow from the file
+};
+
+// Relates a case's time to that of another case of the same exercise, if that ran too.
+struct Yardstick {
+  enum class Kind { slowdown, speedup };
+
+  Kind kind = Kind::slowdown;
+  std::string variant;
+  Settings changes;  // where the other case's params differ
+};
+
+struct Variant {
+  std::string name;
+  std::string summary;
+  std::vector<Param> params;
+  std::function<void(PlanBuilder&)> plan;
+  std::function<Facts(const Observation&)> facts;
+  std::vector<Settings> edges;  // for `check`: changes to the first default case
+  std::vector<FileInput> inputs;
+  std::optional<Yardstick> yardstick;
+};
+
+struct Exercise {
+  std::string name;
+  std::string summary;
+  std::vector<Variant> variants;
+  bool runs_by_default = true;
+};
+
+// Every built-in exercise, in the order of the course.
+std::span<const Exercise> catalog();
+
+// 0, 1, a warp and a block each with its neighbours, and a prime.
+std::vector<Settings> edge_sizes(const std::string& param, i64 block);
+
+// Empty, single, one tile and its neighbours, and non-square with prime sides.
+std::vector<Settings> edge_shapes(const std::string& first, const std::string& second, i64 tile);
+
+// Each of `edges` with each of `values`.
+std::vector<Settings> crossed(const std::vector<Settings>& edges, const std::string& param,
+                              const std::vector<Value>& values);
+
+// Adds the output "grid", in which a kernel reports the x and y of the grid that it ran in.
+void expect_grid(PlanBuilder& plan, Dim3 grid);
+
+// A file of any shape, read in C order, whose element count sets the param `n`.
+FileInput flat_input(std::string buffer, ElementType type);
+
+}  // namespace lanewise

@@ -1,0 +1,59 @@
+#include "common/exercises/catalog.hpp"
+
+namespace lanewise::exercises {
+namespace {
+
+constexpr u32 kBlock = 256;
+
+// Small whole numbers: with these limits every sum stays below 2^24, even over 128 lanes, and so
+// is exact in any order.
+constexpr i64 kMaxElement = 255;
+constexpr i64 kMaxRounds = 256;
+
+void build(PlanBuilder& plan, const std::string& method) {
+  const u32 n = plan.number("n");
+  const u32 rounds = plan.number("rounds");
+  const u32 width = plan.width();
+  const auto x = plan.input<float>("x", n, [](Draw draw) {
+    return draw.index < 128 ? static_cast<i64>(draw.index) + 1 : draw.integer(0, kMaxElement);
+  });
+  const auto sums = plan.output<float>("sums", ceil_div(n, width));
+  const u32 sum_of_rounds = rounds * (rounds - 1) / 2;
+  std::ranges::fill(sums, static_cast<float>(width * sum_of_rounds));
+  for (std::size_t i = 0; i < n; ++i) sums[i / width] += x[i] * static_cast<float>(rounds);
+  plan.buffer("sums").width_dependent = true;
+  plan.launch(
+      {"warp_reduce", "warp_reduce", {{"METHOD", method}, {"BLOCK", std::to_string(kBlock)}}},
+      {blocks_for(n, kBlock)}, {kBlock}, {"x", "sums", n, rounds});
+}
+
+// The first warp holds 1, 2, 3 and so on.
+Facts facts(const Observation& seen) {
+  if (seen.number("n") == 0 || seen.number("rounds") != 1) return {};
+  return {fact("first_sum", seen.output<float>("sums")[0])};
+}
+
+Variant variant(std::string name, std::string summary, const std::string& method) {
+  return {.name = std::move(name),
+          .summary = std::move(summary),
+          .params = {size_param("n", {.gpu = 1 << 22, .cpu = 1 << 15}),
+                     integer_param("rounds", {1, 64}, 1, kMaxRounds)},
+          .plan = [=](PlanBuilder& plan) { build(plan, method); },
+          .facts = facts,
+          .edges = crossed(edge_sizes("n", kBlock), "rounds", {3}),
+          .yardstick = Yardstick{Yardstick::Kind::slowdown, "shuffle-down"}};
+}
+
+}  // namespace
+
+Exercise warp_reduce() {
+  return {
+      "warp-reduce",
+      "A warp's sum, with the result in lane 0",
+      {variant("shuffle-down", "Five __shfl_down_sync steps against subgroupShuffleDown",
+               "shuffle_down"),
+       variant("subgroup-add", "Five __shfl_down_sync steps against subgroupAdd", "builtin"),
+       variant("shared", "The same steps through shared memory, on both sides", "shared_memory")}};
+}
+
+}  // namespace lanewise::exercises

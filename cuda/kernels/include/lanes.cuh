@@ -1,0 +1,16 @@
+// What the exercises share. Its twin is shaders/include/lanes.glsl.
+#pragma once
+
+constexpr unsigned kWidth = 32;
+constexpr unsigned kAllLanes = 0xffffffffu;
+
+// For 1D blocks of whole warps. CUDA fills warps in the order of the thread index.
+__device__ inline unsigned lane() { return threadIdx.x % kWidth; }
+__device__ inline unsigned warp() { return threadIdx.x / kWidth; }
+__device__ inline unsigned thread_index() { return threadIdx.x; }
+__device__ inline unsigned global_index() { return blockIdx.x * blockDim.x + thread_index(); }
+
+// Three instructions of work that lose no bits and that a compiler cannot fold.
+__device__ inline unsigned churn(unsigned value, unsigned salt) {
+  return (value ^ (value >> 15)) * 0x2c1b3c6du + salt;
+}

@@ -1,0 +1,20 @@
+// The same work in blocks of any size. A block is given whole warps, and the lanes that it leaves
+// empty cost as much as the ones that it fills.
+#include "block_count.cuh"
+
+__global__ void partial_warp(const unsigned* seeds, unsigned* y, unsigned* census, unsigned n,
+                             unsigned steps) {
+  if (blockIdx.x == 0) {
+    const unsigned warps = block_count(lane() == 0);
+    const unsigned lanes = block_count(true);
+    if (threadIdx.x == 0) {
+      census[0] = warps;
+      census[1] = warps * kWidth - lanes;
+    }
+  }
+
+  const unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
+  unsigned value = seeds[i % SEEDS];
+  for (unsigned step = 0; step < steps; ++step) value = churn(value, 1);
+  if (i < n) y[i] = value;
+}

@@ -1,0 +1,30 @@
+#version 450
+// Every thread does the same amount of work, down one of `paths` branches. A warp runs one branch
+// at a time, so it pays for each branch that any of its lanes takes.
+#extension GL_KHR_shader_subgroup_vote : require
+#include "lanes.glsl"
+
+layout(binding = 0) readonly buffer Seeds { uint seeds[]; };
+layout(binding = 1) writeonly buffer Y { uint y[]; };
+layout(binding = 2) writeonly buffer PathsInWarp { uint paths_in_warp[]; };
+layout(push_constant) uniform Args { uint n, paths, run, steps; };
+
+// Each path is a loop of its own, which the compiler cannot merge with the others.
+#define PATH(p) case p: for (uint step = 0; step < steps; ++step) value = churn(value, p + 1); break;
+#define FOUR_PATHS(p) PATH(p) PATH(p + 1) PATH(p + 2) PATH(p + 3)
+#define SIXTEEN_PATHS(p) FOUR_PATHS(p) FOUR_PATHS(p + 4) FOUR_PATHS(p + 8) FOUR_PATHS(p + 12)
+
+// `run` neighbouring threads take the same path.
+void main() {
+  const uint i = global_index();
+  const uint path = i / run % paths;
+  if (i < kWidth) {
+    uint taken = 0;
+    for (uint p = 0; p < paths; ++p) taken += subgroupAny(path == p) ? 1 : 0;
+    if (i == 0) paths_in_warp[0] = taken;
+  }
+
+  uint value = seeds[i % SEEDS];
+  switch (path) { SIXTEEN_PATHS(0u) SIXTEEN_PATHS(16u) }
+  if (i < n) y[i] = value;
+}

@@ -1,0 +1,26 @@
+// What the exercises share. Its twin is cuda/kernels/include/lanes.cuh.
+#ifndef LANES_GLSL
+#define LANES_GLSL
+
+#extension GL_EXT_control_flow_attributes : require
+#extension GL_KHR_shader_subgroup_arithmetic : require
+#extension GL_KHR_shader_subgroup_ballot : require
+#extension GL_KHR_shader_subgroup_shuffle : require
+#extension GL_KHR_shader_subgroup_shuffle_relative : require
+
+// The host chooses the block, as it does in CUDA.
+layout(local_size_x_id = 0, local_size_y_id = 1, local_size_z_id = 2) in;
+
+#define kWidth gl_SubgroupSize
+
+// For 1D blocks of whole warps. Vulkan does not tie lanes to gl_LocalInvocationIndex, so a thread
+// whose neighbours matter takes its index from its lane.
+uint lane() { return gl_SubgroupInvocationID; }
+uint warp() { return gl_SubgroupID; }
+uint thread_index() { return warp() * kWidth + lane(); }
+uint global_index() { return gl_WorkGroupID.x * gl_WorkGroupSize.x + thread_index(); }
+
+// Three instructions of work that lose no bits and that a compiler cannot fold.
+uint churn(uint value, uint salt) { return (value ^ (value >> 15)) * 0x2c1b3c6du + salt; }
+
+#endif
