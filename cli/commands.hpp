@@ -1,0 +1,39 @@
+#pragma once
+
+// One function for each command. Only main.cpp knows the option parser.
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "common/error.hpp"
+#include "common/run/request.hpp"
+#include "common/run/selection.hpp"
+
+namespace lanewise::cli {
+
+struct RunOptions {
+  SelectionOptions selection;
+  RigOptions rig;
+  bool require_gpu = false;
+  double timeout_seconds = 120;
+  std::optional<std::string> json;
+};
+
+struct ListOptions {
+  std::vector<std::string> what;
+  std::optional<std::string> json;
+};
+
+// `run`, and `check` when the selection is not timed.
+ExitCode run(const RunOptions& options);
+ExitCode list(const ListOptions& options);
+ExitCode devices(const std::optional<std::string>& json);
+
+// Prints for a person, unless `--json -` has claimed standard output.
+void print_unless_json(const std::optional<std::string>& json, const std::string& text);
+
+// Refuses, before any work, a --json that could not be written.
+void require_json_writable(const std::optional<std::string>& json);
+
+}  // namespace lanewise::cli

@@ -1,0 +1,155 @@
+#include <CLI/CLI.hpp>
+#include <csignal>
+
+#include "cli/commands.hpp"
+#include "cli/drivers.hpp"
+#include "common/report/terminal.hpp"
+#include "common/text.hpp"
+#include "common/version.hpp"
+#include "common/worker/worker.hpp"
+
+namespace lanewise::cli {
+namespace {
+
+constexpr const char* kFooter = R"(Examples:
+  lanewise run                                  check and time the whole course
+  lanewise run divergence/paths --set paths=1,32
+  lanewise run invert --input image=photo.png --save out
+  lanewise check 'warp-*' --validate --json results.json
+
+Exit codes: 0 passed, 1 a mismatch, 2 bad usage or input, 3 the environment or a device failed.)";
+
+// An option whose one value is handed to `take`, which may refuse it with an InputError.
+CLI::Option* add_text(CLI::App& command, const std::string& name, const std::string& form,
+                      const std::string& help,
+                      const std::function<void(const std::string&)>& take) {
+  return command.add_option_function<std::string>(name, take, help)->option_text(form);
+}
+
+void add_json(CLI::App& command, std::optional<std::string>& path) {
+  add_text(command, "--json", "FILE", "Write JSON to FILE; - is standard output",
+           [&path](const std::string& text) { path = text; });
+}
+
+u64 parse_seed(const std::string& text) {
+  const auto seed = parse_integer(text);
+  if (!seed || *seed < 0)
+    throw InputError("--seed cannot be '{}'; it takes a whole number from 0 to 2^63 - 1", text);
+  return static_cast<u64>(*seed);
+}
+
+double parse_timeout(const std::string& text) {
+  constexpr double kLongest = 1e6;
+  double seconds = 0;
+  if (!CLI::detail::lexical_cast(text, seconds) || !(seconds > 0 && seconds <= kLongest)) {
+    throw InputError("--timeout cannot be '{}'; it takes seconds, above 0 and up to {:.0f}", text,
+                     kLongest);
+  }
+  return seconds;
+}
+
+PerApi<bool> parse_api(const std::string& text) {
+  if (text != "cuda" && text != "vulkan" && text != "both") {
+    throw InputError("--api cannot be '{}'; it takes cuda, vulkan or both", text);
+  }
+  return {text != "vulkan", text != "cuda"};
+}
+
+void add_run_options(CLI::App& command, RunOptions& options) {
+  SelectionOptions& selection = options.selection;
+  command.add_option("WHAT", selection.what,
+                     "exercise, exercise/variant or a glob; the course if none");
+  command.add_option("--set", selection.sets, "Set or sweep a param; 2^20 is a number")
+      ->option_text("NAME=V[,V...]")
+      ->allow_extra_args(false);
+  command.add_option("--input", selection.inputs, "Fill a buffer from a .npy or PNG file")
+      ->option_text("BUFFER=FILE")
+      ->allow_extra_args(false);
+  add_text(command, "--seed", "N", "Seed of the random inputs (1)",
+           [&](const std::string& text) { selection.seed = parse_seed(text); });
+  add_text(command, "--save", "DIR", "Write the buffers under DIR/exercise/variant/api/",
+           [&](const std::string& text) { selection.save_to = text; });
+  add_text(command, "--api", "cuda|vulkan|both", "Which sides run (both)",
+           [&](const std::string& text) { options.rig.wanted = parse_api(text); });
+  command.add_option("--device", options.rig.device, "As `lanewise devices` shows them")
+      ->option_text("N|UUID");
+  command.add_flag("--require-gpu", options.require_gpu, "Exit 3 unless both APIs run on one GPU");
+  add_text(command, "--timeout", "SECONDS", "The limit for each case (120)",
+           [&](const std::string& text) { options.timeout_seconds = parse_timeout(text); });
+  command.add_flag("--validate", options.rig.validate,
+                   "Fail a case on any warning from Vulkan's validation layers");
+  command.add_flag("--warm", options.rig.warm, "Do not flush L2 before each timed sample");
+  add_json(command, options.json);
+}
+
+// Names the nearest command, where the parser would only say that a word was not expected.
+void require_known_command(const CLI::App& app, const std::string& word) {
+  std::vector<std::string> known;
+  for (const CLI::App* command : app.get_subcommands({})) known.push_back(command->get_name());
+  if (word.starts_with('-') || std::ranges::count(known, word) > 0) return;
+  throw InputError("'{}' is not a command{}; see `lanewise --help`", word, suggestion(word, known));
+}
+
+ExitCode dispatch(int argc, char** argv) {
+  CLI::App app(
+      "Runs CUDA kernels and GLSL compute shaders on one GPU, checks that their results are\n"
+      "identical, and times warps against subgroups.",
+      "lanewise");
+  app.set_version_flag("--version", fmt::format("lanewise {} ({})", version(), commit()));
+  app.require_subcommand(1);
+
+  ExitCode code = ExitCode::passed;
+  RunOptions run_options;
+  ListOptions list_options;
+  std::optional<std::string> devices_json;
+
+  add_run_options(*app.add_subcommand("run", "Check, then time")->callback([&] {
+    run_options.selection.timed = true;
+    code = run(run_options);
+  }),
+                  run_options);
+  add_run_options(*app.add_subcommand("check", "Check only, at edge sizes too")->callback([&] {
+    code = run(run_options);
+  }),
+                  run_options);
+  CLI::App& lister = *app.add_subcommand("list", "Show the exercises")->callback([&] {
+    code = list(list_options);
+  });
+  lister.add_option("WHAT", list_options.what, "Show these, with what each param takes");
+  add_json(lister, list_options.json);
+  add_json(*app.add_subcommand("devices", "Show the devices, their limits and what is missing")
+                ->callback([&] { code = devices(devices_json); }),
+           devices_json);
+  app.add_subcommand("worker")->group("")->callback([] { serve(load_driver); });
+  app.footer(kFooter);
+
+  if (argc > 1) require_known_command(app, argv[1]);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    app.exit(request);
+  } catch (const CLI::ParseError& error) {
+    throw InputError("{}; see `lanewise --help`", error.what());
+  }
+  return code;
+}
+
+int complain(const char* message, ExitCode code) {
+  std::fputs(("lanewise: " + Style{}.paint(Tone::plain, message) + '\n').c_str(), stderr);
+  return static_cast<int>(code);
+}
+
+}  // namespace
+}  // namespace lanewise::cli
+
+int main(int argc, char** argv) {
+  using lanewise::ExitCode;
+  std::signal(SIGPIPE, SIG_IGN);  // `lanewise run --json FILE | head` must still write FILE.
+  try {
+    return static_cast<int>(lanewise::cli::dispatch(argc, argv));
+  } catch (const lanewise::Error& error) {
+    return lanewise::cli::complain(error.what(), error.code());
+  } catch (const std::exception& error) {
+    return lanewise::cli::complain(error.what(), ExitCode::environment);
+  }
+}

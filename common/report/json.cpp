@@ -1,0 +1,308 @@
+#include "common/report/json.hpp"
+
+#include <cmath>
+
+#include "common/io/files.hpp"
+#include "common/report/json_fields.hpp"
+
+namespace lanewise {
+namespace {
+
+std::string_view to_string(DeviceKind kind) {
+  switch (kind) {
+    case DeviceKind::cpu: return "cpu";
+    case DeviceKind::integrated: return "integrated-gpu";
+    case DeviceKind::discrete: return "discrete-gpu";
+  }
+  return {};
+}
+
+// An enum by its name. `to_string` gives nothing past the last enumerator.
+template <class Enum>
+struct NameCodec {
+  static Json write(Enum value) { return to_string(value); }
+  static void read(const Json& json, Enum& value) {
+    for (value = Enum{}; !to_string(value).empty(); value = Enum{static_cast<int>(value) + 1}) {
+      if (to_string(value) == json.get<std::string>()) return;
+    }
+    throw InputError("{} is not a known name; read these results with a newer lanewise",
+                     json.dump());
+  }
+};
+
+}  // namespace
+
+template <>
+struct Codec<Status> : NameCodec<Status> {};
+template <>
+struct Codec<FindingKind> : NameCodec<FindingKind> {};
+template <>
+struct Codec<DeviceKind> : NameCodec<DeviceKind> {};
+
+template <>
+struct Codec<Value> {
+  static Json write(const Value& value) {
+    // JSON has no number for an infinity or a NaN.
+    const auto* real = std::get_if<double>(&value);
+    if (real != nullptr && !std::isfinite(*real)) return to_string(value);
+    return std::visit([](const auto& held) { return Json(held); }, value);
+  }
+  static void read(const Json& json, Value& value) {
+    if (json.is_boolean()) {
+      value = json.get<bool>();
+    } else if (json.is_number_integer()) {
+      value = json.get<i64>();
+    } else if (json.is_number()) {
+      value = json.get<double>();
+    } else {
+      value = json.get<std::string>();
+    }
+  }
+};
+
+template <>
+struct Codec<Facts> {
+  static Json write(const Facts& facts) {
+    Json json = Json::object();
+    for (const Fact& fact : facts) {
+      Json& slot = fact.api ? json[fact.name][std::string(key(*fact.api))] : json[fact.name];
+      slot = std::visit([](const auto& held) { return write_value(held); }, fact.value);
+    }
+    return json;
+  }
+  static void read(const Json& json, Facts& facts) {
+    const auto add = [&](const std::string& name, const Json& held, std::optional<Api> api) {
+      if (held.is_array()) {
+        facts.push_back({name, read_value<std::vector<Value>>(held), api});
+      } else {
+        facts.push_back({name, read_value<Value>(held), api});
+      }
+    };
+    for (const auto& [name, held] : json.items()) {
+      if (!held.is_object()) add(name, held, std::nullopt);
+      for (const Api api : kApis) {
+        if (const std::string side(key(api)); held.contains(side)) add(name, held.at(side), api);
+      }
+    }
+  }
+};
+
+template <>
+struct Codec<Dim3> {
+  static Json write(const Dim3& size) { return {size.x, size.y, size.z}; }
+  static void read(const Json& json, Dim3& size) { size = {json.at(0), json.at(1), json.at(2)}; }
+};
+
+template <>
+struct Codec<SmLimits> {
+  static void each(auto& limits, auto&& field) {
+    field("warps", limits.warps);
+    field("blocks", limits.blocks);
+    field("registers", limits.registers);
+    field("register_unit", limits.register_unit);
+    field("partitions", limits.partitions);
+    field("shared_bytes", limits.shared_bytes);
+    field("shared_unit", limits.shared_unit);
+    field("shared_reserved", limits.shared_reserved);
+  }
+};
+
+template <>
+struct Codec<Device> {
+  static void each(auto& device, auto&& field) {
+    field("device", device.name);
+    field("uuid", device.uuid);
+    field("driver", device.driver);
+    field("compiler", device.compiler);
+    field("kind", device.kind);
+    field("problem", device.problem);
+    field("subgroup_size", device.subgroup_size);
+    field("memory_bytes", device.memory_bytes);
+    field("max_buffer_bytes", device.max_buffer_bytes);
+    field("max_shared_bytes", device.max_shared_bytes);
+    field("max_block_threads", device.max_block_threads);
+    field("max_block", device.max_block);
+    field("max_grid", device.max_grid);
+    field("features", device.features);
+    field("sm_count", device.sm_count);
+    field("l2_bytes", device.l2_bytes);
+    field("sm_limits", device.sm_limits);
+    field("linear_lanes", device.linear_lanes);
+    field("loop_limit", device.loop_limit);
+  }
+};
+
+template <>
+struct Codec<Interval> {
+  static void each(auto& interval, auto&& field) {
+    field("value", interval.value);
+    field("low", interval.low);
+    field("high", interval.high);
+  }
+};
+
+template <>
+struct Codec<Summary> {
+  static void each(auto& time, auto&& field) {
+    field("median_us", time.median_us);
+    field("min_us", time.min_us);
+    field("iqr_us", time.iqr_us);
+    field("samples", time.samples);
+  }
+};
+
+template <>
+struct Codec<KernelStats> {
+  static void each(auto& stats, auto&& field) {
+    field("name", stats.name);
+    field("registers", stats.registers);
+    field("shared_bytes", stats.shared_bytes);
+    field("stack_bytes", stats.stack_bytes);
+    field("spill_store_bytes", stats.spill_store_bytes);
+    field("spill_load_bytes", stats.spill_load_bytes);
+    field("code_bytes", stats.code_bytes);
+    field("blocks_per_sm", stats.blocks_per_sm);
+  }
+};
+
+// A contestant's time stands beside its other fields, and `median_us` is null if it has none.
+template <class T>
+struct TimedCodec {
+  static Json write(const T& timed) {
+    Json json = timed.time ? write_value(*timed.time) : Json{{"median_us", nullptr}};
+    Codec<T>::rest(timed,
+                   [&](const char* key, const auto& member) { json[key] = write_value(member); });
+    return json;
+  }
+  static void read(const Json& json, T& timed) {
+    if (!json.at("median_us").is_null()) timed.time = read_value<Summary>(json);
+    Codec<T>::rest(timed, [&](const char* key, auto& member) {
+      if (json.contains(key)) read_into(json.at(key), member);
+    });
+  }
+};
+
+template <>
+struct Codec<SideResult> : TimedCodec<SideResult> {
+  static void rest(auto& side, auto&& field) {
+    field("gb_per_s", side.gb_per_s);
+    field("bandwidth_share", side.bandwidth_share);
+    field("launch_bound", side.launch_bound);
+    field("kernels", side.kernels);
+  }
+};
+
+template <>
+struct Codec<BaselineResult> : TimedCodec<BaselineResult> {
+  static void rest(auto& baseline, auto&& field) {
+    field("name", baseline.name);
+    field("build", baseline.build);
+    field("speedup", baseline.speedup);
+  }
+};
+
+template <>
+struct Codec<Finding> {
+  static void each(auto& finding, auto&& field) {
+    field("kind", finding.kind);
+    field("buffer", finding.buffer);
+    field("index", finding.index);
+    field("message", finding.message);
+  }
+};
+
+template <>
+struct Codec<LooseRule> {
+  static void each(auto& rule, auto&& field) {
+    field("buffer", rule.buffer);
+    field("rule", rule.rule);
+    field("reason", rule.reason);
+    field("worst_difference", rule.worst_difference);
+  }
+};
+
+template <>
+struct Codec<Result> {
+  static void each(auto& result, auto&& field) {
+    field("exercise", result.exercise);
+    field("variant", result.variant);
+    field("status", result.status);
+    if (!result.ran()) field("reason", result.reason);
+    if (result.status == Status::error) field("exit_code", result.error_code);
+    field("params", result.params);
+    field("edge", result.edge);
+    field("facts", result.facts);
+    field("cuda", result.sides.cuda);
+    field("vulkan", result.sides.vulkan);
+    field("ratio", result.ratio);
+    field("baseline", result.baseline);
+    field("rules", result.rules);
+    field("findings", result.findings);
+    field("notes", result.notes);
+  }
+};
+
+template <>
+struct Codec<System> {
+  static void each(auto& system, auto&& field) {
+    field("version", system.version);
+    field("commit", system.commit);
+    field("date", system.date);
+    field("seed", system.seed);
+    field("cuda", system.devices.cuda);
+    field("vulkan", system.devices.vulkan);
+    field("not_run", system.not_run);
+    field("cache_flushed", system.cache_flushed);
+    field("self_ratio", system.self_ratio);
+    field("empty_launch_us", system.empty_launch_us);
+    field("copy_gb_per_s", system.copy_gb_per_s);
+  }
+};
+
+Json encode(const Value& value) { return write_value(value); }
+Json encode(const Device& device) { return write_value(device); }
+Json encode(const System& system) { return write_value(system); }
+Json encode(const Result& result) { return write_value(result); }
+
+Json encode(const Settings& settings) {
+  Json json = Json::object();
+  for (const auto& [name, value] : settings) json[name] = write_value(value);
+  return json;
+}
+
+Json encode(const Report& report) {
+  return {{"schema", kResultsSchema},
+          {"system", write_value(report.system)},
+          {"results", write_value(report.results)}};
+}
+
+Device decode_device(const Json& json) { return read_value<Device>(json); }
+System decode_system(const Json& json) { return read_value<System>(json); }
+Result decode_result(const Json& json) { return read_value<Result>(json); }
+
+Settings decode_settings(const Json& json) {
+  Settings settings;
+  for (const auto& [name, value] : json.items())
+    settings.push_back({name, read_value<Value>(value)});
+  return settings;
+}
+
+Report decode_report(const Json& json) {
+  return {decode_system(json.at("system")), read_value<std::vector<Result>>(json.at("results"))};
+}
+
+void write_json(const std::filesystem::path& path, const Json& json) {
+  // A user's path need not be UTF-8, and must not cost the whole file.
+  const std::string text = json.dump(1, ' ', false, Json::error_handler_t::replace) + '\n';
+  if (path == "-") {
+    write_standard_output(text);
+  } else {
+    write_file(path, {bytes_of(text)});
+  }
+}
+
+void write_report(const std::filesystem::path& path, const Report& report) {
+  write_json(path, encode(report));
+}
+
+}  // namespace lanewise

@@ -1,0 +1,61 @@
+#include "common/report/result.hpp"
+
+#include <algorithm>
+
+namespace lanewise {
+
+std::string_view to_string(Status status) {
+  switch (status) {
+    case Status::identical: return "identical";
+    case Status::equivalent: return "equivalent";
+    case Status::one_sided: return "one-sided";
+    case Status::unchecked: return "unchecked";
+    case Status::mismatch: return "mismatch";
+    case Status::skipped: return "skipped";
+    case Status::error: return "error";
+  }
+  return {};
+}
+
+std::string_view to_string(FindingKind kind) {
+  switch (kind) {
+    case FindingKind::differs: return "differs";
+    case FindingKind::unwritten: return "unwritten";
+    case FindingKind::out_of_bounds: return "out-of-bounds";
+    case FindingKind::input_modified: return "input-modified";
+    case FindingKind::nondeterministic: return "nondeterministic";
+  }
+  return {};
+}
+
+std::optional<double> Result::median_us(Api api) const {
+  if (!sides[api] || !sides[api]->time) return std::nullopt;
+  return sides[api]->time->median_us;
+}
+
+Device System::planning_device() const {
+  if (has_both()) return shared_view(*devices.cuda, *devices.vulkan);
+  return devices.cuda ? *devices.cuda : devices.vulkan.value();
+}
+
+std::optional<double> System::bandwidth_limit() const {
+  return std::max(copy_gb_per_s.cuda, copy_gb_per_s.vulkan);
+}
+
+ExitCode exit_code(const Report& report, bool require_both) {
+  ExitCode code = ExitCode::passed;
+  bool all_skipped = true;
+  for (const Result& result : report.results) {
+    all_skipped = all_skipped && result.status == Status::skipped;
+    if (result.status == Status::error) {
+      code = std::max(code, result.error_code);
+    } else if (require_both && !(result.sides.cuda && result.sides.vulkan)) {
+      code = ExitCode::environment;
+    } else if (result.status == Status::mismatch) {
+      code = std::max(code, ExitCode::mismatch);
+    }
+  }
+  return all_skipped ? ExitCode::environment : code;
+}
+
+}  // namespace lanewise

@@ -1,0 +1,90 @@
+#pragma once
+
+// What a run found: the contents of the results JSON, described in docs/results-format.md.
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "common/check/finding.hpp"
+#include "common/device.hpp"
+#include "common/error.hpp"
+#include "common/exercises/facts.hpp"
+#include "common/plan/kernel_stats.hpp"
+#include "common/plan/params.hpp"
+#include "common/timing/statistics.hpp"
+
+namespace lanewise {
+
+enum class Status { identical, equivalent, one_sided, unchecked, mismatch, skipped, error };
+
+std::string_view to_string(Status status);
+std::string_view to_string(FindingKind kind);
+
+struct SideResult {
+  std::optional<Summary> time;
+  std::optional<double> gb_per_s;
+  std::optional<double> bandwidth_share;  // of the measured copy bandwidth
+  bool launch_bound = false;
+  std::vector<KernelStats> kernels;
+};
+
+struct BaselineResult {
+  std::string name;
+  std::string build;
+  std::optional<Summary> time;
+  PerApi<std::optional<Interval>> speedup;  // the baseline's time over each side's
+};
+
+struct Result {
+  std::string exercise;
+  std::string variant;
+  Status status = Status::error;
+  std::string reason;                      // for a skip or an error
+  ExitCode error_code = ExitCode::passed;  // for an error
+  Settings params;
+  bool edge = false;
+  Facts facts;
+  PerApi<std::optional<SideResult>> sides;
+  std::optional<Interval> ratio;  // Vulkan's time over CUDA's
+  std::optional<BaselineResult> baseline;
+  std::vector<LooseRule> rules;
+  std::vector<Finding> findings;
+  std::vector<std::string> notes;
+
+  [[nodiscard]] std::string name() const { return exercise + "/" + variant; }
+  [[nodiscard]] bool ran() const { return status != Status::skipped && status != Status::error; }
+  [[nodiscard]] std::optional<double> median_us(Api api) const;
+};
+
+struct System {
+  std::string version;
+  std::string commit;
+  std::string date;
+  u64 seed = 0;
+  PerApi<std::optional<Device>> devices;
+  PerApi<std::optional<std::string>> not_run;  // why a side has no device
+
+  // Measured at the start of a timed run.
+  bool cache_flushed = false;
+  PerApi<std::optional<double>> self_ratio;
+  PerApi<std::optional<double>> empty_launch_us;
+  PerApi<std::optional<double>> copy_gb_per_s;
+
+  [[nodiscard]] bool has_both() const { return devices.cuda && devices.vulkan; }
+  [[nodiscard]] Device planning_device() const;
+
+  // The better of the sides' copy bandwidths: the device's limit.
+  [[nodiscard]] std::optional<double> bandwidth_limit() const;
+};
+
+struct Report {
+  System system;
+  std::vector<Result> results;
+};
+
+// With `require_both`, a case that did not run on both sides is a failure of the environment.
+ExitCode exit_code(const Report& report, bool require_both);
+
+}  // namespace lanewise

@@ -1,0 +1,211 @@
+#include "common/report/summary.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "common/text.hpp"
+
+namespace lanewise {
+namespace {
+
+using Cell = Table::Cell;
+constexpr auto kRight = Table::Align::right;
+
+std::string format_time(double microseconds) {
+  if (microseconds >= 1e4) return fmt::format("{:.1f} ms", microseconds / 1000);
+  return fmt::format("{:.{}f} us", microseconds, microseconds >= 100 ? 1 : 2);
+}
+
+std::string format_bandwidth(double gb_per_s) {
+  return fmt::format("{:.{}f}", gb_per_s, gb_per_s >= 100 ? 0 : 1);
+}
+
+std::string format_interval(const Interval& ratio) {
+  return fmt::format("{:.3f} ({:.3f}-{:.3f}){}", ratio.value, ratio.low, ratio.high,
+                     ratio.holds(1) ? " no difference" : "");
+}
+
+// "grid [120 68]; registers CUDA 16, Vulkan 18"
+std::string format_facts(const Facts& facts) {
+  std::string text;
+  std::string_view previous;
+  for (const Fact& fact : facts) {
+    text += fact.name == previous ? "," : (text.empty() ? "" : "; ") + fact.name;
+    if (fact.api) text += fmt::format(" {}", title(*fact.api));
+    text += " " + to_string(fact);
+    previous = fact.name;
+  }
+  return text;
+}
+
+std::string format_baseline(const BaselineResult& baseline) {
+  if (!baseline.time) return "baseline " + baseline.name;
+  std::string text = fmt::format("{} {}", baseline.name, format_time(baseline.time->median_us));
+  for (const Api api : kApis) {
+    if (!baseline.speedup[api]) continue;
+    text +=
+        fmt::format("; {}'s speed over it {}", title(api), format_interval(*baseline.speedup[api]));
+  }
+  return text;
+}
+
+Tone tone_of(Status status) {
+  if (status == Status::mismatch || status == Status::error) return Tone::bad;
+  return status == Status::skipped || status == Status::unchecked ? Tone::warning : Tone::good;
+}
+
+bool is_folded(const Result& result) { return result.edge && tone_of(result.status) == Tone::good; }
+
+// The name, and the params that tell the row from the variant's others, ready to paste.
+std::string label(const Result& result, std::span<const Result> all) {
+  std::string text = result.name();
+  for (const Setting& setting : result.params) {
+    const bool tells_apart = std::ranges::any_of(all, [&](const Result& other) {
+      return !other.edge && other.name() == result.name() &&
+             std::ranges::count(other.params, setting) == 0;
+    });
+    if (tells_apart) text += " " + to_string(Settings{setting});
+  }
+  return text;
+}
+
+Cell time_cell(const std::optional<SideResult>& side) {
+  if (!side || !side->time) return {};
+  return {(side->launch_bound ? "*" : "") + format_time(side->time->median_us)};
+}
+
+Cell bandwidth_cell(const std::optional<SideResult>& side) {
+  if (!side || !side->gb_per_s || !side->bandwidth_share) return {};
+  return {
+      fmt::format("{} {:3.0f}%", format_bandwidth(*side->gb_per_s), 100 * *side->bandwidth_share)};
+}
+
+std::vector<Cell> remarks(const Result& result) {
+  std::vector<Cell> lines{{result.reason, tone_of(result.status)}};
+  for (const Finding& finding : result.findings) {
+    lines.push_back({fmt::format("{}: {}", to_string(finding.kind), finding.message), Tone::bad});
+  }
+  lines.push_back({format_facts(result.facts), Tone::dim});
+  if (result.baseline) lines.push_back({format_baseline(*result.baseline), Tone::dim});
+  for (const LooseRule& rule : result.rules) {
+    std::string text = fmt::format("{}: {}, since {}", rule.buffer, rule.rule, rule.reason);
+    if (rule.worst_difference > 0)
+      text += fmt::format("; worst difference {:.4g}", rule.worst_difference);
+    lines.push_back({text, Tone::dim});
+  }
+  for (const std::string& note : result.notes) lines.push_back({"note: " + note, Tone::dim});
+  return lines;
+}
+
+// Said once for a variant, on its first row.
+Cell edge_count(const Result& result, std::span<const Result> all) {
+  const auto same_variant = [&](const Result& other) { return other.name() == result.name(); };
+  if (&*std::ranges::find_if(all, same_variant) != &result) return {};
+  std::size_t edges = 0;
+  std::size_t passed = 0;
+  for (const Result& other : all) {
+    if (!other.edge || !same_variant(other)) continue;
+    ++edges;
+    if (is_folded(other)) ++passed;
+  }
+  return edges == 0 ? Cell{} : Cell{fmt::format("{} of {} pass", passed, edges)};
+}
+
+std::string tally(std::span<const Result> results) {
+  std::map<Status, std::size_t> counts;
+  for (const Result& result : results) ++counts[result.status];
+  std::vector<std::string> parts;
+  parts.reserve(counts.size());
+  for (const auto& [status, count] : counts)
+    parts.push_back(fmt::format("{} {}", count, to_string(status)));
+  return plural(results.size(), "case") + (parts.empty() ? "" : ": " + join(parts));
+}
+
+Table::Row side_row(const System& system, Api api) {
+  const Device& device = *system.devices[api];
+  Table::Row row{{{std::string(title(api))}, {device.driver}, {}, {}, {}}};
+  if (const auto& empty = system.empty_launch_us[api]) row.cells[2] = {format_time(*empty)};
+  if (const auto& copy = system.copy_gb_per_s[api]) row.cells[3] = {format_bandwidth(*copy)};
+  if (const auto& self = system.self_ratio[api]) {
+    row.cells[4] = {fmt::format("{:.3f}", *self)};
+    if (!device.is_cpu() && std::fabs(*self - 1) > 0.01) {
+      row.remarks.push_back(
+          {"A kernel differs from itself by over 1%, so trust no ratio closer than "
+           "that. Is another program using the GPU?",
+           Tone::warning});
+    }
+  }
+  return row;
+}
+
+}  // namespace
+
+std::string describe_system(const System& system, const Style& style) {
+  const Device device = system.planning_device();
+  const bool timed = system.bandwidth_limit().has_value();
+  std::string heading = fmt::format("{}, {} lanes", device.name, device.subgroup_size);
+  if (timed && !device.is_cpu())
+    heading += system.cache_flushed ? ", L2 flushed before each sample" : ", warm cache";
+  std::string text = style.paragraph(Tone::heading, heading, 0);
+
+  Table sides({{"API"},
+               {"driver"},
+               {"empty launch", kRight},
+               {"copy GB/s", kRight},
+               {"self ratio", kRight}});
+  for (const Api api : kApis) {
+    if (system.devices[api]) sides.add(side_row(system, api));
+  }
+  text += sides.render(style);
+  for (const Api api : kApis) {
+    if (!system.not_run[api]) continue;
+    text += style.paragraph(Tone::warning,
+                            fmt::format("{} did not run: {}", title(api), *system.not_run[api]), 0);
+  }
+  if (timed && device.is_cpu()) {
+    text += style.paragraph(Tone::warning,
+                            "These are times of a CPU driver, and say nothing about any GPU.", 0);
+  }
+  return text;
+}
+
+std::string describe_results(const Report& report, const Style& style) {
+  const bool on_cpu = report.system.planning_device().is_cpu();
+  Table table({{"exercise"},
+               {"verdict"},
+               {"edge cases"},
+               {"CUDA", kRight},
+               {on_cpu ? "Vulkan (CPU)" : "Vulkan", kRight},
+               {"CUDA GB/s", kRight},
+               {"Vulkan GB/s", kRight},
+               {"Vulkan/CUDA (95%)"}});
+  bool any_launch_bound = false;
+  bool any_bandwidth = false;
+  for (const Result& result : report.results) {
+    if (is_folded(result)) continue;
+    table.add({{{label(result, report.results)},
+                {std::string(to_string(result.status)), tone_of(result.status)},
+                edge_count(result, report.results),
+                time_cell(result.sides.cuda),
+                time_cell(result.sides.vulkan),
+                bandwidth_cell(result.sides.cuda),
+                bandwidth_cell(result.sides.vulkan),
+                {result.ratio ? format_interval(*result.ratio) : ""}},
+               remarks(result)});
+    for (const Api api : kApis) {
+      any_launch_bound = any_launch_bound || (result.sides[api] && result.sides[api]->launch_bound);
+      any_bandwidth = any_bandwidth || (result.sides[api] && result.sides[api]->bandwidth_share);
+    }
+  }
+
+  std::string text = table.render(style) + '\n';
+  if (any_launch_bound)
+    text +=
+        style.paragraph(Tone::dim, "* launch-bound: under twice the time of an empty launch", 0);
+  if (any_bandwidth)
+    text += style.paragraph(Tone::dim, "% is the share of the measured copy bandwidth", 0);
+  return text + style.paragraph(Tone::heading, tally(report.results), 0);
+}
+
+}  // namespace lanewise

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "common/report/result.hpp"
+
+namespace lanewise {
+
+// Adds what follows from setting each time beside the others: the share of the copy bandwidth,
+// whether it is launch-bound, and the facts `slowdown` and `speedup`.
+void relate_times(Report& report);
+
+}  // namespace lanewise

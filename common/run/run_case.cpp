@@ -1,0 +1,104 @@
+#include "common/run/run_case.hpp"
+
+#include <filesystem>
+
+#include "common/io/array_file.hpp"
+#include "common/io/npy.hpp"
+#include "common/io/png.hpp"
+#include "common/run/selection.hpp"
+#include "common/run/trial.hpp"
+#include "common/text.hpp"
+
+namespace lanewise {
+namespace {
+
+const Variant& variant_of(const Case& request) {
+  return *match_variants({request.name()}).front().variant;
+}
+
+Result named(Result result, const Case& request) {
+  result.exercise = request.exercise;
+  result.variant = request.variant;
+  result.params = request.params;
+  result.edge = request.edge;
+  return result;
+}
+
+void save(const ObservedSide& side, const std::filesystem::path& folder,
+          std::vector<std::string>& notes) {
+  for (std::size_t b = 0; b < side.buffers.size(); ++b) {
+    const Buffer& buffer = side.buffers[b];
+    if (buffer.role == Role::scratch) continue;
+    Array array{buffer.type, buffer.shape,
+                buffer.role == Role::input ? buffer.contents : side.runs[0][b]};
+    if (array.shape.empty() || array.count() != buffer.count) array.shape = {array.count()};
+    write_npy(folder / (buffer.name + ".npy"), array);
+    try {
+      if (buffer.image) write_png(folder / (buffer.name + ".png"), array);
+    } catch (const Unsupported& cause) {
+      notes.emplace_back(cause.what());
+    }
+  }
+}
+
+Result attempt(Rig& rig, const Case& request) {
+  const Plan plan = plan_case(request, rig.device());
+  Trial trial(rig, plan);
+  if (request.timed) trial.time();
+  Result result = trial.result();
+
+  const Observation observation{rig.device(), request.params, trial.observed()};
+  const auto& facts = variant_of(request).facts;
+  if (facts && result.findings.empty()) result.facts = facts(observation);
+  if (request.save_to) {
+    const auto folder = std::filesystem::path(*request.save_to) / request.name();
+    for (const ObservedSide& side : observation.sides)
+      save(side, folder / key(side.api), result.notes);
+    result.notes.push_back("saved in " + folder.string());
+  }
+  return named(std::move(result), request);
+}
+
+void require_no_validation_messages(Rig& rig) {
+  for (const Api api : kApis) {
+    if (rig.backend(api) == nullptr) continue;
+    const auto messages = rig.backend(api)->take_validation_messages();
+    if (!messages.empty())
+      throw EnvironmentError("{}'s validation reports:\n{}", title(api), join(messages, "\n"));
+  }
+}
+
+}  // namespace
+
+Plan plan_case(const Case& request, const Device& device) {
+  const Variant& variant = variant_of(request);
+  InputArrays files;
+  for (const FileInput& input : variant.inputs) {
+    const auto path = request.inputs.find(input.buffer);
+    if (path != request.inputs.end()) files[input.buffer] = load_array(path->second, input.type);
+  }
+  PlanBuilder builder(device, request.params, request.seed, std::move(files));
+  variant.plan(builder);
+  return std::move(builder).finish();
+}
+
+Result run_case(Rig& rig, const Case& request) {
+  try {
+    Result result = attempt(rig, request);
+    require_no_validation_messages(rig);
+    return result;
+  } catch (const Unsupported& cause) {
+    return named({.status = Status::skipped, .reason = cause.what()}, request);
+  } catch (const Error& cause) {
+    return failed_case(request, cause);
+  } catch (const std::bad_alloc&) {
+    return failed_case(request, EnvironmentError("too little host memory; use a smaller size"));
+  }
+}
+
+Result failed_case(const Case& request, const Error& cause) {
+  return named({.status = Status::error, .reason = cause.what(), .error_code = cause.code()},
+               request);
+}
+
+}  // namespace lanewise

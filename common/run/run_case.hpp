@@ -1,0 +1,17 @@
+#pragma once
+
+#include "common/report/result.hpp"
+#include "common/run/request.hpp"
+#include "common/run/rig.hpp"
+
+namespace lanewise {
+
+Plan plan_case(const Case& request, const Device& device);
+
+// Plans, checks, times and saves one case. A failure becomes its result.
+Result run_case(Rig& rig, const Case& request);
+
+// The result of a case that did not run.
+Result failed_case(const Case& request, const Error& cause);
+
+}  // namespace lanewise

@@ -1,0 +1,176 @@
+#include "common/run/selection.hpp"
+
+#include <fnmatch.h>
+
+#include <algorithm>
+
+#include "common/error.hpp"
+#include "common/io/array_file.hpp"
+#include "common/text.hpp"
+
+namespace lanewise {
+namespace {
+
+constexpr std::size_t kMaxCases = 10000;
+
+std::vector<NamedVariant> all_variants() {
+  std::vector<NamedVariant> all;
+  for (const Exercise& exercise : catalog()) {
+    for (const Variant& variant : exercise.variants) all.push_back({&exercise, &variant});
+  }
+  return all;
+}
+
+template <class T>
+void add_once(std::vector<T>& list, const T& item) {
+  if (std::ranges::find(list, item) == list.end()) list.push_back(item);
+}
+
+std::pair<std::string, std::string> split_assignment(const std::string& text,
+                                                     std::string_view form) {
+  const std::size_t equals = text.find('=');
+  if (equals == std::string::npos || equals == 0 || equals + 1 == text.size()) {
+    throw InputError("'{}' is not of the form {}", text, form);
+  }
+  return {text.substr(0, equals), text.substr(equals + 1)};
+}
+
+std::vector<Value> parse_values(const Param& param, std::string_view list) {
+  std::vector<Value> values;
+  while (true) {
+    const std::size_t comma = list.find(',');
+    add_once(values, param.parse(list.substr(0, comma)));
+    if (comma == std::string_view::npos) return values;
+    list.remove_prefix(comma + 1);
+  }
+}
+
+[[noreturn]] void fail_unknown(std::string_view kind, const std::string& name,
+                               const std::vector<std::string>& known) {
+  throw InputError("nothing selected has the {} '{}'{}; {}", kind, name, suggestion(name, known),
+                   known.empty() ? "see `lanewise list`" : "there are: " + join(known));
+}
+
+}  // namespace
+
+std::vector<NamedVariant> match_variants(const std::vector<std::string>& patterns) {
+  const std::vector<NamedVariant> all = all_variants();
+  std::vector<NamedVariant> matched;
+  for (const std::string& pattern : patterns) {
+    bool found = false;
+    std::vector<std::string> known;
+    for (const NamedVariant& named : all) {
+      known.push_back(pattern.find('/') == std::string::npos ? named.exercise->name : named.name());
+      if (fnmatch(pattern.c_str(), known.back().c_str(), 0) != 0) continue;
+      found = true;
+      add_once(matched, named);
+    }
+    if (!found) {
+      throw InputError("no exercise matches '{}'{}; `lanewise list` names them all", pattern,
+                       suggestion(pattern, known));
+    }
+  }
+  return matched;
+}
+
+Selection::Selection(SelectionOptions options) : options_(std::move(options)) {
+  for (const NamedVariant& named :
+       options_.what.empty() ? all_variants() : match_variants(options_.what)) {
+    if (!options_.what.empty() || named.exercise->runs_by_default) entries_.push_back({named});
+  }
+  for (const std::string& assignment : options_.sets) apply_set(assignment);
+  for (const std::string& assignment : options_.inputs) apply_input(assignment);
+}
+
+void Selection::apply_set(const std::string& assignment) {
+  const auto [name, list] =
+      split_assignment(assignment, "NAME=VALUE[,VALUE...], which --set takes");
+  std::vector<std::string> known;
+  for (Entry& entry : entries_) {
+    for (const Param& param : entry.named.variant->params) {
+      add_once(known, param.name);
+      if (param.name != name) continue;
+      if (entry.values.contains(name)) {
+        throw InputError("{0} is set twice; to sweep it, write --set {0}=A,B", name);
+      }
+      try {
+        entry.values[name] = parse_values(param, list);
+      } catch (const InputError& error) {
+        throw InputError("{}: {}", entry.named.name(), error.what());
+      }
+      if (options_.save_to && entry.values[name].size() > 1) {
+        throw InputError("--save keeps one case, and {} is swept; give it one value", name);
+      }
+    }
+  }
+  if (std::ranges::count(known, name) == 0) fail_unknown("param", name, known);
+}
+
+void Selection::apply_input(const std::string& assignment) {
+  const auto [buffer, path] = split_assignment(assignment, "BUFFER=FILE, which --input takes");
+  std::vector<std::string> known;
+  std::map<std::string, Shape> shapes;  // by element type, so that the file is read once for each
+  for (Entry& entry : entries_) {
+    for (const FileInput& input : entry.named.variant->inputs) {
+      add_once(known, input.buffer);
+      if (input.buffer != buffer) continue;
+      if (!entry.inputs.emplace(buffer, path).second) {
+        throw InputError("buffer '{}' is given two files; keep one --input for it", buffer);
+      }
+      const std::string type = input.type.name();
+      if (!shapes.contains(type)) shapes[type] = load_array(path, input.type).shape;
+      try {
+        follow_file(entry, input.params(shapes[type]), path);
+      } catch (const InputError& error) {
+        throw InputError("{} cannot use {}: {}", entry.named.name(), path, error.what());
+      }
+    }
+  }
+  if (shapes.empty()) fail_unknown("input buffer", buffer, known);
+}
+
+void Selection::follow_file(Entry& entry, const Settings& sizes, const std::string& path) {
+  for (const auto& [name, value] : sizes) {
+    std::ranges::find(entry.named.variant->params, name, &Param::name)->require_allowed(value);
+    const std::vector<Value> only{value};
+    if (entry.values.try_emplace(name, only).first->second != only) {
+      throw InputError(
+          "sizes follow the file, and {} makes {}={}, which --set or another file contradicts",
+          path, name, to_string(value));
+    }
+  }
+}
+
+std::vector<Settings> Selection::combinations(const Entry& entry, const Device& device) {
+  std::vector<Settings> product(1);
+  for (const Param& param : entry.named.variant->params) {
+    const auto chosen = entry.values.find(param.name);
+    const auto values = chosen == entry.values.end() ? param.defaults(device) : chosen->second;
+    if (product.size() * values.size() > kMaxCases) {
+      throw InputError("the sweep of {} has over {} cases; set fewer values", entry.named.name(),
+                       kMaxCases);
+    }
+    product = crossed(product, param.name, values);
+  }
+  return product;
+}
+
+std::vector<Case> Selection::cases(const Device& device) const {
+  const bool with_edges = !options_.timed && options_.sets.empty() && options_.inputs.empty();
+  std::vector<Case> cases;
+  for (const Entry& entry : entries_) {
+    std::vector<Settings> all = combinations(entry, device);
+    const std::size_t main_cases = all.size();
+    if (with_edges) {
+      for (const Settings& edge : entry.named.variant->edges) add_once(all, with(all[0], edge));
+    }
+    for (std::size_t i = 0; i < all.size(); ++i) {
+      cases.push_back({entry.named.exercise->name, entry.named.variant->name, all[i],
+                       i >= main_cases, options_.seed, options_.timed, entry.inputs,
+                       i == 0 ? options_.save_to : std::nullopt});
+    }
+  }
+  return cases;
+}
+
+}  // namespace lanewise

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "common/exercises/exercise.hpp"
+#include "common/run/request.hpp"
+
+namespace lanewise {
+
+struct NamedVariant {
+  const Exercise* exercise;
+  const Variant* variant;
+
+  [[nodiscard]] std::string name() const { return exercise->name + "/" + variant->name; }
+  bool operator==(const NamedVariant&) const = default;
+};
+
+// Each pattern is `exercise`, `exercise/variant` or a glob of either, and must match something.
+std::vector<NamedVariant> match_variants(const std::vector<std::string>& patterns);
+
+// The words of a command line that say what to run.
+struct SelectionOptions {
+  std::vector<std::string> what;
+  std::vector<std::string> sets;    // NAME=V[,V...]
+  std::vector<std::string> inputs;  // BUFFER=FILE
+  std::optional<std::string> save_to;
+  u64 seed = 1;
+  bool timed = false;  // `run`; otherwise `check`, which adds the edge cases
+};
+
+// Turns a command line into cases. All that can be refused without a device is refused, with an
+// InputError, on construction.
+class Selection {
+ public:
+  explicit Selection(SelectionOptions options);
+
+  [[nodiscard]] std::vector<Case> cases(const Device& device) const;
+
+ private:
+  struct Entry {
+    NamedVariant named;
+    std::map<std::string, std::vector<Value>> values;  // in place of the defaults
+    std::map<std::string, std::string> inputs;
+  };
+
+  void apply_set(const std::string& assignment);
+  void apply_input(const std::string& assignment);
+  static void follow_file(Entry& entry, const Settings& sizes, const std::string& path);
+  static std::vector<Settings> combinations(const Entry& entry, const Device& device);
+
+  SelectionOptions options_;
+  std::vector<Entry> entries_;
+};
+
+}  // namespace lanewise

@@ -1,0 +1,153 @@
+#include "common/run/trial.hpp"
+
+#include <algorithm>
+
+namespace lanewise {
+
+Trial::Trial(Rig& rig, const Plan& plan) : rig_(rig), plan_(plan) {
+  enter_sides();
+  enter_baseline();
+  sides_.front().contestant.check(plan_.runs);
+  if (sides_.size() > 1) {
+    sides_.back().contestant.check(plan_.runs, &sides_.front().contestant);
+    sides_.back().contestant.check_against(sides_.front().contestant);
+  }
+  if (baseline_) baseline_->contestant.check(plan_.runs);
+}
+
+void Trial::enter_sides() {
+  std::string refusal = "the plan has no pass for an API that is open";
+  for (const Api api : kApis) {
+    const bool has_work =
+        std::ranges::any_of(plan_.passes, [&](const Pass& pass) { return pass[api].has_value(); });
+    if (rig_.backend(api) == nullptr || !has_work) continue;
+    try {
+      sides_.push_back(
+          {api, {std::string(title(api)), plan_.buffers, rig_.backend(api)->prepare(plan_)}});
+      std::ranges::move(sides_.back().contestant.workload().notes(), std::back_inserter(notes_));
+    } catch (const Unsupported& cause) {
+      refusal = cause.what();
+      notes_.push_back(fmt::format("{} did not run: {}", title(api), refusal));
+    }
+  }
+  if (sides_.empty()) throw Unsupported("{}", refusal);
+}
+
+void Trial::enter_baseline() {
+  for (const Entry& side : sides_) {
+    if (!plan_.baseline || baseline_) return;
+    try {
+      auto prepared = rig_.backend(side.api)->prepare_baseline(*plan_.baseline);
+      if (!prepared) continue;
+      baseline_build_ = prepared->build;
+      baseline_ = {side.api,
+                   {plan_.baseline->name, plan_.baseline->buffers, std::move(prepared->workload)}};
+    } catch (const Unsupported& cause) {
+      notes_.push_back(fmt::format("{} did not run: {}", plan_.baseline->name, cause.what()));
+    }
+  }
+}
+
+void Trial::time() {
+  if (!findings().empty()) return;
+  std::vector<Entry*> entries;
+  for (Entry& side : sides_) entries.push_back(&side);
+  if (baseline_) entries.push_back(&*baseline_);
+
+  std::vector<Rig::Entrant> entrants;
+  for (Entry* entry : entries) {
+    entry->contestant.before_timing();
+    entrants.push_back({entry->api, &entry->contestant.workload()});
+  }
+  std::vector<Rounds> rounds = rig_.race(entrants);
+  for (Entry* entry : entries) entry->contestant.after_timing();
+  if (!findings().empty()) return;
+  for (std::size_t i = 0; i < entries.size(); ++i) entries[i]->rounds = std::move(rounds[i]);
+}
+
+Result Trial::result() const {
+  Result result{.rules = loose_rules(), .findings = findings(), .notes = notes_};
+  result.status = result.findings.empty() ? passing_status() : Status::mismatch;
+  for (const Entry& side : sides_) result.sides[side.api] = side_result(side);
+  if (sides_.size() > 1 && sides_.front().rounds) {
+    result.ratio = ratio_of_medians(*sides_.back().rounds, *sides_.front().rounds);
+  }
+  if (baseline_) result.baseline = baseline_result();
+  return result;
+}
+
+std::vector<ObservedSide> Trial::observed() const {
+  std::vector<ObservedSide> observed;
+  for (const Entry& side : sides_) {
+    observed.push_back(
+        {side.api, plan_.buffers, side.contestant.runs(), side.contestant.workload().stats()});
+    if (side.rounds) observed.back().median_us = summarise(*side.rounds).median_us;
+  }
+  return observed;
+}
+
+std::vector<Finding> Trial::findings() const {
+  std::vector<Finding> all;
+  for (const Entry& side : sides_)
+    std::ranges::copy(side.contestant.findings(), std::back_inserter(all));
+  if (baseline_) std::ranges::copy(baseline_->contestant.findings(), std::back_inserter(all));
+  return all;
+}
+
+std::vector<LooseRule> Trial::loose_rules() const {
+  std::vector<LooseRule> rules;
+  for (std::size_t b = 0; b < plan_.buffers.size(); ++b) {
+    const Buffer& buffer = plan_.buffers[b];
+    if (buffer.role != Role::output || buffer.rule.is_exact()) continue;
+    std::vector<Data> versions;
+    if (buffer.expected) versions.push_back(buffer.expected);
+    double worst = 0;
+    for (const Entry& side : sides_) {
+      const Data& own = side.contestant.runs().front()[b];
+      for (const Data& other : versions)
+        worst = std::max(worst, worst_difference(buffer.type, *own, *other));
+      versions.push_back(own);
+    }
+    rules.push_back({buffer.name, describe(buffer.rule), buffer.rule.reason, worst});
+  }
+  return rules;
+}
+
+Status Trial::passing_status() const {
+  bool any_output = false;
+  bool all_exact = true;
+  bool all_referenced = true;
+  for (const Buffer& buffer : plan_.buffers) {
+    if (buffer.role != Role::output) continue;
+    any_output = true;
+    all_exact = all_exact && buffer.rule.is_exact();
+    all_referenced =
+        all_referenced && (buffer.expected || std::holds_alternative<Invariant>(buffer.rule.test));
+  }
+  if (!any_output) return Status::unchecked;
+  if (sides_.size() > 1) return all_exact ? Status::identical : Status::equivalent;
+  return all_referenced ? Status::one_sided : Status::unchecked;
+}
+
+SideResult Trial::side_result(const Entry& side) const {
+  SideResult result{.kernels = side.contestant.workload().stats()};
+  result.kernels.erase(std::unique(result.kernels.begin(), result.kernels.end()),
+                       result.kernels.end());
+  if (!side.rounds) return result;
+  result.time = summarise(*side.rounds);
+  if (plan_.bytes_moved) {
+    result.gb_per_s = static_cast<double>(*plan_.bytes_moved) / result.time->median_us / 1000;
+  }
+  return result;
+}
+
+BaselineResult Trial::baseline_result() const {
+  BaselineResult result{plan_.baseline->name, baseline_build_};
+  if (!baseline_->rounds) return result;
+  result.time = summarise(*baseline_->rounds);
+  for (const Entry& side : sides_)
+    result.speedup[side.api] = ratio_of_medians(*baseline_->rounds, *side.rounds);
+  return result;
+}
+
+}  // namespace lanewise

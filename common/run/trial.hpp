@@ -1,0 +1,50 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+
+#include "common/check/contestant.hpp"
+#include "common/exercises/facts.hpp"
+#include "common/report/result.hpp"
+#include "common/run/rig.hpp"
+
+namespace lanewise {
+
+// One plan on one rig: every side and the baseline are checked, and may then be timed.
+class Trial {
+ public:
+  // Throws Unsupported if no side can run the plan. Both arguments must outlive the trial.
+  Trial(Rig& rig, const Plan& plan);
+
+  // Does nothing if a check has failed. Checks again afterwards.
+  void time();
+
+  // All but the case's name, params and facts.
+  [[nodiscard]] Result result() const;
+
+  [[nodiscard]] std::vector<ObservedSide> observed() const;
+
+ private:
+  struct Entry {
+    Api api;
+    Contestant contestant;
+    std::optional<Rounds> rounds;
+  };
+
+  void enter_sides();
+  void enter_baseline();
+  [[nodiscard]] std::vector<Finding> findings() const;
+  [[nodiscard]] std::vector<LooseRule> loose_rules() const;
+  [[nodiscard]] Status passing_status() const;
+  [[nodiscard]] SideResult side_result(const Entry& side) const;
+  [[nodiscard]] BaselineResult baseline_result() const;
+
+  Rig& rig_;
+  const Plan& plan_;
+  std::vector<Entry> sides_;
+  std::optional<Entry> baseline_;
+  std::string baseline_build_;
+  std::vector<std::string> notes_;
+};
+
+}  // namespace lanewise

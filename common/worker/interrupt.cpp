@@ -1,0 +1,31 @@
+#include "common/worker/interrupt.hpp"
+
+#include <csignal>
+#include <cstdio>
+#include <initializer_list>
+
+namespace lanewise {
+namespace {
+
+volatile std::sig_atomic_t noted_signal = 0;
+
+}  // namespace
+
+void defer_interrupts() {
+  for (const int number : {SIGINT, SIGTERM}) {
+    std::signal(number, [](int arrived) { noted_signal = arrived; });
+  }
+}
+
+void throw_if_interrupted() {
+  if (noted_signal != 0) throw Interrupted();
+}
+
+void finish_interrupt() {
+  if (noted_signal == 0) return;
+  std::fflush(nullptr);
+  std::signal(noted_signal, SIG_DFL);
+  std::raise(noted_signal);
+}
+
+}  // namespace lanewise

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <memory>
+#include <string>
+
+#include "common/worker/channel.hpp"
+
+namespace lanewise {
+
+// This program, started afresh as `lanewise worker`. It is killed on destruction.
+class WorkerProcess {
+ public:
+  WorkerProcess();
+  WorkerProcess(const WorkerProcess&) = delete;
+  WorkerProcess& operator=(const WorkerProcess&) = delete;
+  ~WorkerProcess() { end(); }
+
+  [[nodiscard]] Channel& channel() const { return *channel_; }
+
+  // Waits for a worker that has closed its channel, and says how it ended.
+  std::string cause_of_death();
+
+ private:
+  int end();
+
+  pid_t pid_ = 0;
+  std::unique_ptr<Channel> channel_;
+};
+
+}  // namespace lanewise

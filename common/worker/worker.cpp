@@ -1,0 +1,129 @@
+#include "common/worker/worker.hpp"
+
+#include <sys/prctl.h>
+#include <sys/stat.h>
+
+#include <csignal>
+
+#include "common/report/json_fields.hpp"
+#include "common/run/calibration.hpp"
+#include "common/run/rig.hpp"
+#include "common/run/run_case.hpp"
+
+// Messages are CBOR, which unlike JSON text carries a path that is not UTF-8.
+
+namespace lanewise {
+
+template <>
+struct Codec<Device> : ExternalCodec<Device, decode_device> {};
+
+template <>
+struct Codec<Inventory> {
+  static void each(auto& inventory, auto&& field) {
+    field("devices", inventory.devices);
+    field("missing", inventory.missing);
+  }
+};
+
+template <>
+struct Codec<RigOptions> {
+  static void each(auto& options, auto&& field) {
+    field("wanted", options.wanted);
+    field("device", options.device);
+    field("validate", options.validate);
+    field("warm", options.warm);
+  }
+};
+
+template <>
+struct Codec<Case> {
+  static void each(auto& request, auto&& field) {
+    field("exercise", request.exercise);
+    field("variant", request.variant);
+    field("params", request.params);
+    field("edge", request.edge);
+    field("seed", request.seed);
+    field("timed", request.timed);
+    field("inputs", request.inputs);
+    field("save_to", request.save_to);
+  }
+};
+
+namespace {
+
+// For opening and calibrating, which --timeout does not cover.
+constexpr Worker::Seconds kSetUpTimeout{120};
+
+Json answer(const Json& message, const DriverLoader& load, std::optional<Rig>& rig) {
+  const std::string call = message.at("call");
+  const Json& argument = message.at("argument");
+  if (call == "survey") return write_value(survey(load));
+  if (call == "open") return encode(rig.emplace(load, read_value<RigOptions>(argument)).system());
+  if (call == "calibrate") return encode(calibrate(rig.value()));
+  return encode(run_case(rig.value(), read_value<Case>(argument)));
+}
+
+}  // namespace
+
+void serve(const DriverLoader& load) {
+  struct stat status {};
+  if (::fstat(kWorkerChannel, &status) != 0 || !S_ISSOCK(status.st_mode)) {
+    throw InputError("lanewise starts its worker itself; see `lanewise --help`");
+  }
+  ::prctl(PR_SET_PDEATHSIG, SIGKILL);
+  std::signal(SIGINT, SIG_IGN);  // The parent decides what Ctrl-C means.
+
+  Channel channel{Descriptor(kWorkerChannel)};
+  std::optional<Rig> rig;
+  while (const auto message = channel.receive()) {
+    Json reply;
+    try {
+      reply["answer"] = answer(Json::from_cbor(*message), load, rig);
+    } catch (const Error& error) {
+      reply = {{"error", error.what()}, {"code", error.code()}};
+    } catch (const std::exception& error) {
+      reply = {{"error", fmt::format("the worker failed: {}", error.what())},
+               {"code", ExitCode::environment}};
+    }
+    channel.send(Json::to_cbor(reply));
+  }
+}
+
+Inventory Worker::survey() { return read_value<Inventory>(call("survey", {}, kSetUpTimeout)); }
+
+System Worker::open() { return decode_system(call("open", write_value(options_), kSetUpTimeout)); }
+
+System Worker::calibrate() { return decode_system(call("calibrate", {}, kSetUpTimeout)); }
+
+Result Worker::run(const Case& request, Seconds timeout) {
+  Result result;
+  try {
+    if (!process_) open();
+    result = decode_result(call("run", write_value(request), timeout));
+  } catch (const Error& error) {
+    result = failed_case(request, error);
+  }
+  // A CUDA fault or a lost device spoils the process for good.
+  if (result.error_code == ExitCode::environment) process_.reset();
+  return result;
+}
+
+Json Worker::call(std::string_view name, const Json& argument, Seconds timeout) {
+  using Clock = std::chrono::steady_clock;
+  if (!process_) process_ = std::make_unique<WorkerProcess>();
+  const auto deadline = Clock::now() + std::chrono::duration_cast<Clock::duration>(timeout);
+  process_->channel().send(Json::to_cbor({{"call", name}, {"argument", argument}}));
+  const auto message = process_->channel().receive(deadline);
+  if (!message) {
+    const auto lost = std::move(process_);
+    if (Clock::now() < deadline) throw EnvironmentError("{}", lost->cause_of_death());
+    throw EnvironmentError(
+        "timed out after {:g} s; {}", timeout.count(),
+        name == "run" ? "raise --timeout or use a smaller size" : "check the driver");
+  }
+  const Json reply = Json::from_cbor(*message);
+  if (reply.contains("error")) throw Error(reply.at("code"), reply.at("error"));
+  return reply.at("answer");
+}
+
+}  // namespace lanewise

@@ -1,0 +1,41 @@
+#pragma once
+
+// The parent opens neither API. A worker process holds both, so that a hang or a crash costs one
+// case.
+
+#include <chrono>
+#include <memory>
+
+#include "common/backend.hpp"
+#include "common/report/json.hpp"
+#include "common/run/inventory.hpp"
+#include "common/run/request.hpp"
+#include "common/worker/process.hpp"
+
+namespace lanewise {
+
+// The worker's main loop: answers calls until the parent has gone.
+void serve(const DriverLoader& load);
+
+// The parent's side. Starts the process when it is needed, and again after a timeout or a fault.
+class Worker {
+ public:
+  using Seconds = std::chrono::duration<double>;
+
+  explicit Worker(RigOptions options = {}) : options_(std::move(options)) {}
+
+  Inventory survey();
+  System open();
+  System calibrate();
+
+  // A timeout or a crash becomes the case's result.
+  Result run(const Case& request, Seconds timeout);
+
+ private:
+  Json call(std::string_view name, const Json& argument, Seconds timeout);
+
+  RigOptions options_;
+  std::unique_ptr<WorkerProcess> process_;
+};
+
+}  // namespace lanewise
