@@ -1,0 +1,56 @@
+# shellcheck shell=bash
+# Shared by the other scripts: installs what is missing, and builds. Everything that it prints
+# goes to standard error, so that lanewise's own output can be piped.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+build=$root/build
+
+# shellcheck disable=SC2034  # The scripts that source this one use them.
+{
+  build_packages=(g++ cmake ninja-build libvulkan1 libvulkan-dev libvulkan-volk-dev libshaderc-dev
+    glslang-dev spirv-tools libspirv-cross-c-shared-dev mesa-vulkan-drivers libcli11-dev libfmt-dev
+    nlohmann-json3-dev libstb-dev libxxhash-dev)
+  test_packages=(libgtest-dev libgmock-dev librapidcheck-dev vulkan-validationlayers)
+}
+
+fail() {
+  echo "lanewise: $*" >&2
+  exit 3
+}
+
+install_missing() {
+  if ! command -v apt-get >/dev/null; then
+    [[ -x $build/lanewise ]] ||
+      echo "lanewise: this is not Debian or Ubuntu, so install your system's equivalents of: $*" >&2
+    return
+  fi
+  local missing=() package sudo=()
+  for package in "$@"; do
+    [[ $(dpkg-query -W -f='${db:Status-Status} ' "$package" 2>/dev/null) =~ (^| )installed ]] ||
+      missing+=("$package")
+  done
+  ((${#missing[@]} > 0)) || return 0
+
+  if ((EUID != 0)); then
+    command -v sudo >/dev/null || fail "sudo was not found; as root, run: apt-get install ${missing[*]}"
+    sudo=(sudo)
+  fi
+  echo "lanewise: installing with ${sudo[*]:+sudo }apt-get: ${missing[*]}" >&2
+  # One unreachable source fails the update, and need not be one that these packages come from.
+  "${sudo[@]}" apt-get -qq update >&2 || true
+  "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq install --no-install-recommends \
+    "${missing[@]}" >&2 ||
+    fail "the packages could not be installed; Debian 12 and Ubuntu 24.04 are the oldest that have them"
+}
+
+# build_target TARGET [CMAKE_OPTION...]. LANEWISE_CMAKE_ARGS holds any further options.
+build_target() {
+  local target=$1 options
+  shift
+  read -ra options <<<"${LANEWISE_CMAKE_ARGS:-}"
+  if [[ ! -f $build/CMakeCache.txt ]] && command -v ninja >/dev/null; then options+=(-G Ninja); fi
+  cmake -S "$root" -B "$build" --log-level=NOTICE "${options[@]}" "$@" >/dev/null ||
+    fail "CMake could not configure the build; its message is above"
+  cmake --build "$build" --target "$target" --parallel "$(nproc)" >&2 ||
+    fail "the build failed; the compiler's message is above"
+}

@@ -1,0 +1,31 @@
+find_package(GTest REQUIRED)
+find_package(rapidcheck REQUIRED)
+
+file(GLOB test_sources CONFIGURE_DEPENDS *.cpp)
+add_executable(lanewise_tests ${test_sources})
+target_link_libraries(lanewise_tests PRIVATE lanewise_drivers GTest::gmock rapidcheck)
+target_compile_options(lanewise_tests PRIVATE -O0)  # They only call the code, and build in half the time.
+add_dependencies(lanewise_tests lanewise)
+
+# Each entry is one process, because a process opens its device, at one width, once. They run from
+# the repository's root. A suite's name says what it needs:
+#   Device*  the device under test    Cli*  the program, on lavapipe    others  nothing
+function(lanewise_test name filter)
+  add_test(NAME ${name} COMMAND lanewise_tests --gtest_brief=1 --gtest_filter=${filter}
+           WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  set(environment LANEWISE_BINARY=$<TARGET_FILE:lanewise> ${ARGN})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" SKIP_RETURN_CODE 77 TIMEOUT 900)
+endfunction()
+
+find_file(LAVAPIPE_ICD NAMES lvp_icd.${CMAKE_SYSTEM_PROCESSOR}.json lvp_icd.json
+          PATH_SUFFIXES share/vulkan/icd.d REQUIRED)
+set(on_lavapipe VK_DRIVER_FILES=${LAVAPIPE_ICD} CUDA_VISIBLE_DEVICES=)
+
+lanewise_test(host "-Device*:*/Device*:Cli*:*/Cli*")
+lanewise_test(cli "Cli*:*/Cli*" ${on_lavapipe} LP_NATIVE_VECTOR_WIDTH=256)
+foreach(width 4 8 16)
+  math(EXPR bits "32 * ${width}")
+  lanewise_test(lavapipe-${width} "Device*:*/Device*" ${on_lavapipe}
+                LP_NATIVE_VECTOR_WIDTH=${bits} LANEWISE_TEST_DEVICE=lavapipe-${width})
+endforeach()
+lanewise_test(cuda-against-vulkan "Device*:*/Device*" LANEWISE_TEST_DEVICE=gpu)

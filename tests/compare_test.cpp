@@ -1,0 +1,89 @@
+#include "common/check/compare.hpp"
+
+#include <bit>
+#include <cmath>
+#include <limits>
+
+#include "common/exercises/float_sums.hpp"
+#include "tests/support.hpp"
+
+namespace lanewise::test {
+namespace {
+
+constexpr float kInfinity = std::numeric_limits<float>::infinity();
+constexpr float kNan = std::numeric_limits<float>::quiet_NaN();
+
+template <class T = float>
+bool agree(const Rule& rule, const std::vector<T>& actual, const std::vector<T>& expected) {
+  return !compare(rule, ElementType::of<T>(), *data_of(actual), *data_of(expected));
+}
+
+TEST(Compare, ExactMeansBits) {
+  EXPECT_TRUE(agree({}, {1, kNan}, {1, kNan}));
+  EXPECT_FALSE(agree({}, {-0.0F}, {0.0F}));
+  EXPECT_FALSE(agree({}, {std::bit_cast<float>(0x7fffffff)}, {kNan}));
+}
+
+TEST(Compare, CountsTheWrongElementsAndFindsTheFirst) {
+  const std::vector<u32> expected(5000, 1);
+  std::vector<u32> actual = expected;
+  actual[1024] = actual[4999] = 2;
+  const auto wrong = compare({}, ElementType::of<u32>(), *data_of(actual), *data_of(expected));
+  ASSERT_TRUE(wrong);
+  EXPECT_EQ(wrong->first, 1024U);
+  EXPECT_EQ(wrong->count, 2U);
+}
+
+TEST(Compare, UlpCountsAcrossZero) {
+  const float tiny = std::numeric_limits<float>::denorm_min();
+  EXPECT_TRUE(agree({WithinUlp{2}}, {-tiny}, {tiny}));
+  EXPECT_FALSE(agree({WithinUlp{1}}, {-tiny}, {tiny}));
+  EXPECT_TRUE(agree({WithinUlp{1}}, {std::nextafter(1.0F, 2.0F)}, {1}));
+  EXPECT_FALSE(agree<i32>({WithinUlp{1}}, {-1}, {1}));
+}
+
+TEST(Compare, NoLooseRuleTakesANanOrAnInfinityForANumber) {
+  for (const Rule& rule : {Rule{WithinUlp{~u64{0}}}, Rule{WithinTolerance{1e30, 1e300}}}) {
+    EXPECT_FALSE(agree(rule, {kNan}, {1}));
+    EXPECT_FALSE(agree(rule, {1}, {kNan}));
+    EXPECT_FALSE(agree(rule, {1}, {kInfinity}));
+    EXPECT_FALSE(agree(rule, {-kInfinity}, {kInfinity}));
+    EXPECT_TRUE(agree(rule, {-kNan, kInfinity}, {kNan, kInfinity}));
+  }
+}
+
+TEST(Compare, ToleranceIsAbsolutePlusRelative) {
+  const Rule rule{WithinTolerance{.relative = 0.125, .absolute = 1}};
+  EXPECT_TRUE(agree(rule, {10}, {8}));
+  EXPECT_FALSE(agree(rule, {10.5}, {8}));
+}
+
+TEST(Compare, APermutationKeepsEachValuesCount) {
+  EXPECT_TRUE(agree<u32>({Permutation{}}, {2, 1, 2}, {1, 2, 2}));
+  EXPECT_FALSE(agree<u32>({Permutation{}}, {2, 1, 1}, {1, 2, 2}));
+  EXPECT_FALSE(agree<u32>({Permutation{}}, {2, 1, 3}, {1, 2, 2}));
+}
+
+TEST(Compare, TheSumBoundHoldsAndIsNotVacuous) {
+  const std::vector<float> x(4096, 0.1F);
+  float sequential = 0;
+  for (const float value : x) sequential += value;
+  const BoundedSum sum = bounded_sum(x, x.size());
+  EXPECT_NE(sequential, sum.value);
+  EXPECT_TRUE(agree({sum.bound}, {sequential}, {sum.value}));
+  EXPECT_FALSE(agree({sum.bound}, {sum.value - 0.2F}, {sum.value}));
+}
+
+TEST(Element, EveryHalfSurvivesARoundTrip) {
+  const ElementType half{ElementType::Kind::floating, 2};
+  EXPECT_EQ((Element{half, 0x7bff}.value()), 65504);
+  EXPECT_EQ((Element{half, 0x8001}.value()), -0x1p-24);
+  EXPECT_FALSE(Element::exactly(half, 2049));
+  for (u64 bits = 0; bits < 0x10000; ++bits) {
+    const long double value = Element{half, bits}.value();
+    EXPECT_TRUE(std::isnan(value) || Element::exactly(half, value).value().bits == bits) << bits;
+  }
+}
+
+}  // namespace
+}  // namespace lanewise::test

@@ -1,0 +1,125 @@
+// Every exercise and variant, at its defaults and its edge sizes.
+
+#include <map>
+#include <set>
+
+#include "common/run/run_case.hpp"
+#include "common/run/selection.hpp"
+#include "tests/support.hpp"
+
+#ifdef LANEWISE_HAS_CUDA
+#include "cuda/backend/compiler.hpp"
+#endif
+
+namespace lanewise::test {
+namespace {
+
+// The only outputs that may be held to less than bit for bit.
+bool depends_on_scheduling(const Case& request) {
+  const Value* distribution = find(request.params, "distribution");
+  return request.name() == "active-mask/branched" || request.exercise == "block-order" ||
+         request.exercise == "occupancy" ||
+         (request.exercise == "sum" && *distribution == Value("general"));
+}
+
+class DeviceExercise : public testing::TestWithParam<Case> {
+ protected:
+  // Both halves look at one run.
+  static const Result& result() {
+    static std::map<std::string, Result> results;
+    const std::string name = testing::PrintToString(GetParam());
+    if (!results.contains(name)) results[name] = run_case(rig(), GetParam());
+    return results[name];
+  }
+};
+
+TEST_P(DeviceExercise, VulkanMatchesTheReference) {
+  LANEWISE_REQUIRE_SIDE(Api::vulkan);
+  ASSERT_TRUE(result().sides.vulkan) << explain(result());
+  EXPECT_THAT(result().status,
+              testing::AnyOf(Status::one_sided, Status::identical, Status::equivalent))
+      << explain(result());
+}
+
+TEST_P(DeviceExercise, CudaIsIdenticalToVulkan) {
+  LANEWISE_REQUIRE_SIDE(Api::cuda);
+  EXPECT_EQ(result().status,
+            depends_on_scheduling(GetParam()) ? Status::equivalent : Status::identical)
+      << explain(result());
+}
+
+INSTANTIATE_TEST_SUITE_P(All, DeviceExercise, testing::ValuesIn(all_cases()), [](const auto& test) {
+  return identifier(testing::PrintToString(test.param));
+});
+
+TEST(Catalog, EveryKernelCompiles) {
+#ifdef LANEWISE_HAS_CUDA
+  std::set<std::string> compiled;
+  std::set<std::string> files;
+  const auto compile = [&](const Code& code) {
+    if (!compiled.insert(code.fingerprint()).second) return;
+    files.insert(code.source.name);
+    EXPECT_FALSE(cuda::compile(code, 90).cubin.empty()) << code.entry;
+  };
+  for (const Case& request : all_cases()) {
+    for (const Pass& pass : plan_case(request, small_device()).passes) compile(pass.cuda->code);
+  }
+  compile(embedded_code("cuda/kernels/gate.cu", "gate", {}));
+  compile(embedded_code("cuda/kernels/probe.cu", "count_lanes", {}));
+  compile(embedded_code("cuda/kernels/calibrate.cu", "copy", {}));
+  for (const EmbeddedFile& file : embedded_files()) {
+    EXPECT_TRUE(!file.path.ends_with(".cu") || files.contains(std::string(file.path)))
+        << file.path << " is never compiled";
+  }
+#else
+  GTEST_SKIP() << "this build is Vulkan-only";
+#endif
+}
+
+TEST(Catalog, EveryOutputHasAReferenceOrAStatedInvariant) {
+  for (const Case& request : all_cases()) {
+    for (const Buffer& buffer : plan_case(request, small_device()).buffers) {
+      if (buffer.role != Role::output) continue;
+      EXPECT_TRUE(buffer.expected || std::holds_alternative<Invariant>(buffer.rule.test))
+          << request.name();
+      EXPECT_TRUE(buffer.rule.is_exact() ||
+                  (depends_on_scheduling(request) && !buffer.rule.reason.empty()))
+          << request.name();
+    }
+  }
+}
+
+TEST(Catalog, EveryCaseCanBePastedBack) {
+  for (const Case& request : all_cases()) {
+    SelectionOptions pasted{.what = {request.name()}, .timed = true};
+    for (const Setting& setting : request.params)
+      pasted.sets.push_back(to_string(Settings{setting}));
+    const auto cases = Selection(pasted).cases(small_device());
+    ASSERT_EQ(cases.size(), 1U) << request.name();
+    EXPECT_EQ(cases[0].params, request.params) << request.name();
+  }
+}
+
+TEST(Catalog, TheSeedDecidesTheInput) {
+  Case request{"vector-add", "plain", {{"n", 100}}};
+  const auto input = [&] { return *plan_case(request, small_device()).buffers[0].contents; };
+  const Bytes first = input();
+  EXPECT_EQ(input(), first);
+  request.seed = 2;
+  EXPECT_NE(input(), first);
+}
+
+TEST(Catalog, DefaultSizesShrinkToFitTheDevice) {
+  Device gpu = small_device();
+  gpu.kind = DeviceKind::discrete;
+  const auto default_n = [&] {
+    return *find(Selection({.what = {"reduce/u32"}}).cases(gpu)[0].params, "n");
+  };
+  EXPECT_EQ(default_n(), Value(1 << 25));
+  gpu.memory_bytes = u64{80} << 30;
+  gpu.max_buffer_bytes = 0xffffffff;
+  EXPECT_EQ(default_n(), Value(1 << 28));
+}
+
+}  // namespace
+}  // namespace lanewise::test

@@ -1,0 +1,89 @@
+#include "tests/support.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "cli/drivers.hpp"
+#include "common/io/files.hpp"
+#include "common/run/selection.hpp"
+#include "common/text.hpp"
+
+namespace lanewise::test {
+namespace {
+
+std::optional<Rig> shared_rig;
+
+}  // namespace
+
+Rig& rig() {
+  if (!shared_rig) {
+    const bool on_lavapipe =
+        environment("LANEWISE_TEST_DEVICE").value_or("").starts_with("lavapipe");
+    shared_rig.emplace(cli::load_driver, RigOptions{.validate = on_lavapipe});
+  }
+  return *shared_rig;
+}
+
+// Before exit, when the drivers' own destructors may already have run.
+void close_rig() { shared_rig.reset(); }
+
+Device small_device() {
+  return {.kind = DeviceKind::cpu,
+          .subgroup_size = 32,
+          .memory_bytes = u64{2} << 30,
+          .max_buffer_bytes = u64{128} << 20,
+          .max_shared_bytes = u64{48} << 10,
+          .max_block_threads = 1024,
+          .max_block = {1024, 1024, 64},
+          .max_grid = {65535, 65535, 65535}};
+}
+
+std::vector<Case> all_cases() { return Selection({.what = {"*"}}).cases(small_device()); }
+
+Case case_of(const std::string& what, const std::vector<std::string>& sets) {
+  Case request =
+      Selection({.what = {what}, .sets = sets, .timed = true}).cases(rig().device()).at(0);
+  request.timed = false;
+  return request;
+}
+
+std::string explain(const Result& result) {
+  std::string text = fmt::format("{} {}: {} {}", result.name(), to_string(result.params),
+                                 to_string(result.status), result.reason);
+  for (const Finding& finding : result.findings) text += "\n" + finding.message;
+  for (const std::string& note : result.notes) text += "\n" + note;
+  return text;
+}
+
+std::string fact_text(const Result& result, const std::string& name, std::optional<Api> api) {
+  const auto found = std::ranges::find_if(
+      result.facts, [&](const Fact& fact) { return fact.name == name && fact.api == api; });
+  return found == result.facts.end() ? "absent" : to_string(*found);
+}
+
+std::string identifier(std::string text) {
+  std::ranges::replace_if(
+      text, [](unsigned char letter) { return std::isalnum(letter) == 0; }, '_');
+  return text;
+}
+
+TempFolder::TempFolder() {
+  std::string pattern = (std::filesystem::temp_directory_path() / "lanewise-test-XXXXXX").string();
+  if (mkdtemp(pattern.data()) == nullptr) throw EnvironmentError("cannot create {}", pattern);
+  path_ = pattern;
+}
+
+TempFolder::~TempFolder() {
+  std::error_code ignored;
+  std::filesystem::remove_all(path_, ignored);
+}
+
+std::string read_text(const std::filesystem::path& path) {
+  return std::string(text_of(read_file(path)));
+}
+
+void write_text(const std::filesystem::path& path, std::string_view text) {
+  write_file(path, {bytes_of(text)});
+}
+
+}  // namespace lanewise::test

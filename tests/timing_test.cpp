@@ -1,0 +1,100 @@
+// The statistics and the sampler, on samples whose truth is known. No device is timed here.
+
+#include <cmath>
+#include <random>
+
+#include "common/timing/sampler.hpp"
+#include "tests/support.hpp"
+
+namespace lanewise::test {
+namespace {
+
+// Two contestants that share a drift, and each have noise between blocks, within them, and
+// outliers.
+std::pair<Rounds, Rounds> race(double ratio, std::size_t rounds, unsigned seed) {
+  std::mt19937 random(seed);
+  std::normal_distribution<double> noise;
+  std::pair<Rounds, Rounds> both;
+  for (std::size_t round = 0; round < rounds; ++round) {
+    const double drift = 0.01 * noise(random);
+    for (const auto& [side, time] : {std::pair{&both.first, 100 * ratio}, {&both.second, 100.0}}) {
+      const double block = drift + 0.005 * noise(random);
+      std::vector<double>& samples = side->emplace_back(8);
+      for (double& sample : samples)
+        sample = time * std::exp(block + 0.01 * noise(random)) * (random() % 50 == 0 ? 3 : 1);
+    }
+  }
+  return both;
+}
+
+TEST(Statistics, QuantilesOfDistinctSamples) {
+  EXPECT_EQ(quantile({5, 1, 3}, 0.5), 3);
+  EXPECT_EQ(quantile({4, 1, 3, 2}, 0.5), 2.5);
+  const Summary summary = summarise({{1, 2}, {3, 1000}});
+  EXPECT_EQ(summary.median_us, 2.5);
+  EXPECT_EQ(summary.min_us, 1);
+  EXPECT_EQ(summary.iqr_us, 500);
+  EXPECT_EQ(summary.samples, 4U);
+}
+
+TEST(Statistics, AMedianOfTicksMovesBetweenThem) {
+  EXPECT_EQ(quantile({1, 1, 1, 2}, 0.5), 1.25);
+  EXPECT_EQ(quantile({7, 7, 7}, 0.5), 7);
+}
+
+TEST(Statistics, TheIntervalHoldsTheTrueRatioNineteenTimesInTwenty) {
+  constexpr unsigned kTrials = 400;
+  for (const double truth : {1.0, 2.8}) {
+    unsigned held = 0;
+    for (unsigned seed = 0; seed < kTrials; ++seed) {
+      const auto [top, bottom] =
+          race(truth, StoppingRule{}.min_rounds, seed + static_cast<unsigned>(1000 * truth));
+      const Interval ratio = ratio_of_medians(top, bottom);
+      held += ratio.holds(truth) ? 1 : 0;
+      EXPECT_LT(ratio.relative_half_width(), 0.025);
+    }
+    EXPECT_GE(held, kTrials * 93 / 100) << truth;
+    EXPECT_LT(held, kTrials) << "an interval that never misses is too wide";
+  }
+}
+
+TEST(Statistics, TwoPercentIsToldFromNoDifference) {
+  const auto [top, bottom] = race(1.02, 48, 1);
+  const Interval ratio = ratio_of_medians(top, bottom);
+  EXPECT_NEAR(ratio.value, 1.02, 0.005);
+  EXPECT_FALSE(ratio.holds(1));
+}
+
+constexpr StoppingRule kPatient{.budget = std::chrono::hours(1), .warm_up = {}};
+
+TEST(Sampler, DriftAndTheCostOfSwitchingCancel) {
+  double slowing = 1;
+  const auto source = [&](double time) {
+    return [&slowing, time](std::size_t count) {
+      std::vector<double> samples(count);
+      for (double& sample : samples) sample = time * (slowing += 0.0002);
+      samples[0] += 50;
+      return samples;
+    };
+  };
+  const std::vector<SampleSource> sources{source(10), source(15)};
+  const auto rounds = sample_in_turns(sources, kPatient);
+  EXPECT_NEAR(ratio_of_medians(rounds[1], rounds[0]).value, 1.5, 0.003);
+  EXPECT_LT(summarise(rounds[0]).median_us, 20);
+}
+
+TEST(Sampler, StopsAtThePrecisionOrTheBudget) {
+  std::mt19937 random(1);
+  const auto rounds_taken = [&](unsigned spread, const StoppingRule& rule) {
+    const std::vector<SampleSource> sources{[&](std::size_t count) {
+      return std::vector<double>(count, static_cast<double>(100 + random() % spread));
+    }};
+    return sample_in_turns(sources, rule)[0].size();
+  };
+  EXPECT_EQ(rounds_taken(1, kPatient), kPatient.min_rounds);
+  EXPECT_EQ(rounds_taken(100, kPatient), kPatient.max_rounds);
+  EXPECT_EQ(rounds_taken(100, {.budget = {}, .warm_up = {}}), kPatient.min_rounds);
+}
+
+}  // namespace
+}  // namespace lanewise::test
