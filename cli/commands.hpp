@@ -16,6 +16,7 @@ struct RunOptions {
   SelectionOptions selection;
   RigOptions rig;
   bool require_gpu = false;
+  bool details = false;
   double timeout_seconds = 120;
   std::optional<std::string> json;
 };

@@ -47,8 +47,11 @@ Json encode_variant(const Variant& variant) {
   }
   Json inputs = Json::object();
   for (const FileInput& input : variant.inputs) inputs[input.buffer] = input.type.name();
-  return {
-      {"name", variant.name}, {"summary", variant.summary}, {"params", params}, {"inputs", inputs}};
+  return {{"name", variant.name},
+          {"summary", variant.summary},
+          {"params", params},
+          {"inputs", inputs},
+          {"about", variant.about}};
 }
 
 }  // namespace

@@ -79,6 +79,12 @@ void add_run_options(CLI::App& command, RunOptions& options) {
   command.add_flag("--validate", options.rig.validate,
                    "Fail a case on any warning from Vulkan's validation layers");
   command.add_flag("--warm", options.rig.warm, "Do not flush L2 before each timed sample");
+  command.add_flag("--details", options.details,
+                   "Show each compiler's registers, memory and code size");
+  command.add_flag("--robust-buffers", options.rig.robust_buffers,
+                   "Turn on Vulkan's robust buffer access");
+  command.add_flag("--host-visible", options.rig.host_visible,
+                   "Put Vulkan's buffers in host-visible memory");
   add_json(command, options.json);
 }
 

@@ -76,6 +76,7 @@ Report measure(const RunOptions& options) {
 
 ExitCode run(const RunOptions& options) {
   const Report report = measure(options);
+  if (options.details) print_unless_json(options.json, describe_kernels(report, Style::of(stdout)));
   print_unless_json(options.json, describe_results(report, Style::of(stdout)));
   if (options.json) write_report(*options.json, report);
   finish_interrupt();

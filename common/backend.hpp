@@ -101,6 +101,7 @@ class Driver {
 
 struct DriverOptions {
   bool validate = false;
+  bool robust_buffers = false;
 };
 
 // Throws, with the reason, if the API cannot be used on this machine.

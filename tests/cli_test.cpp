@@ -82,6 +82,16 @@ TEST_F(Cli, ANanInAUsersArrayIsDeclaredAndNoMismatch) {
   EXPECT_EQ(report("r.json").results[0].status, Status::one_sided);
 }
 
+TEST_F(Cli, TheVulkanSuspectsAreRecordedAndDetailsShown) {
+  const Outcome run = lanewise(
+      "check scale --set n=40 --robust-buffers --host-visible --details --validate --json r.json");
+  EXPECT_EQ(run.code, 0) << run.out;
+  EXPECT_THAT(run.out, AllOf(HasSubstr("robust buffer access is on"), HasSubstr("host-visible"),
+                             HasSubstr("registers")));
+  EXPECT_TRUE(report("r.json").system.robust_buffers);
+  EXPECT_TRUE(report("r.json").system.host_visible);
+}
+
 TEST_F(Cli, ListAndDevicesHaveJson) {
   EXPECT_THAT(lanewise("list --json l.json").out, HasSubstr("divergence/paths"));
   EXPECT_EQ(json("l.json").at("exercises").at(0).at("variants").at(0).at("name"), "plain");

@@ -132,6 +132,15 @@ TEST_P(DeviceFault, AFailedCaseHasNoTime) {
   EXPECT_FALSE(outcome(plan("if (i < n) y[i] = x[i];"), true).median_us(GetParam()));
 }
 
+TEST_P(DeviceFault, AWrongControlFailsTheCase) {
+  const Plan right = plan(kRight);
+  Trial trial(rig(), right);
+  trial.add_control(plan("if (i < n) y[i] = x[i];"));
+  trial.time();
+  expect_only(trial.result(), FindingKind::differs, "y", 0);
+  EXPECT_FALSE(trial.result().median_us(GetParam()));
+}
+
 TEST_P(DeviceFault, AKernelThatGoesWrongOnlyWhileTimed) {
   // Scratch is poisoned before each checked run, and only the timed runs see what the last one
   // left.

@@ -17,8 +17,8 @@ void barrier(VkCommandBuffer commands, VkPipelineStageFlags from, VkAccessFlags 
   vkCmdPipelineBarrier(commands, from, to, 0, 1, &memory, 0, nullptr, 0, nullptr);
 }
 
-Owned<VkDevice> create_device(const Adapter& adapter) {
-  const Features features(adapter.handle);
+Owned<VkDevice> create_device(const Adapter& adapter, bool robust_buffers) {
+  const Features features(adapter.handle, robust_buffers);
   const float priority = 1;
   const VkDeviceQueueCreateInfo queue{.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
                                       .queueFamilyIndex = adapter.queue_family,
@@ -51,7 +51,8 @@ std::uint32_t memory_type(const Adapter& adapter, std::uint32_t allowed,
 
 }  // namespace
 
-Context::Context(Adapter adapter) : adapter_(std::move(adapter)), device_(create_device(adapter_)) {
+Context::Context(Adapter adapter, bool robust_buffers)
+    : adapter_(std::move(adapter)), device_(create_device(adapter_, robust_buffers)) {
   vkGetDeviceQueue(device(), adapter_.queue_family, 0, &queue_);
   const VkCommandPoolCreateInfo pool{.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
                                      .queueFamilyIndex = adapter_.queue_family};
@@ -72,9 +73,11 @@ Context::Context(Adapter adapter) : adapter_(std::move(adapter)), device_(create
   staging_data_ = static_cast<std::byte*>(mapped);
 }
 
-Allocation Context::allocate_on_device(std::size_t bytes) const {
-  if (adapter_.device.is_cpu()) require_host_memory(bytes);
-  return allocate(bytes, VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT, 0);
+Allocation Context::allocate_storage(std::size_t bytes, bool host_visible) const {
+  if (host_visible || adapter_.device.is_cpu()) require_host_memory(bytes);
+  return allocate(
+      bytes,
+      host_visible ? VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT : VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT, 0);
 }
 
 Allocation Context::allocate(std::size_t bytes, VkMemoryPropertyFlags required,

@@ -19,7 +19,7 @@ class Context {
  public:
   static constexpr std::size_t kStagingBytes = std::size_t{8} << 20;
 
-  explicit Context(Adapter adapter);
+  Context(Adapter adapter, bool robust_buffers);
 
   [[nodiscard]] const Adapter& adapter() const { return adapter_; }
   [[nodiscard]] VkDevice device() const { return device_.get(); }
@@ -27,7 +27,7 @@ class Context {
     return adapter_.device.features.contains(feature);
   }
 
-  [[nodiscard]] Allocation allocate_on_device(std::size_t bytes) const;
+  [[nodiscard]] Allocation allocate_storage(std::size_t bytes, bool host_visible = false) const;
   [[nodiscard]] VkBuffer staging_buffer() const { return staging_.buffer.get(); }
   [[nodiscard]] std::byte* staging() const { return staging_data_; }
 

@@ -8,8 +8,8 @@ namespace {
 
 class VulkanBackend final : public Backend {
  public:
-  VulkanBackend(Instance& instance, const Adapter& adapter)
-      : instance_(instance), context_(adapter) {}
+  VulkanBackend(Instance& instance, const Adapter& adapter, bool robust_buffers)
+      : instance_(instance), context_(adapter, robust_buffers) {}
 
   [[nodiscard]] const Device& device() const override { return context_.adapter().device; }
 
@@ -29,7 +29,8 @@ class VulkanBackend final : public Backend {
 
 class VulkanDriver final : public Driver {
  public:
-  explicit VulkanDriver(const DriverOptions& options) : instance_(options.validate) {
+  explicit VulkanDriver(const DriverOptions& options)
+      : robust_buffers_(options.robust_buffers), instance_(options.validate) {
     for (VkPhysicalDevice physical : instance_.physical_devices()) adapters_.emplace_back(physical);
   }
 
@@ -41,10 +42,11 @@ class VulkanDriver final : public Driver {
   }
 
   std::unique_ptr<Backend> open(std::size_t index) override {
-    return std::make_unique<VulkanBackend>(instance_, adapters_.at(index));
+    return std::make_unique<VulkanBackend>(instance_, adapters_.at(index), robust_buffers_);
   }
 
  private:
+  bool robust_buffers_;
   Instance instance_;
   std::vector<Adapter> adapters_;
 };

@@ -117,7 +117,7 @@ constexpr std::array<SubgroupOperations, 9> kSubgroupOperations{{
 
 }  // namespace
 
-Features::Features(VkPhysicalDevice device) {
+Features::Features(VkPhysicalDevice device, bool robust_buffers) {
   const auto offered = enumerate<VkExtensionProperties>([&](auto* count, auto* items) {
     LANEWISE_VK(vkEnumerateDeviceExtensionProperties(device, nullptr, count, items));
   });
@@ -142,6 +142,7 @@ Features::Features(VkPhysicalDevice device) {
   Chain supported(properties.properties.apiVersion, names_);
   vkGetPhysicalDeviceFeatures2(device, &supported.head);
   enabled_ = std::make_unique<Chain>(properties.properties.apiVersion, names_);
+  enabled_->head.features.robustBufferAccess = robust_buffers ? VK_TRUE : VK_FALSE;
   for (const Switch& feature : kSwitches) {
     feature.in(*enabled_) = feature.in(supported);
     if (feature.in(supported) == VK_TRUE) names_.insert(feature.name);

@@ -14,7 +14,7 @@ namespace lanewise::vulkan {
 // enabled by name and not wholesale, because others, such as robust buffer access, cost time.
 class Features {
  public:
-  explicit Features(VkPhysicalDevice device);
+  explicit Features(VkPhysicalDevice device, bool robust_buffers = false);
   Features(const Features&) = delete;
   Features& operator=(const Features&) = delete;
   ~Features();

@@ -6,10 +6,10 @@
 namespace lanewise::vulkan {
 
 // The guard is doubled so that a whole number of a shader's elements still covers kGuardBytes.
-DeviceMemory::DeviceMemory(Context& context, std::size_t bytes)
+DeviceMemory::DeviceMemory(Context& context, std::size_t bytes, bool host_visible)
     : context_(context),
       layout_{0, bytes, round_up(bytes + 2 * kGuardBytes, sizeof(u32))},
-      allocation_(context.allocate_on_device(layout_.allocated)) {}
+      allocation_(context.allocate_storage(layout_.allocated, host_visible)) {}
 
 void DeviceMemory::fill(std::byte value) {
   context_.execute([&](VkCommandBuffer commands) {
@@ -36,7 +36,7 @@ void DeviceMemory::read(std::size_t offset, std::size_t size, const ChunkSink& s
 
 void DeviceMemory::checkpoint() {
   if (layout_.end == 0) return;
-  checkpoint_ = context_.allocate_on_device(layout_.end);
+  checkpoint_ = context_.allocate_storage(layout_.end);
   copy(buffer(), checkpoint_->buffer.get(), {0, 0, layout_.end});
 }
 

@@ -7,10 +7,10 @@
 
 namespace lanewise::vulkan {
 
-// A device-local buffer with a guard band after it. A shader cannot index before its binding.
+// A buffer with a guard band after it. A shader cannot index before its binding.
 class DeviceMemory final : public Memory {
  public:
-  DeviceMemory(Context& context, std::size_t bytes);
+  DeviceMemory(Context& context, std::size_t bytes, bool host_visible);
 
   [[nodiscard]] Layout layout() const override { return layout_; }
   void fill(std::byte value) override;

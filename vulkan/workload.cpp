@@ -11,7 +11,7 @@ QueueWorkload::QueueWorkload(Context& context, PipelineCache& pipelines, const P
   const Device& device = context.adapter().device;
   for (const Buffer& buffer : buffers_) {
     require_within_limits(buffer, device);
-    memories_.emplace_back(context_, buffer.bytes());
+    memories_.emplace_back(context_, buffer.bytes(), plan.host_visible);
   }
   const auto memory_of = [&](const std::string& name) -> const DeviceMemory& {
     return memories_[index_of(buffers_, name)];

@@ -3,6 +3,7 @@
 // What an exercise supplies. docs/adding-an-exercise.md walks through one.
 
 #include <functional>
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
@@ -39,6 +40,12 @@ struct Variant {
   std::vector<Settings> edges;  // for `check`: changes to the first default case
   std::vector<FileInput> inputs;
   std::optional<Yardstick> yardstick;
+
+  // Further plans that are checked, and timed in the same race, for `facts` to compare with.
+  std::vector<std::function<void(PlanBuilder&)>> controls;
+
+  // Named texts for `list --json`, from which docs are generated.
+  std::map<std::string, std::string> about;
 };
 
 struct Exercise {

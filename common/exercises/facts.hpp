@@ -9,6 +9,7 @@
 #include "common/plan/kernel_stats.hpp"
 #include "common/plan/params.hpp"
 #include "common/plan/plan.hpp"
+#include "common/timing/statistics.hpp"
 
 namespace lanewise {
 
@@ -55,6 +56,7 @@ struct ObservedSide {
   std::span<const std::vector<Data>> runs;
   std::vector<KernelStats> stats;
   std::optional<double> median_us;
+  std::vector<Rounds> samples;  // if timed: the plan's, and then each control's
 
   template <class T>
   [[nodiscard]] std::span<const T> output(std::string_view name, std::size_t run = 0) const {

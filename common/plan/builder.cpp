@@ -44,9 +44,9 @@ Buffer& PlanBuilder::buffer(std::string_view name) {
   return plan_.buffers[index_of(plan_.buffers, name)];
 }
 
-void PlanBuilder::launch(const Kernel& kernel, Dim3 grid, Dim3 block,
-                         const std::vector<Argument>& args) {
-  plan_.passes.push_back(builtin_pass(kernel, grid, block, args));
+Pass& PlanBuilder::launch(const Kernel& kernel, Dim3 grid, Dim3 block,
+                          const std::vector<Argument>& args) {
+  return plan_.passes.emplace_back(builtin_pass(kernel, grid, block, args));
 }
 
 void PlanBuilder::clear(const std::string& name) {

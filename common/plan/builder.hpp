@@ -69,7 +69,7 @@ class PlanBuilder {
 
   Buffer& buffer(std::string_view name);
 
-  void launch(const Kernel& kernel, Dim3 grid, Dim3 block, const std::vector<Argument>& args);
+  Pass& launch(const Kernel& kernel, Dim3 grid, Dim3 block, const std::vector<Argument>& args);
 
   // A timed pass that sets a buffer of whole words to zero.
   void clear(const std::string& name);

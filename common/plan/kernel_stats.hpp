@@ -15,7 +15,11 @@ struct KernelStats {
   std::optional<std::uint64_t> spill_store_bytes;
   std::optional<std::uint64_t> spill_load_bytes;
   std::optional<std::uint64_t> code_bytes;
-  std::optional<std::uint64_t> blocks_per_sm;
+  std::optional<std::uint64_t> blocks_per_sm;  // from CUDA's occupancy API
+
+  // Worked out from the figures above, where the SM's limits are known.
+  std::optional<std::uint64_t> calculated_blocks_per_sm;
+  std::optional<double> occupancy_percent;
 
   bool operator==(const KernelStats&) const = default;
 };

@@ -87,6 +87,7 @@ struct Plan {
   std::optional<Baseline> baseline;
   std::optional<u64> bytes_moved;  // the least memory traffic, where memory is the limit
   std::size_t runs = 2;            // at least one for each poison pattern
+  bool host_visible = false;       // Vulkan puts the buffers in host memory
 };
 
 // One kernel of cuda/kernels/<file>.cu, and the function of that name in shaders/<file>.comp.

@@ -162,6 +162,8 @@ struct Codec<KernelStats> {
     field("spill_load_bytes", stats.spill_load_bytes);
     field("code_bytes", stats.code_bytes);
     field("blocks_per_sm", stats.blocks_per_sm);
+    field("calculated_blocks_per_sm", stats.calculated_blocks_per_sm);
+    field("occupancy_percent", stats.occupancy_percent);
   }
 };
 
@@ -252,6 +254,8 @@ struct Codec<System> {
     field("cuda", system.devices.cuda);
     field("vulkan", system.devices.vulkan);
     field("not_run", system.not_run);
+    field("robust_buffers", system.robust_buffers);
+    field("host_visible", system.host_visible);
     field("cache_flushed", system.cache_flushed);
     field("self_ratio", system.self_ratio);
     field("empty_launch_us", system.empty_launch_us);

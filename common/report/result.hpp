@@ -65,6 +65,8 @@ struct System {
   u64 seed = 0;
   PerApi<std::optional<Device>> devices;
   PerApi<std::optional<std::string>> not_run;  // why a side has no device
+  bool robust_buffers = false;
+  bool host_visible = false;
 
   // Measured at the start of a timed run.
   bool cache_flushed = false;

@@ -57,19 +57,6 @@ Tone tone_of(Status status) {
 
 bool is_folded(const Result& result) { return result.edge && tone_of(result.status) == Tone::good; }
 
-// The name, and the params that tell the row from the variant's others, ready to paste.
-std::string label(const Result& result, std::span<const Result> all) {
-  std::string text = result.name();
-  for (const Setting& setting : result.params) {
-    const bool tells_apart = std::ranges::any_of(all, [&](const Result& other) {
-      return !other.edge && other.name() == result.name() &&
-             std::ranges::count(other.params, setting) == 0;
-    });
-    if (tells_apart) text += " " + to_string(Settings{setting});
-  }
-  return text;
-}
-
 Cell time_cell(const std::optional<SideResult>& side) {
   if (!side || !side->time) return {};
   return {(side->launch_bound ? "*" : "") + format_time(side->time->median_us)};
@@ -141,6 +128,18 @@ Table::Row side_row(const System& system, Api api) {
 
 }  // namespace
 
+std::string label(const Result& result, std::span<const Result> all) {
+  std::string text = result.name();
+  for (const Setting& setting : result.params) {
+    const bool tells_apart = std::ranges::any_of(all, [&](const Result& other) {
+      return !other.edge && other.name() == result.name() &&
+             std::ranges::count(other.params, setting) == 0;
+    });
+    if (tells_apart) text += " " + to_string(Settings{setting});
+  }
+  return text;
+}
+
 std::string describe_system(const System& system, const Style& style) {
   const Device device = system.planning_device();
   const bool timed = system.bandwidth_limit().has_value();
@@ -148,6 +147,10 @@ std::string describe_system(const System& system, const Style& style) {
   if (timed && !device.is_cpu())
     heading += system.cache_flushed ? ", L2 flushed before each sample" : ", warm cache";
   std::string text = style.paragraph(Tone::heading, heading, 0);
+  if (system.robust_buffers)
+    text += style.paragraph(Tone::warning, "Vulkan's robust buffer access is on.", 0);
+  if (system.host_visible)
+    text += style.paragraph(Tone::warning, "Vulkan's buffers are in host-visible memory.", 0);
 
   Table sides({{"API"},
                {"driver"},

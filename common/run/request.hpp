@@ -17,6 +17,8 @@ struct RigOptions {
   std::string device;  // a number from `lanewise devices`, or a UUID; the best one if empty
   bool validate = false;
   bool warm = false;
+  bool robust_buffers = false;  // Vulkan checks every buffer access
+  bool host_visible = false;    // Vulkan's buffers lie in host memory
 };
 
 // One variant with one value for each param.

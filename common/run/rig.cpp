@@ -45,7 +45,8 @@ Drivers::Drivers(const DriverLoader& load, const RigOptions& options) {
     // A device's number must not depend on --api, so both are listed when one is chosen.
     if (!options.wanted[api] && options.device.empty()) continue;
     try {
-      loaded[api] = load(api, {.validate = options.validate});
+      loaded[api] =
+          load(api, {.validate = options.validate, .robust_buffers = options.robust_buffers});
       listed[api] = loaded[api]->devices();
     } catch (const Unsupported& absent) {
       inventory.missing[api] = absent.what();
@@ -81,8 +82,11 @@ Inventory survey(const DriverLoader& load) {
 
 Rig::Rig(const DriverLoader& load, const RigOptions& options)
     : drivers_(load, options),
-      system_{
-          .version = std::string(version()), .commit = std::string(commit()), .date = utc_now()} {
+      system_{.version = std::string(version()),
+              .commit = std::string(commit()),
+              .date = utc_now(),
+              .robust_buffers = options.robust_buffers,
+              .host_visible = options.host_visible} {
   PhysicalDevice physical = drivers_.inventory.choose(options);
   std::vector<std::string> causes;
   for (const Api api : kApis) {

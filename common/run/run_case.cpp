@@ -42,9 +42,19 @@ void save(const ObservedSide& side, const std::filesystem::path& folder,
 }
 
 Result attempt(Rig& rig, const Case& request) {
-  const Plan plan = plan_case(request, rig.device());
+  Plan plan = plan_case(request, rig.device());
+  plan.host_visible = rig.system().host_visible;
   Trial trial(rig, plan);
-  if (request.timed) trial.time();
+  if (request.timed) {
+    for (const auto& build : variant_of(request).controls) {
+      PlanBuilder builder(rig.device(), request.params, request.seed);
+      build(builder);
+      Plan control = std::move(builder).finish();
+      control.host_visible = plan.host_visible;
+      trial.add_control(std::move(control));
+    }
+    trial.time();
+  }
   Result result = trial.result();
 
   const Observation observation{rig.device(), request.params, trial.observed()};

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "common/exercises/residency.hpp"
+
 namespace lanewise {
 
 Trial::Trial(Rig& rig, const Plan& plan) : rig_(rig), plan_(plan) {
@@ -48,11 +50,22 @@ void Trial::enter_baseline() {
   }
 }
 
+void Trial::add_control(Plan plan) {
+  const Plan& kept = control_plans_.emplace_back(std::move(plan));
+  for (const Entry& side : sides_) {
+    const std::string name = fmt::format("{}, control {}", title(side.api), control_plans_.size());
+    controls_.push_back({side.api, {name, kept.buffers, rig_.backend(side.api)->prepare(kept)}});
+    controls_.back().contestant.check(kept.runs);
+  }
+}
+
 void Trial::time() {
   if (!findings().empty()) return;
   std::vector<Entry*> entries;
   for (Entry& side : sides_) entries.push_back(&side);
   if (baseline_) entries.push_back(&*baseline_);
+  for (Entry& control : controls_) entries.push_back(&control);
+  std::ranges::stable_sort(entries, {}, &Entry::api);  // A switch between the APIs takes time.
 
   std::vector<Rig::Entrant> entrants;
   for (Entry* entry : entries) {
@@ -79,18 +92,41 @@ Result Trial::result() const {
 std::vector<ObservedSide> Trial::observed() const {
   std::vector<ObservedSide> observed;
   for (const Entry& side : sides_) {
-    observed.push_back(
-        {side.api, plan_.buffers, side.contestant.runs(), side.contestant.workload().stats()});
-    if (side.rounds) observed.back().median_us = summarise(*side.rounds).median_us;
+    observed.push_back({side.api, plan_.buffers, side.contestant.runs(), stats(side)});
+    if (!side.rounds) continue;
+    observed.back().median_us = summarise(*side.rounds).median_us;
+    observed.back().samples.push_back(*side.rounds);
+    for (const Entry& control : controls_) {
+      if (control.api == side.api) observed.back().samples.push_back(*control.rounds);
+    }
   }
   return observed;
 }
 
+std::vector<KernelStats> Trial::stats(const Entry& side) const {
+  std::vector<KernelStats> all = side.contestant.workload().stats();
+  auto next = all.begin();
+  for (const Pass& pass : plan_.passes) {
+    if (!pass[side.api]) continue;
+    KernelStats& kernel = *next++;
+    if (!rig_.device().sm_limits || !kernel.registers || !kernel.shared_bytes) continue;
+    const Residency residency = calculate_residency(
+        *rig_.device().sm_limits,
+        {pass[side.api]->block.volume(), *kernel.registers, *kernel.shared_bytes});
+    kernel.calculated_blocks_per_sm = residency.blocks;
+    kernel.occupancy_percent = residency.percent;
+  }
+  return all;
+}
+
 std::vector<Finding> Trial::findings() const {
   std::vector<Finding> all;
-  for (const Entry& side : sides_)
-    std::ranges::copy(side.contestant.findings(), std::back_inserter(all));
-  if (baseline_) std::ranges::copy(baseline_->contestant.findings(), std::back_inserter(all));
+  const auto add = [&](const Entry& entry) {
+    std::ranges::copy(entry.contestant.findings(), std::back_inserter(all));
+  };
+  std::ranges::for_each(sides_, add);
+  if (baseline_) add(*baseline_);
+  std::ranges::for_each(controls_, add);
   return all;
 }
 
@@ -130,7 +166,7 @@ Status Trial::passing_status() const {
 }
 
 SideResult Trial::side_result(const Entry& side) const {
-  SideResult result{.kernels = side.contestant.workload().stats()};
+  SideResult result{.kernels = stats(side)};
   result.kernels.erase(std::unique(result.kernels.begin(), result.kernels.end()),
                        result.kernels.end());
   if (!side.rounds) return result;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <filesystem>
+#include <list>
 #include <optional>
 
 #include "common/check/contestant.hpp"
@@ -15,6 +15,9 @@ class Trial {
  public:
   // Throws Unsupported if no side can run the plan. Both arguments must outlive the trial.
   Trial(Rig& rig, const Plan& plan);
+
+  // Adds a plan that is checked now, and timed in the same race. Its findings count as the trial's.
+  void add_control(Plan plan);
 
   // Does nothing if a check has failed. Checks again afterwards.
   void time();
@@ -31,6 +34,7 @@ class Trial {
     std::optional<Rounds> rounds;
   };
 
+  [[nodiscard]] std::vector<KernelStats> stats(const Entry& side) const;
   void enter_sides();
   void enter_baseline();
   [[nodiscard]] std::vector<Finding> findings() const;
@@ -44,6 +48,8 @@ class Trial {
   std::vector<Entry> sides_;
   std::optional<Entry> baseline_;
   std::string baseline_build_;
+  std::list<Plan> control_plans_;
+  std::vector<Entry> controls_;
   std::vector<std::string> notes_;
 };
 

@@ -8,7 +8,7 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-constexpr double kBlockMicroseconds = 2000;
+constexpr double kRoundMicroseconds = 4000;
 constexpr double kMaxBlock = 8;
 
 // Returns the slowest source's time.
@@ -35,10 +35,11 @@ std::vector<double> take_block(const SampleSource& source, std::size_t size, boo
 std::vector<Rounds> sample_in_turns(std::span<const SampleSource> sources,
                                     const StoppingRule& rule) {
   const double slowest = std::max(warm_up(sources, rule), 1.0);
-  const auto block =
-      static_cast<std::size_t>(std::clamp(kBlockMicroseconds / slowest, 1.0, kMaxBlock));
+  const auto block = static_cast<std::size_t>(std::clamp(
+      kRoundMicroseconds / static_cast<double>(sources.size()) / slowest, 1.0, kMaxBlock));
   const auto is_precise = [&](const Rounds& rounds) {
-    return median_interval(rounds).relative_half_width() <= rule.precision;
+    const Interval median = median_interval(rounds);
+    return (median.high - median.low) / 2 <= rule.precision * slowest;
   };
 
   std::vector<Rounds> taken(sources.size());

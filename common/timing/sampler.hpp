@@ -16,7 +16,7 @@ using SampleSource = std::function<std::vector<double>(std::size_t)>;
 // Sampling ends when every median is known to `precision`, or `budget` is spent, but never before
 // `min_rounds`.
 struct StoppingRule {
-  double precision = 0.002;  // half the 95% interval, over the median
+  double precision = 0.002;  // half the 95% interval, over the slowest contestant's time
   std::chrono::duration<double> budget{0.3};
   std::chrono::duration<double> warm_up{0.03};  // lets an idle GPU raise its clocks
   std::size_t min_rounds = 12;

@@ -1,6 +1,7 @@
 #include "common/timing/statistics.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <span>
 
@@ -104,16 +105,21 @@ Summary summarise(const Rounds& rounds) {
 }
 
 Interval median_interval(const Rounds& rounds) {
-  const SortedSamples sorted(rounds);
-  return bootstrap(rounds.size(),
-                   [&](const auto& weights) { return sorted.quantile(0.5, weights); });
+  return function_of_medians({&rounds, 1}, [](auto medians) { return medians[0]; });
 }
 
 Interval ratio_of_medians(const Rounds& numerator, const Rounds& denominator) {
-  const SortedSamples top(numerator);
-  const SortedSamples bottom(denominator);
-  return bootstrap(numerator.size(), [&](const auto& weights) {
-    return top.quantile(0.5, weights) / bottom.quantile(0.5, weights);
+  return function_of_medians(std::array{numerator, denominator},
+                             [](auto medians) { return medians[0] / medians[1]; });
+}
+
+Interval function_of_medians(std::span<const Rounds> contestants,
+                             const std::function<double(std::span<const double>)>& function) {
+  const std::vector<SortedSamples> sorted(contestants.begin(), contestants.end());
+  std::vector<double> medians(sorted.size());
+  return bootstrap(contestants.front().size(), [&](const auto& weights) {
+    for (std::size_t i = 0; i < sorted.size(); ++i) medians[i] = sorted[i].quantile(0.5, weights);
+    return function(medians);
   });
 }
 

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
+#include <span>
 #include <vector>
 
 namespace lanewise {
@@ -35,5 +37,9 @@ Summary summarise(const Rounds& rounds);
 // independent, and so that drift which hit both sides in one round cancels.
 Interval median_interval(const Rounds& rounds);
 Interval ratio_of_medians(const Rounds& numerator, const Rounds& denominator);
+
+// Likewise for any positive function of the medians of contestants from one race.
+Interval function_of_medians(std::span<const Rounds> contestants,
+                             const std::function<double(std::span<const double>)>& function);
 
 }  // namespace lanewise

@@ -32,6 +32,8 @@ struct Codec<RigOptions> {
     field("device", options.device);
     field("validate", options.validate);
     field("warm", options.warm);
+    field("robust_buffers", options.robust_buffers);
+    field("host_visible", options.host_visible);
   }
 };
 

@@ -1,5 +1,7 @@
 #include "cuda/backend/compiler.hpp"
 
+#include <elf.h>
+
 #include <memory>
 #include <vector>
 
@@ -91,6 +93,27 @@ std::optional<std::uint64_t> logged_bytes(std::string_view log, const std::strin
   return parse_integer(log.substr(begin, end - begin));
 }
 
+template <class T>
+T read_at(std::string_view file, std::size_t offset) {
+  T value{};
+  file.copy(reinterpret_cast<char*>(&value), sizeof value, offset);
+  return value;
+}
+
+// A cubin is an ELF file, with a section of machine code for each kernel.
+std::optional<std::uint64_t> section_bytes(std::string_view cubin, const std::string& name) {
+  const auto header = read_at<Elf64_Ehdr>(cubin, 0);
+  const auto section = [&](std::size_t index) {
+    return read_at<Elf64_Shdr>(cubin, header.e_shoff + index * header.e_shentsize);
+  };
+  const std::string_view names = cubin.substr(section(header.e_shstrndx).sh_offset);
+  for (std::size_t index = 0; index < header.e_shnum; ++index) {
+    if (names.substr(section(index).sh_name).starts_with(name + '\0'))
+      return section(index).sh_size;
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 std::string compiler_version() { return Nvrtc::get().version; }
@@ -104,11 +127,13 @@ CompiledKernel compile(const Code& code, int architecture) {
   const std::size_t log_end = entry.find('\0', symbol_end + 1);
   const std::string symbol = entry.substr(0, symbol_end);
   const std::string log = entry.substr(symbol_end + 1, log_end - symbol_end - 1);
-  return {entry.substr(log_end + 1),
+  const std::string cubin = entry.substr(log_end + 1);
+  return {cubin,
           symbol,
           {.name = code.entry,
            .spill_store_bytes = logged_bytes(log, symbol, "spill stores"),
-           .spill_load_bytes = logged_bytes(log, symbol, "spill loads")}};
+           .spill_load_bytes = logged_bytes(log, symbol, "spill loads"),
+           .code_bytes = section_bytes(cubin, ".text." + symbol)}};
 }
 
 }  // namespace lanewise::cuda

@@ -10,7 +10,7 @@ namespace lanewise::cuda {
 struct CompiledKernel {
   std::string cubin;
   std::string symbol;  // the kernel's mangled name
-  KernelStats stats;   // what only the assembler's log tells: the spills
+  KernelStats stats;   // what the runtime does not report: spills and code size
 };
 
 // "NVRTC 13.0". Throws Unsupported if the library cannot be found. Needs no GPU.
