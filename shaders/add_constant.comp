@@ -10,7 +10,7 @@ layout(push_constant) uniform Args { uint n; };
 
 void report_lanes() {
   if (gl_WorkGroupID.x != 0) return;
-  const uint active_lanes = subgroupBallotBitCount(subgroupBallot(true));
+  const uint active_lanes = popc(ballot(true));
   if (gl_LocalInvocationID.x == 0) lanes[0] = active_lanes;
 }
 
@@ -25,7 +25,7 @@ void add_broadcast() {
   report_lanes();
   const uint i = gl_GlobalInvocationID.x;
   const int value = i < n ? x[i] : 0;
-  const int addend = subgroupBroadcast(lane() == 0 ? constant[0] : 0, 0);
+  const int addend = shfl(lane() == 0 ? constant[0] : 0, 0);
   if (i < n) y[i] = value + addend;
 }
 

@@ -1,7 +1,6 @@
 #version 450
 // Every thread does the same amount of work, down one of `paths` branches. A warp runs one branch
 // at a time, so it pays for each branch that any of its lanes takes.
-#extension GL_KHR_shader_subgroup_vote : require
 #include "lanes.glsl"
 
 layout(binding = 0) readonly buffer Seeds { uint seeds[]; };
@@ -20,7 +19,7 @@ void main() {
   const uint path = i / run % paths;
   if (i < kWidth) {
     uint taken = 0;
-    for (uint p = 0; p < paths; ++p) taken += subgroupAny(path == p) ? 1 : 0;
+    for (uint p = 0; p < paths; ++p) taken += any(path == p) ? 1 : 0;
     if (i == 0) paths_in_warp[0] = taken;
   }
 

@@ -68,7 +68,7 @@ void register_tiles() {
       const vec4 right = b_rows[i][t % 16 + 16];
       const float from_b[8] = {left.x, left.y, left.z, left.w, right.x, right.y, right.z, right.w};
       [[unroll]] for (uint r = 0; r < 8; ++r) {
-        const float from_a = subgroupShuffle(held[r][i / 4], lane() / 4 * 4 + i % 4);
+        const float from_a = shfl(held[r][i / 4], i % 4, 4);
         [[unroll]] for (uint j = 0; j < 8; ++j) sums[r][j] += from_a * from_b[j];
       }
     }

@@ -10,7 +10,7 @@ void empty() { values[0] = 1; }
 // Each launch needs the one before it. Lanes trade values, so a lost or overlapped launch shows.
 void link() {
   const uint value = values[thread_index()];
-  values[thread_index()] = churn(value, subgroupShuffleXor(value, 1));
+  values[thread_index()] = churn(value, shfl_xor(value, 1));
 }
 
 void main() { KERNEL(); }

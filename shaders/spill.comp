@@ -20,7 +20,7 @@ void main() {
   [[unroll]] for (uint k = 0; k < LIVE; ++k) values[slot(k)] = seed + k;
 
   [[dont_unroll]] for (uint round = 0; round < rounds; ++round) {
-    const uint from_partner = subgroupShuffleXor(values[slot(0)], 1);
+    const uint from_partner = shfl_xor(values[slot(0)], 1);
     [[unroll]] for (uint k = 0; k < LIVE - 1; ++k) values[slot(k)] = update(values[slot(k)], values[slot(k + 1)]);
     values[slot(LIVE - 1)] = update(values[slot(LIVE - 1)], from_partner);
   }

@@ -20,7 +20,7 @@ void shuffle() {
   const bool loads_a = lane() % 2 == 0;
   const float own = i < n ? (loads_a ? a[i] : b[i]) : 0.0;
   const float theirs = partner < n ? (loads_a ? a[partner] : b[partner]) : 0.0;
-  const float received = subgroupShuffleXor(theirs, 1);
+  const float received = shfl_xor(theirs, 1);
   if (i < n) c[i] = own + received;
 }
 

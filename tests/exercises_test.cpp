@@ -22,6 +22,15 @@ bool depends_on_scheduling(const Case& request) {
          (request.exercise == "sum" && *distribution == Value("general"));
 }
 
+// The only cases that a CPU driver may lack the means for.
+bool is_about_a_feature(const Case& request) {
+  const bool builtin = request.variant == "builtin";
+  return request.variant == "partition" || request.variant == "votes-nv" ||
+         (builtin && request.exercise.starts_with("op-clustered")) ||
+         (request.exercise.starts_with("op-atomic") &&
+          *find(request.params, "type") == Value("f64"));
+}
+
 class DeviceExercise : public testing::TestWithParam<Case> {
  protected:
   // Both halves look at one run.
@@ -35,6 +44,10 @@ class DeviceExercise : public testing::TestWithParam<Case> {
 
 TEST_P(DeviceExercise, VulkanMatchesTheReference) {
   LANEWISE_REQUIRE_SIDE(Api::vulkan);
+  if (rig().device().is_cpu() && is_about_a_feature(GetParam()) &&
+      result().reason.ends_with("which this device lacks")) {
+    GTEST_SKIP() << result().reason;
+  }
   ASSERT_TRUE(result().sides.vulkan) << explain(result());
   EXPECT_THAT(result().status,
               testing::AnyOf(Status::one_sided, Status::identical, Status::equivalent))

@@ -5,6 +5,14 @@
 
 namespace lanewise {
 
+Param device_param(std::string name, SizeDefaults defaults, i64 min, i64 max) {
+  return {std::move(name),
+          [=](const Device& device) {
+            return std::vector<Value>{device.is_cpu() ? defaults.cpu : defaults.gpu};
+          },
+          min, max};
+}
+
 std::vector<Settings> edge_sizes(const std::string& param, i64 block) {
   std::vector<Settings> edges;
   for (const i64 size : std::set<i64>{0, 1, 31, 32, 33, block - 1, block, block + 1, 10007}) {

@@ -58,6 +58,9 @@ struct Exercise {
 // Every built-in exercise, in the order of the course.
 std::span<const Exercise> catalog();
 
+// A param with one default on a GPU and another on a CPU driver.
+Param device_param(std::string name, SizeDefaults defaults, i64 min, i64 max);
+
 // 0, 1, a warp and a block each with its neighbours, and a prime.
 std::vector<Settings> edge_sizes(const std::string& param, i64 block);
 

@@ -5,7 +5,7 @@ shared uint total;
 uint block_count(bool vote) {
   if (gl_LocalInvocationIndex == 0) total = 0;
   barrier();
-  const uint count = subgroupBallotBitCount(subgroupBallot(vote));
+  const uint count = popc(ballot(vote));
   if (subgroupElect()) atomicAdd(total, count);
   barrier();
   const uint result = total;

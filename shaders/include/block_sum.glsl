@@ -6,7 +6,7 @@
 T warp_sum(T value) {
   precise T sum = value;
   [[unroll]] for (uint offset = 1; offset < kWidth; offset *= 2) {
-    sum += subgroupShuffleXor(sum, offset);
+    sum += shfl_xor(sum, offset);
   }
   return sum;
 }

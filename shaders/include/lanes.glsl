@@ -2,11 +2,7 @@
 #ifndef LANES_GLSL
 #define LANES_GLSL
 
-#extension GL_EXT_control_flow_attributes : require
-#extension GL_KHR_shader_subgroup_arithmetic : require
-#extension GL_KHR_shader_subgroup_ballot : require
-#extension GL_KHR_shader_subgroup_shuffle : require
-#extension GL_KHR_shader_subgroup_shuffle_relative : require
+#include "cuda_warp.glsl"
 
 // The host chooses the block, as it does in CUDA.
 layout(local_size_x_id = 0, local_size_y_id = 1, local_size_z_id = 2) in;

@@ -9,6 +9,7 @@ __device__ inline unsigned lane() { return threadIdx.x % kWidth; }
 __device__ inline unsigned warp() { return threadIdx.x / kWidth; }
 __device__ inline unsigned thread_index() { return threadIdx.x; }
 __device__ inline unsigned global_index() { return blockIdx.x * blockDim.x + thread_index(); }
+__device__ inline unsigned lanemask_lt() { return (1u << lane()) - 1; }
 
 // Three instructions of work that lose no bits and that a compiler cannot fold.
 __device__ inline unsigned churn(unsigned value, unsigned salt) {

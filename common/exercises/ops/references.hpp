@@ -1,0 +1,32 @@
+#pragma once
+
+// What each operation gives each lane, in the form that op.cu and op.comp fold into their state.
+
+#include "common/exercises/ops/operation.hpp"
+#include "common/exercises/shuffle_rules.hpp"
+
+namespace lanewise::ops {
+
+constexpr u32 kWholeWarp = 128;
+
+// Each lane gets the operand of the lane that `source` names.
+Reference moved(const std::function<u32(const Warp&, u32 lane)>& source);
+Reference shuffled(Shuffle kind, u32 operand, u32 width = kWholeWarp);
+
+// Every lane gets `result(votes)`, where a lane votes yes if its operand is not zero.
+using Votes = std::vector<bool>;
+Reference voted(const std::function<u64(const Votes&)>& result);
+Reference lanes_below_that_voted();
+Reference first_lane_elected();
+
+constexpr u64 truth(bool vote) { return vote ? 3 : 5; }
+u64 mask_of(const Votes& votes);
+
+Reference reduced(Combine how, u32 cluster = kWholeWarp);
+Reference scanned(bool inclusive);
+Reference all_equal();
+Reference matched_all();
+Reference matched_any();
+Reference added_to_counter();
+
+}  // namespace lanewise::ops
