@@ -1,14 +1,28 @@
 #include "common/exercises/catalog.hpp"
 
+#include "common/exercises/ops/operation.hpp"
+
 namespace lanewise {
+namespace {
+
+std::vector<Exercise> make_catalog() {
+  using namespace exercises;
+  std::vector<Exercise> all;
+  for (const auto make :
+       {vector_add, add_constant, lane_map,       partial_warp, active_mask, ballot,  warp_reduce,
+        divergence, spill,        invert,         scale,        block_order, sum,     occupancy,
+        dot,        matmul,       overhead,       reduce,       scan,        compact, histogram,
+        sort,       coalescing,   bank_conflicts, cuda_warp}) {
+    all.push_back(make());
+  }
+  for (const ops::Operation& operation : ops::table()) all.push_back(ops::exercise_of(operation));
+  return all;
+}
+
+}  // namespace
 
 std::span<const Exercise> catalog() {
-  using namespace exercises;
-  static const std::vector<Exercise> all{
-      vector_add(),  add_constant(), lane_map(), partial_warp(), active_mask(), ballot(),
-      warp_reduce(), divergence(),   spill(),    invert(),       scale(),       block_order(),
-      sum(),         occupancy(),    dot(),      matmul(),       overhead(),    reduce(),
-  };
+  static const std::vector<Exercise> all = make_catalog();
   return all;
 }
 

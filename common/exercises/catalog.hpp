@@ -23,5 +23,12 @@ Exercise dot();
 Exercise matmul();
 Exercise overhead();
 Exercise reduce();
+Exercise scan();
+Exercise compact();
+Exercise histogram();
+Exercise sort();
+Exercise coalescing();
+Exercise bank_conflicts();
+Exercise cuda_warp();
 
 }  // namespace lanewise::exercises

@@ -9,8 +9,32 @@
 
 namespace lanewise {
 
-// `n`, which is 2^28 where that fits, and `distribution`.
-std::vector<Param> primitive_params();
+// Has `n`, which is 2^28 where that fits, and `distribution`; reads "x" from a file of u32; and has
+// edge cases around a tile of `tile` elements and for each distribution.
+Variant primitive_variant(std::string name, std::string summary, i64 tile);
+
+// `block`, in whole warps of any width.
+Param block_param(SizeDefaults defaults);
+
+// Adds the params `window`, `ticket`, `spins` and `silent`, and edge cases that force the fallback.
+void add_look_back(Variant& variant, i64 window);
+
+// The defines and the last two arguments that follow from those params.
+Defines look_back_defines(const PlanBuilder& plan);
+std::vector<Argument> with_patience(const PlanBuilder& plan, std::vector<Argument> args);
+
+// Skips the case on a driver whose cap on loops the fallback could reach.
+void require_room_to_recount(const PlanBuilder& plan, u64 tiles, u64 iterations_per_tile);
+
+// At least one block for each tile, in as few rows as the device allows.
+Dim3 grid_of(u64 tiles, const Device& device);
+
+// `scratch_percent`: the scratch memory, against the input.
+Fact scratch_fact(const Observation& seen);
+
+// One launch of a kernel that is built on look_back.cuh, after a pass that clears its "state".
+void launch_with_look_back(PlanBuilder& plan, Kernel kernel, u32 tile,
+                           const std::vector<Argument>& args);
 
 // Draws the words of an input of `n` elements, as the param `distribution` says.
 class WordSource {
@@ -36,8 +60,5 @@ class WordSource {
   Kind kind_;
   u64 step_;
 };
-
-// Sizes around a tile of `tile` elements, and each distribution.
-std::vector<Settings> primitive_edges(i64 tile);
 
 }  // namespace lanewise

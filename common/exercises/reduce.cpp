@@ -100,15 +100,12 @@ void build(PlanBuilder& plan) {
 
 template <class T>
 Variant variant(std::string summary) {
-  Variant made{
-      .name = ElementType::of<T>().name(),
-      .summary = std::move(summary),
-      .params = primitive_params(),
-      .plan = build<T>,
-      .facts = [](const Observation& seen) { return Facts{fact("sum", seen.output<T>("y")[0])}; },
-      .edges = primitive_edges(4 * kDefaultBlock * kDefaultItems),
-      .inputs = {flat_input("x", ElementType::of<T>())}};
-  made.params.push_back(choice_param("block", {kDefaultBlock}, {128, 256, 512, 1024}));
+  Variant made = primitive_variant(ElementType::of<T>().name(), std::move(summary),
+                                   4 * kDefaultBlock * kDefaultItems);
+  made.plan = build<T>;
+  made.facts = [](const Observation& seen) { return Facts{fact("sum", seen.output<T>("y")[0])}; };
+  made.inputs = {flat_input("x", ElementType::of<T>())};
+  made.params.push_back(block_param({.gpu = kDefaultBlock, .cpu = kDefaultBlock}));
   made.params.push_back(integer_param("items", {kDefaultItems}, 1, 16));
   made.params.push_back(integer_param("blocks", {4096}, 1, 65535));
   made.edges.push_back({{"n", 1000003}, {"blocks", 7}});  // Many tiles a block.

@@ -3,23 +3,35 @@
 #include "common/error.hpp"
 
 namespace lanewise::cuda {
-namespace {
-
-template <class T>
-BaselineCall bind_reduce(const AddressOf& address_of, u32 n) {
-  return [x = static_cast<const T*>(address_of("x")), y = static_cast<T*>(address_of("y")),
-          n](const CubCall& call) { return cub_reduce(call, x, y, n); };
-}
-
-}  // namespace
 
 BaselineCall bind_baseline(const Baseline& baseline, const AddressOf& address_of) {
-  const Buffer& x = baseline.buffers[index_of(baseline.buffers, "x")];
-  const auto n = static_cast<u32>(x.count);
-  if (baseline.name == "cub::DeviceReduce::Sum") {
-    return x.type.is_float() ? bind_reduce<float>(address_of, n) : bind_reduce<u32>(address_of, n);
+  const std::string& name = baseline.name;
+  const Buffer& input = baseline.buffers[index_of(baseline.buffers, "x")];
+  const auto n = static_cast<Word>(input.count);
+  const auto words = [&](std::string_view buffer) {
+    return static_cast<Word*>(address_of(buffer));
+  };
+  const auto bind = [n](auto routine, auto... buffers) -> BaselineCall {
+    return [=](const CubCall& call) { return routine(call, buffers..., n); };
+  };
+
+  if (name == "cub::DeviceReduce::Sum" && input.type.is_float()) {
+    return bind(cub_reduce<float>, static_cast<float*>(address_of("x")),
+                static_cast<float*>(address_of("y")));
   }
-  throw InputError("there is no baseline '{}'", baseline.name);
+  if (name == "cub::DeviceReduce::Sum") return bind(cub_reduce<Word>, words("x"), words("y"));
+  if (name == "cub::DeviceScan::InclusiveSum")
+    return bind(cub_inclusive_scan, words("x"), words("y"));
+  if (name == "cub::DeviceScan::ExclusiveSum")
+    return bind(cub_exclusive_scan, words("x"), words("y"));
+  if (name == "cub::DeviceSelect::If")
+    return bind(cub_compact, words("x"), words("y"), words("count"));
+  if (name == "cub::DeviceHistogram::HistogramEven")
+    return bind(cub_histogram, static_cast<u8*>(address_of("x")), words("y"));
+  if (name == "cub::DeviceRadixSort::SortKeys") return bind(cub_sort_keys, words("x"), words("y"));
+  if (name == "cub::DeviceRadixSort::SortPairs")
+    return bind(cub_sort_pairs, words("x"), words("y"), words("x_values"), words("y_values"));
+  throw InputError("there is no baseline '{}'", name);
 }
 
 std::string baseline_build() {

@@ -24,4 +24,14 @@ cudaError_t cub_architecture(int& architecture);
 template <class T>
 cudaError_t cub_reduce(const CubCall& call, const T* x, T* y, std::uint32_t n);
 
+using Word = std::uint32_t;
+
+cudaError_t cub_inclusive_scan(const CubCall& call, const Word* x, Word* y, Word n);
+cudaError_t cub_exclusive_scan(const CubCall& call, const Word* x, Word* y, Word n);
+cudaError_t cub_compact(const CubCall& call, const Word* x, Word* y, Word* count, Word n);
+cudaError_t cub_histogram(const CubCall& call, const std::uint8_t* x, Word* y, Word n);
+cudaError_t cub_sort_keys(const CubCall& call, const Word* x, Word* y, Word n);
+cudaError_t cub_sort_pairs(const CubCall& call, const Word* x, Word* y, const Word* x_values,
+                           Word* y_values, Word n);
+
 }  // namespace lanewise::cuda

@@ -1,0 +1,87 @@
+// Decoupled look-back: a tile publishes its total at once, then adds up its predecessors' totals
+// back to one that has published its whole prefix. Its twin is cuda/kernels/include/look_back.cuh.
+// Define `kTile`, and `weight(element)`, which is what the tiles add up, before including this.
+
+layout(binding = 2) buffer State {
+  uint ticket;
+  uint64_t status[];  // one for each tile: a flag above a 32-bit value
+};
+
+#define TICKET_COUNTER ticket
+#include "tiles.glsl"
+
+const uint kTotal = 1, kPrefix = 2;
+
+void publish(uint tile, uint flag, uint value) {
+  if (lane() != 0 || is_silent(tile, silent)) return;
+  store_status(status[tile], packUint2x32(uvec2(value, flag)));
+}
+
+// This lane's share of a predecessor's total, from the input itself.
+uint recount(uint tile) {
+  uint sum = 0;
+  [[dont_unroll]] for (uint i = lane(); i < kTile / 4; i += kWidth) {
+    const uvec4 quad = x_quads[tile * (kTile / 4) + i];
+    sum += weight(quad.x) + weight(quad.y) + weight(quad.z) + weight(quad.w);
+  }
+  return sum;
+}
+
+// Run by one warp, which reads WINDOW statuses a lane at a time. No block is promised progress
+// while another waits, so after `max_spins` looks in vain it works out the missing total itself.
+uint look_back(uint tile) {
+  uint sum = 0;
+  uint spins = 0;
+  for (uint left = tile; left > 0;) {
+    uvec2 words[WINDOW];
+    [[unroll]] for (uint w = 0; w < WINDOW; ++w) {
+      const uint back = w * kWidth + lane();
+      words[w] = back < left ? unpackUint2x32(load_status(status[left - 1 - back])) : uvec2(0, kPrefix);
+    }
+
+    // Totals count as far as the first gap or prefix.
+    uint totals = 0;
+    bool found_prefix = false;
+    [[unroll]] for (uint w = 0; w < WINDOW; ++w) {
+      if (totals < w * kWidth) break;
+      const uint flag = words[w].y;
+      const uint run = min(ffs(ballot(flag != kTotal)) - 1, kWidth);
+      const bool ends_here = lane() == run && flag == kPrefix;
+      if (lane() < run || ends_here) sum += words[w].x;
+      found_prefix = any(ends_here);
+      totals += run;
+    }
+    if (found_prefix) break;
+
+    left -= totals;
+    spins = totals > 0 ? 0 : spins + 1;
+    if (spins > max_spins) {
+      sum += recount(--left);
+      spins = 0;
+    }
+  }
+  return reduce_add(sum);
+}
+
+// The sum of everything before this warp, in its own tile and in all earlier ones.
+shared uint warp_totals[BLOCK / WIDTH];
+shared uint tile_prefix;
+uint warp_prefix(uint tile, uint warp_total) {
+  if (lane() == 0) warp_totals[warp()] = warp_total;
+  barrier();
+
+  uint total = 0;
+  uint before = 0;
+  [[unroll]] for (uint w = 0; w < BLOCK / WIDTH; ++w) {
+    if (w == warp()) before = total;
+    total += warp_totals[w];
+  }
+  if (warp() == 0) {
+    publish(tile, kTotal, total);
+    const uint prefix = look_back(tile);
+    publish(tile, kPrefix, prefix + total);
+    if (lane() == 0) tile_prefix = prefix;
+  }
+  barrier();
+  return tile_prefix + before;
+}

@@ -1,0 +1,229 @@
+#version 450
+// One pass of a stable radix sort, on the byte PASS. Each block ranks a tile of keys, sorts it in
+// shared memory, looks back for where each digit's run belongs, and writes the runs out.
+#extension GL_KHR_memory_scope_semantics : require
+#pragma use_vulkan_memory_model
+#if RANK_BY_MATCH
+#define CUDA_WARP_NV_PARTITION
+#endif
+#include "lanes.glsl"
+
+const uint kBlock = WARPS * WIDTH;
+const uint kTile = kBlock * ITEMS;
+const uint kOwned = (256 + kBlock - 1) / kBlock;  // digits that each thread looks after
+
+// A status is a flag above a 30-bit count. The flag for a prefix alternates, so what the last pass
+// left reads as nothing, and the statuses are cleared only once.
+const uint kTotal = 1, kPrefix = 2 + PASS % 2, kCountMask = (1 << 30) - 1;
+
+layout(binding = 0) readonly buffer KeysIn { uint keys_in[]; };
+layout(binding = 1) writeonly buffer KeysOut { uint keys_out[]; };
+layout(binding = 2) readonly buffer ValuesIn { uint values_in[]; };
+layout(binding = 3) writeonly buffer ValuesOut { uint values_out[]; };
+layout(binding = 4) buffer State {
+  uint histogram[4][256];
+  uint tickets[32];
+  uint status[];  // one for each tile and digit
+};
+layout(push_constant) uniform Args { uint n, max_spins, silent; };
+
+#define TICKET_COUNTER tickets[PASS]
+#include "tiles.glsl"
+
+// A CPU driver would take seconds to compile the unrolled tile.
+#if UNROLL
+#define FOR_EACH_ITEM [[unroll]] for (uint item = 0; item < ITEMS; ++item)
+#else
+#define FOR_EACH_ITEM [[dont_unroll]] for (uint item = 0; item < ITEMS; ++item)
+#endif
+
+shared uint sorted[kTile];
+shared uint places[WARPS][256];  // each warp's count of a digit, and then its next place
+shared uint offsets[256];        // from a place in `sorted` to one in the output
+shared uvec2 warp_sums[WARPS];
+shared uint stuck_at;
+
+uint digit_of(uint key) { return key >> 8 * PASS & 255; }
+uint owned_digit(uint o) { return thread_index() * kOwned + o; }
+
+// Past the end the elements are all ones, which sort last and are never written.
+#define load_tile(from, tile, elements)                                                        \
+  {                                                                                            \
+    const uint first = tile * kTile + warp() * ITEMS * kWidth + lane();                        \
+    if (n - tile * kTile >= kTile) {                                                           \
+      FOR_EACH_ITEM elements[item] = from[first + item * kWidth];                              \
+    } else {                                                                                   \
+      FOR_EACH_ITEM elements[item] = first + item * kWidth < n ? from[first + item * kWidth] : ~0u; \
+    }                                                                                          \
+  }
+
+// The lanes whose key has the same digit.
+uvec4 peers_of(uint key) {
+#if RANK_BY_MATCH
+  return match_any(digit_of(key));
+#else
+  uvec4 peers = uvec4(~0u);
+  [[unroll]] for (uint bit = 0; bit < 8; ++bit) {
+    const bool set = (key & 1u << (8 * PASS + bit)) != 0;
+    const uvec4 votes = ballot(set);
+    peers &= mix(~votes, votes, bvec4(set));
+  }
+  return peers;
+#endif
+}
+
+// Takes the next place for the key's digit. Lower lanes come first, which keeps the sort stable.
+uint take_place(uint key) {
+  const uvec4 peers = peers_of(key);
+  const uint place = places[warp()][digit_of(key)] + popc(peers & lanemask_lt());
+  syncwarp_shared();
+  if (is_empty(peers & lanemask_gt())) places[warp()][digit_of(key)] = place + 1;
+  syncwarp_shared();
+  return place;
+}
+
+void publish(uint tile, uint digit, uint flag, uint count) {
+  if (!is_silent(tile, silent)) store_status(status[tile * 256 + digit], flag << 30 | count);
+}
+
+// Turns the warps' counts into places, and starts each offset at where the digit begins in the output.
+void place_digits(uint tile, out uint totals[kOwned]) {
+  uvec2 own = uvec2(0);  // keys with this thread's digits: in the tile, and in the whole input
+  [[unroll]] for (uint o = 0; o < kOwned; ++o) {
+    const uint digit = owned_digit(o);
+    totals[o] = 0;
+    if (digit >= 256) break;
+    [[unroll]] for (uint w = 0; w < WARPS; ++w) totals[o] += places[w][digit];
+    publish(tile, digit, kTotal, totals[o]);
+    own += uvec2(totals[o], histogram[PASS][digit]);
+  }
+
+  const uvec2 through = uvec2(inclusive_scan(own.x), inclusive_scan(own.y));
+  if (lane() == kWidth - 1) warp_sums[warp()] = through;
+  barrier();
+  uvec2 start = through - own;
+  [[unroll]] for (uint w = 0; w < WARPS - 1; ++w) {
+    if (w < warp()) start += warp_sums[w];
+  }
+
+  [[unroll]] for (uint o = 0; o < kOwned; ++o) {
+    const uint digit = owned_digit(o);
+    if (digit >= 256) break;
+    offsets[digit] = start.y - start.x;
+    start.y += histogram[PASS][digit];
+    [[unroll]] for (uint w = 0; w < WARPS; ++w) {
+      const uint count = places[w][digit];
+      places[w][digit] = start.x;
+      start.x += count;
+    }
+  }
+}
+
+// Adds one digit's counts from the `left` tiles before, WINDOW at a time, until it meets a prefix
+// or has looked `max_spins` times in vain.
+void walk_back(uint digit, inout uint left, inout uint sum) {
+  for (uint spins = 0; left > 0 && spins <= max_spins; ++spins) {
+    uint words[WINDOW];
+    [[unroll]] for (uint w = 0; w < WINDOW; ++w) words[w] = w < left ? load_status(status[(left - 1 - w) * 256 + digit]) : 0;
+    [[unroll]] for (uint w = 0; w < WINDOW; ++w) {
+      const uint flag = words[w] >> 30;
+      if (flag != kTotal && flag != kPrefix) break;
+      sum += words[w] & kCountMask;
+      left = flag == kPrefix ? 0 : left - 1;
+      spins = 0;
+      if (flag == kPrefix) break;
+    }
+  }
+}
+
+// No block is promised progress while another waits. When a thread gives up on a tile, the whole
+// block counts that tile's digits itself. Ends with a barrier.
+void look_back(uint tile, uint totals[kOwned]) {
+  uint left[kOwned];
+  uint sums[kOwned];
+  bool done[kOwned];
+  [[unroll]] for (uint o = 0; o < kOwned; ++o) {
+    done[o] = owned_digit(o) >= 256;
+    left[o] = tile;
+    sums[o] = 0;
+  }
+
+  while (true) {
+    [[unroll]] for (uint o = 0; o < kOwned; ++o) {
+      if (done[o]) continue;
+      walk_back(owned_digit(o), left[o], sums[o]);
+      done[o] = left[o] == 0;
+      if (done[o]) {
+        publish(tile, owned_digit(o), kPrefix, (sums[o] + totals[o]) & kCountMask);
+        offsets[owned_digit(o)] += sums[o];
+      } else {
+        atomicMax(stuck_at, left[o]);
+      }
+    }
+    barrier();
+    const uint stuck = stuck_at;
+    if (stuck == 0) return;
+
+    for (uint digit = thread_index(); digit < 256; digit += kBlock) places[0][digit] = 0;
+    barrier();
+    if (thread_index() == 0) stuck_at = 0;
+    [[dont_unroll]] for (uint i = thread_index(); i < kTile; i += kBlock) atomicAdd(places[0][digit_of(keys_in[(stuck - 1) * kTile + i])], 1);
+    barrier();
+    [[unroll]] for (uint o = 0; o < kOwned; ++o) {
+      if (done[o] || left[o] != stuck) continue;
+      sums[o] += places[0][owned_digit(o)];
+      --left[o];
+    }
+  }
+}
+
+void main() {
+  const uint tile = claim_tile();
+  if (tile * kTile >= n) return;
+  const uint valid = n - tile * kTile;
+
+  uint keys[ITEMS];
+  load_tile(keys_in, tile, keys);
+  if (thread_index() == 0) stuck_at = 0;
+  [[unroll]] for (uint k = 0; k < 256 / WIDTH; ++k) places[warp()][k * kWidth + lane()] = 0;
+  syncwarp_shared();
+
+  // Counting comes before ranking so that the totals are published early.
+  FOR_EACH_ITEM atomicAdd(places[warp()][digit_of(keys[item])], 1);
+  barrier();
+  uint totals[kOwned];
+  place_digits(tile, totals);
+  barrier();
+
+  uint taken[ITEMS];
+  FOR_EACH_ITEM {
+    taken[item] = take_place(keys[item]);
+    sorted[taken[item]] = keys[item];
+  }
+#if PAIRS
+  uint values[ITEMS];
+  load_tile(values_in, tile, values);
+#endif
+  look_back(tile, totals);
+
+  uint digits[(ITEMS + 3) / 4];  // kept, four to a register, for the values to follow
+  FOR_EACH_ITEM {
+    const uint place = item * kBlock + thread_index();
+    const uint key = sorted[place];
+    const uint target = offsets[digit_of(key)] + place;
+    digits[item / 4] = (item % 4 == 0 ? 0 : digits[item / 4]) | digit_of(key) << item % 4 * 8;
+    if (place < valid) keys_out[target] = key;
+  }
+
+#if PAIRS
+  barrier();
+  FOR_EACH_ITEM sorted[taken[item]] = values[item];
+  barrier();
+  FOR_EACH_ITEM {
+    const uint place = item * kBlock + thread_index();
+    const uint value = sorted[place];
+    const uint target = offsets[digits[item / 4] >> item % 4 * 8 & 255] + place;
+    if (place < valid) values_out[target] = value;
+  }
+#endif
+}
