@@ -1,12 +1,12 @@
 #!/usr/bin/env bash
-# Runs clang-format, shellcheck and clang-tidy, with warnings as errors. Run scripts/test.sh first:
+# Runs the formatter and the linters, with warnings as errors. Run scripts/test.sh first:
 # clang-tidy needs its build. Arguments name the sources to tidy; by default, all of them.
 set -euo pipefail
 # shellcheck source=scripts/setup.sh
 source "$(dirname "${BASH_SOURCE[0]}")/setup.sh"
 cd "$root"
 
-install_missing clang-format clang-tidy shellcheck git
+install_missing clang-format clang-tidy shellcheck git python3 mypy
 
 sources() { git ls-files -z --cached --others --exclude-standard -- "$@"; }
 
@@ -24,6 +24,8 @@ tidy() {
 
 sources '*.cpp' '*.hpp' '*.cu' '*.cuh' | xargs -0 clang-format --dry-run --Werror
 shellcheck --external-sources scripts/*.sh .ci/run
+mypy --strict --cache-dir=/dev/null --no-error-summary scripts/*.py
+scripts/tables.py --check
 
 passed=${XDG_CACHE_HOME:-$HOME/.cache}/lanewise/tidy
 mkdir -p "$passed"

@@ -1,0 +1,185 @@
+#!/usr/bin/env python3
+"""Rewrites the tables in the docs from the results in docs/results/.
+
+A table stands between `<!-- table: NAME -->` and `<!-- end -->`. With --check, nothing is written,
+and the exit code is 1 if a table is out of date. It needs build/lanewise, which describes the
+operations.
+"""
+
+import json
+import re
+import subprocess
+import sys
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any
+
+ROOT = Path(__file__).resolve().parent.parent
+RESULTS = ROOT / "docs/results"
+APIS = ("cuda", "vulkan")
+OP_TARGET = 1.15
+
+Json = dict[str, Any]
+
+
+def load(folder: str) -> list[Json]:
+    """One report for each card."""
+    return [json.loads(path.read_text()) for path in sorted((RESULTS / folder).glob("*.json"))]
+
+
+def table(headings: list[str], rows: Iterable[list[str]]) -> str:
+    lines = [headings, ["---"] * len(headings), *rows]
+    return "\n".join("| " + " | ".join(c.replace("|", "\\|") for c in line) + " |" for line in lines)
+
+
+def for_each_card(folder: str, render: Callable[[Json], str]) -> str:
+    def caption(system: Json) -> str:
+        cuda, vulkan = system["cuda"], system["vulkan"]
+        copy = max(system["copy_gb_per_s"].values())
+        return f"{cuda['device']}; {cuda['driver']}; {vulkan['driver']}; copies at {copy:,.0f} GB/s:"
+
+    return "\n\n".join(f"{caption(report['system'])}\n\n{render(report)}" for report in load(folder))
+
+
+def grouped(results: Iterable[Json], key: Callable[[Json], str]) -> dict[str, list[Json]]:
+    groups: dict[str, list[Json]] = {}
+    for result in results:
+        groups.setdefault(key(result), []).append(result)
+    return groups
+
+
+def name(result: Json) -> str:
+    return f"{result['exercise']}/{result['variant']}"
+
+
+def microseconds(timed: Json) -> str:
+    return f"{timed['median_us']:,.1f}"
+
+
+def over_cub(result: Json) -> list[str]:
+    return [f"{result['baseline']['speedup'][api]['value']:.2f}" for api in APIS]
+
+
+def primitives(report: Json) -> str:
+    return table(
+        ["Exercise", "CUB µs", "CUDA µs", "Vulkan µs", "CUDA over CUB", "Vulkan over CUB",
+         "Vulkan/CUDA", "Share of copy bandwidth"],
+        ([name(r), microseconds(r["baseline"]), *(microseconds(r[api]) for api in APIS), *over_cub(r),
+          f"{r['ratio']['value']:.3f}", " / ".join(f"{r[api]['bandwidth_share']:.0%}" for api in APIS)]
+         for r in report["results"] if r["baseline"]))
+
+
+def headline(report: Json) -> str:
+    return table(
+        ["n = 2^28", "CUDA's speed over CUB's", "Vulkan's speed over CUB's"],
+        ([name(r), *over_cub(r)] for r in report["results"] if r["baseline"]))
+
+
+def sweep(param: str, show: Callable[[Any], str]) -> Callable[[Json], str]:
+    def render(report: Json) -> str:
+        variants = grouped(report["results"], name)
+        values = [r["params"][param] for r in next(iter(variants.values()))]
+        return table(["CUDA / Vulkan, over CUB", *map(show, values)],
+                     ([variant, *(" / ".join(over_cub(r)) for r in results)]
+                      for variant, results in variants.items()))
+
+    return render
+
+
+def suspects(report: Json) -> str:
+    def label(result: Json) -> str:
+        shown = [f"{k}={v}" for k, v in result["params"].items() if k in ("stride", "offset", "ways")]
+        return " ".join([name(result), *shown])
+
+    return table(["Case", "CUDA µs", "Vulkan µs", "Vulkan/CUDA"],
+                 ([label(r), *(microseconds(r[api]) for api in APIS), f"{r['ratio']['value']:.2f}"]
+                  for r in report["results"]))
+
+
+def operations() -> list[Json]:
+    listing = subprocess.run([ROOT / "build/lanewise", "list", "op-*", "--json", "-"],
+                             check=True, capture_output=True, text=True).stdout
+    exercises: list[Json] = json.loads(listing)["exercises"]
+    return exercises
+
+
+def look_up() -> str:
+    def row(operation: Json) -> list[str]:
+        forms = [(variant["name"], variant["about"]) for variant in operation["variants"]]
+        return [operation["name"], f"`{forms[0][1]['cuda']}`",
+                "<br>".join(f"{form}: `{about['glsl']}`" for form, about in forms),
+                "<br>".join(about["extension"] or "basic" for _, about in forms),
+                forms[0][1]["meaning"]]
+
+    return table(["Exercise", "CUDA", "GLSL forms", "Extension", "Where they differ"],
+                 map(row, operations()))
+
+
+def op_ratio(result: Json) -> float:
+    """Where a cost is too small to have a ratio, that of the whole chain."""
+    ratio: float = result["facts"].get("op_ratio", result["ratio"]["value"])
+    return ratio
+
+
+def forms_by_row(report: Json) -> dict[str, list[list[Json]]]:
+    """For each operation and type, each form's results by mode, with the best form first."""
+    rows = grouped(report["results"], lambda r: f"{r['exercise']} {r['params']['type']}")
+    return {row: sorted(grouped(results, name).values(), key=worst_ratio) for row, results in rows.items()}
+
+
+def worst_ratio(form: list[Json]) -> float:
+    # Rounded, so that of forms that are as good the first is named: the built-in one.
+    return round(max(map(op_ratio, form)), 2)
+
+
+def costs(report: Json) -> str:
+    def cell(result: Json) -> str:
+        cuda, vulkan = (result["facts"]["ns_per_op"][api] for api in APIS)
+        ratio = f"{op_ratio(result):.2f}"
+        return f"{cuda:.3g} / {vulkan:.3g} ({f'**{ratio}**' if float(ratio) > OP_TARGET else ratio})"
+
+    return table(
+        ["Operation", "Use", "Latency, ns", "Throughput, ns", "Other forms' ratios"],
+        ([row, best[0]["variant"], *map(cell, best),
+          "; ".join(f"{form[0]['variant']} " + ", ".join(f"{op_ratio(r):.2f}" for r in form) for form in others)]
+         for row, (best, *others) in forms_by_row(report).items()))
+
+
+def op_summary(report: Json) -> str:
+    rows = forms_by_row(report)
+    missed = [row for row, forms in rows.items() if worst_ratio(forms[0]) > OP_TARGET]
+    doublings = [d for result in report["results"] for d in result["facts"]["doubling"].values()]
+    return (f"{len(rows) - len(missed)} of {len(rows)} rows have a GLSL form within {OP_TARGET}× of CUDA's "
+            f"time in both modes. Doubling a chain multiplied its time by {min(doublings):.2f} to "
+            f"{max(doublings):.2f}.")
+
+
+TABLES: dict[str, Callable[[], str]] = {
+    "headline": lambda: for_each_card(".", headline),
+    "primitives": lambda: for_each_card(".", primitives),
+    "sizes": lambda: for_each_card("sizes", sweep("n", lambda n: f"2^{n.bit_length() - 1}")),
+    "distributions": lambda: for_each_card("distributions", sweep("distribution", str)),
+    "suspects": lambda: for_each_card("suspects", suspects),
+    "look-up": look_up,
+    "op-summary": lambda: for_each_card("ops", op_summary),
+    "op-costs": lambda: for_each_card("ops", costs),
+}
+
+
+def main() -> int:
+    stale = []
+    for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]:
+        old = page.read_text(encoding="utf-8")
+        new = re.sub(r"(<!-- table: ([\w-]+) -->\n).*?(<!-- end -->)",
+                     lambda found: f"{found[1]}{TABLES[found[2]]()}\n{found[3]}", old, flags=re.DOTALL)
+        if new != old and "--check" in sys.argv:
+            stale.append(page.name)
+        elif new != old:
+            page.write_text(new, encoding="utf-8")
+    if stale:
+        print(f"out of date: {', '.join(stale)}; run scripts/tables.py", file=sys.stderr)
+    return 1 if stale else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

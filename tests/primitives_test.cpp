@@ -1,0 +1,150 @@
+// Scan, compaction, histogram and sort, beyond their edge sizes.
+
+#include <rapidcheck.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "common/exercises/stable_sort.hpp"
+#include "common/run/run_case.hpp"
+#include "common/run/selection.hpp"
+#include "common/run/trial.hpp"
+#include "tests/support.hpp"
+
+namespace lanewise::test {
+namespace {
+
+Status passing() { return rig().system().has_both() ? Status::identical : Status::one_sided; }
+
+Plan plan_of(const Case& request, const Device& device, InputArrays files = {}) {
+  PlanBuilder builder(device, request.params, request.seed, std::move(files));
+  match_variants({request.name()}).front().variant->plan(builder);
+  return std::move(builder).finish();
+}
+
+Result outcome(const Plan& plan) { return Trial(rig(), plan).result(); }
+
+// How many elements a block takes, with the device's default tuning.
+i64 tile_of(const Case& request) {
+  const auto number = [&](const char* name) { return std::get<i64>(*find(request.params, name)); };
+  if (request.exercise == "sort")
+    return number("warps") * rig().device().subgroup_size * number("items");
+  const i64 per_item = request.exercise == "scan" ? 4 : request.exercise == "histogram" ? 16 : 1;
+  return number("block") * number("items") * per_item;
+}
+
+class DevicePrimitive : public testing::TestWithParam<const char*> {
+ protected:
+  void TearDown() override {
+    EXPECT_THAT(rig().backend(Api::vulkan)->take_validation_messages(), testing::IsEmpty());
+  }
+
+  static Case sized(i64 n, const Settings& changes = {}) {
+    Case request = case_of(GetParam(), {fmt::format("n={}", n)});
+    request.params = with(request.params, changes);
+    return request;
+  }
+  static i64 tile() { return tile_of(case_of(GetParam())); }
+};
+
+TEST_P(DevicePrimitive, IsRightAtRandomSizesNearATilesEdge) {
+  const std::vector<Value> distributions{"uniform", "all-equal", "sorted", "low-entropy"};
+  const RandomStream random(1, GetParam());
+  for (std::size_t trial = 0; trial < 24; ++trial) {
+    const i64 past_edge = trial % 2 == 0 ? static_cast<i64>(trial / 2 % 3) - 1
+                                         : random[2 * trial].integer(2, tile() - 2);
+    Case request = sized(random[2 * trial + 1].integer(1, 6) * tile() + past_edge,
+                         {{"distribution", distributions[trial / 6]}});
+    request.seed = trial;
+    const Result result = run_case(rig(), request);
+    EXPECT_EQ(result.status, passing()) << "seed " << trial << ": " << explain(result);
+  }
+}
+
+// All ones is also what the sort pads its last tile with, and zero what compaction does.
+TEST_P(DevicePrimitive, IsRightOnExtremeValues) {
+  const Case request = sized(2 * tile() + 5);
+  const ElementType type = match_variants({GetParam()}).front().variant->inputs.front().type;
+  const auto n = static_cast<std::size_t>(2 * tile() + 5);
+  for (const std::size_t one_in : {std::size_t{1}, std::size_t{3}, n + 1}) {
+    Bytes bytes(n * type.size);
+    for (std::size_t i = 0; i < bytes.size(); ++i)
+      bytes[i] = (i / type.size + 1) % one_in == 0 ? std::byte{0xff} : std::byte{0};
+    const Result result = outcome(
+        plan_of(request, rig().device(), {{"x", {type, {n}, std::make_shared<Bytes>(bytes)}}}));
+    EXPECT_EQ(result.status, passing()) << one_in << ": " << explain(result);
+  }
+}
+
+TEST_P(DevicePrimitive, IsRightWithEitherOrderOfTiles) {
+  for (const i64 ticket : {0, 1}) {
+    const Result result =
+        run_case(rig(), sized(9 * tile() + 1, {{"ticket", ticket}, {"window", 1 + ticket}}));
+    EXPECT_EQ(result.status, passing()) << explain(result);
+  }
+}
+
+TEST_P(DevicePrimitive, FoldsAGridThatIsTooWideIntoRows) {
+  if (std::string_view(GetParam()) == "histogram") GTEST_SKIP() << "its grid does not grow with n";
+  Device narrow = rig().device();
+  narrow.max_grid.x = 7;
+  const Plan plan = plan_of(sized(22 * tile() + 1), narrow);
+  EXPECT_EQ(plan.passes.back().vulkan->grid, (Dim3{6, 4}));
+  EXPECT_EQ(outcome(plan).status, passing());
+}
+
+TEST_P(DevicePrimitive, KeepsItsScratchMemoryWithinItsBound) {
+  const double bound = std::string_view(GetParam()).starts_with("sort") ? 110 : 2;
+  EXPECT_LE(std::stod(fact_text(run_case(rig(), sized(1 << 19)), "scratch_percent")), bound);
+}
+
+TEST_P(DevicePrimitive, GivesTheSameBitsAThousandTimes) {
+  LANEWISE_REQUIRE_SIDE(Api::cuda);
+  for (const i64 n : {i64{1000}, tile() + 1, 37 * tile() - 1, i64{1000003}, i64{5000011}}) {
+    Plan plan = plan_of(sized(n), rig().device());
+    plan.runs = n > 2000000 ? 40 : 240;
+    plan.baseline.reset();
+    const Result result = outcome(plan);
+    EXPECT_EQ(result.status, Status::identical) << n << ": " << explain(result);
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Each, DevicePrimitive,
+                         testing::Values("scan/inclusive", "scan/exclusive", "compact", "histogram",
+                                         "sort/keys", "sort/pairs"),
+                         [](const auto& test) { return identifier(test.param); });
+
+TEST(DevicePrimitives, WorkWithOver65535Workgroups) {
+  const std::string for_sort = fmt::format("n={}", 65537 * rig().device().subgroup_size);
+  for (const Case& request : {case_of("compact", {"n=8388737", "block=128", "items=1"}),
+                              case_of("sort/keys", {for_sort, "warps=1", "items=1", "window=1"})}) {
+    const Plan plan = plan_case(request, rig().device());
+    EXPECT_GT(plan.passes.back().vulkan->grid.volume(), 65535U);
+    const Result result = outcome(plan);
+    EXPECT_EQ(result.status, passing()) << explain(result);
+  }
+}
+
+TEST(DevicePrimitives, RankingByMatchNeedsItsFeature) {
+  const Result result = run_case(rig(), case_of("sort/pairs", {"n=100003", "rank=match"}));
+  const bool has_feature = rig().device().features.contains("subgroupPartitionedNV");
+  EXPECT_EQ(result.status, has_feature ? passing() : Status::skipped) << explain(result);
+}
+
+TEST(Primitives, TheReferenceSortEqualsTheStandardLibrarys) {
+  EXPECT_TRUE(rc::check([](std::vector<u32> keys, u32 mask) {
+    for (u32& key : keys) key = key * 0x9e3779b9 & mask;
+    std::vector<u32> order(keys.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::vector<u32> sorted(keys.size());
+    std::vector<u32> values(keys.size());
+    stable_sort({keys, order}, {sorted, values});
+    std::ranges::stable_sort(order, {}, [&](u32 i) { return keys[i]; });
+    std::ranges::sort(keys);
+    RC_ASSERT(sorted == keys);
+    RC_ASSERT(values == order);
+  }));
+}
+
+}  // namespace
+}  // namespace lanewise::test
