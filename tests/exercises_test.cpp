@@ -5,6 +5,7 @@
 
 #include "common/run/run_case.hpp"
 #include "common/run/selection.hpp"
+#include "common/text.hpp"
 #include "tests/support.hpp"
 
 #ifdef LANEWISE_HAS_CUDA
@@ -61,9 +62,15 @@ TEST_P(DeviceExercise, CudaIsIdenticalToVulkan) {
       << explain(result());
 }
 
-INSTANTIATE_TEST_SUITE_P(All, DeviceExercise, testing::ValuesIn(all_cases()), [](const auto& test) {
-  return identifier(testing::PrintToString(test.param));
-});
+// A run that names no device must not open one merely to list its tests.
+std::vector<Case> cases_under_test() {
+  return environment("LANEWISE_TEST_DEVICE") ? all_cases(rig().device()) : all_cases();
+}
+
+INSTANTIATE_TEST_SUITE_P(All, DeviceExercise, testing::ValuesIn(cases_under_test()),
+                         [](const auto& test) {
+                           return identifier(testing::PrintToString(test.param));
+                         });
 
 TEST(Catalog, EveryKernelCompiles) {
 #ifdef LANEWISE_HAS_CUDA

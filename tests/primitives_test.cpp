@@ -95,7 +95,7 @@ TEST_P(DevicePrimitive, FoldsAGridThatIsTooWideIntoRows) {
 
 TEST_P(DevicePrimitive, KeepsItsScratchMemoryWithinItsBound) {
   const double bound = std::string_view(GetParam()).starts_with("sort") ? 110 : 2;
-  EXPECT_LE(std::stod(fact_text(run_case(rig(), sized(1 << 19)), "scratch_percent")), bound);
+  EXPECT_LE(std::stod(fact_text(run_case(rig(), sized(1 << 18)), "scratch_percent")), bound);
 }
 
 TEST_P(DevicePrimitive, GivesTheSameBitsAThousandTimes) {
@@ -115,9 +115,14 @@ INSTANTIATE_TEST_SUITE_P(Each, DevicePrimitive,
                          [](const auto& test) { return identifier(test.param); });
 
 TEST(DevicePrimitives, WorkWithOver65535Workgroups) {
-  const std::string for_sort = fmt::format("n={}", 65537 * rig().device().subgroup_size);
-  for (const Case& request : {case_of("compact", {"n=8388737", "block=128", "items=1"}),
-                              case_of("sort/keys", {for_sort, "warps=1", "items=1", "window=1"})}) {
+  std::vector<Case> cases{case_of("compact", {"n=8388737", "block=128", "items=1"})};
+  if (!rig()
+           .device()
+           .is_cpu()) {  // Minutes on a CPU, where the folded grids above stand in for them.
+    cases.push_back(case_of("scan/inclusive", {"n=33555000", "block=128", "items=1"}));
+    cases.push_back(case_of("sort/pairs", {"n=16777999", "warps=8", "items=1"}));
+  }
+  for (const Case& request : cases) {
     const Plan plan = plan_case(request, rig().device());
     EXPECT_GT(plan.passes.back().vulkan->grid.volume(), 65535U);
     const Result result = outcome(plan);

@@ -38,7 +38,9 @@ Device small_device() {
           .max_grid = {65535, 65535, 65535}};
 }
 
-std::vector<Case> all_cases() { return Selection({.what = {"*"}}).cases(small_device()); }
+std::vector<Case> all_cases(const Device& device) {
+  return Selection({.what = {"*"}}).cases(device);
+}
 
 Case case_of(const std::string& what, const std::vector<std::string>& sets) {
   Case request =

@@ -37,8 +37,8 @@ void close_rig();
 // Stands in where cases must be listed before any device is open. Its default sizes are small.
 Device small_device();
 
-// Every case of `check`, edge sizes included.
-std::vector<Case> all_cases();
+// Every case of `check`, edge sizes included, with the defaults for `device`.
+std::vector<Case> all_cases(const Device& device = small_device());
 
 // The one case that `what` and `sets` select on the device under test.
 Case case_of(const std::string& what, const std::vector<std::string>& sets = {});

@@ -89,7 +89,7 @@ Variant variant(std::string name, std::string summary, bool pairs) {
   Variant made =
       primitive_variant(std::move(name), std::move(summary), 32 * tuned.warps * tuned.items);
   made.plan = [=](PlanBuilder& plan) { build(plan, pairs); };
-  made.params.front().max = kMaxKeys;
+  made.params.front() = size_param("n", {.gpu = 1 << 28, .cpu = 1 << 17}, kMaxKeys);
   made.params.push_back(tuning_param("warps", &Tuning::warps, 32));
   made.params.push_back(tuning_param("items", &Tuning::items, 64));
   made.params.push_back(choice_param("rank", {"ballot"}, {"ballot", "match"}));
