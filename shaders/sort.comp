@@ -37,24 +37,35 @@ layout(push_constant) uniform Args { uint n, max_spins, silent; };
 #define FOR_EACH_ITEM [[dont_unroll]] for (uint item = 0; item < ITEMS; ++item)
 #endif
 
-shared uint sorted[kTile];
-shared uint places[WARPS][256];  // each warp's count of a digit, and then its next place
-shared uint offsets[256];        // from a place in `sorted` to one in the output
+// A group of lanes ranks one stretch of the tile, with a row of counters of its own.
+const uint kGroup = RANK_BY_ATOMICS != 0 ? min(16, WIDTH) : WIDTH;
+const uint kGroups = kBlock / kGroup;
+const uint kCountShift = RANK_BY_ATOMICS != 0 ? 16 : 0;
+
+// First the groups' counters, and then the sorted tile. They share the space because NVIDIA's
+// Vulkan gives all of an SM's blocks 48 KiB between them.
+shared uint space[max(kTile, kGroups * 256)];
+shared uint offsets[256];  // from a place in the sorted tile to one in the output
 shared uvec2 warp_sums[WARPS];
 shared uint stuck_at;
 
-uint digit_of(uint key) { return key >> 8 * PASS & 255; }
+uint digit_of(uint key) { return bitfieldExtract(key, 8 * PASS, 8); }
 uint owned_digit(uint o) { return thread_index() * kOwned + o; }
+uint group() { return thread_index() / kGroup; }
+uint member() { return thread_index() % kGroup; }
+#define counter(of_group, digit) space[(of_group) * 256 + (digit)]
 
 // Past the end the elements are all ones, which sort last and are never written.
-#define load_tile(from, tile, elements)                                                        \
-  {                                                                                            \
-    const uint first = tile * kTile + warp() * ITEMS * kWidth + lane();                        \
-    if (n - tile * kTile >= kTile) {                                                           \
-      FOR_EACH_ITEM elements[item] = from[first + item * kWidth];                              \
-    } else {                                                                                   \
-      FOR_EACH_ITEM elements[item] = first + item * kWidth < n ? from[first + item * kWidth] : ~0u; \
-    }                                                                                          \
+#define load_tile(from, tile, elements)                                                     \
+  {                                                                                         \
+    const uint first = tile * kTile + group() * ITEMS * kGroup + member();                  \
+    if (n - tile * kTile >= kTile) {                                                        \
+      FOR_EACH_ITEM elements[item] = from[first + item * kGroup];                           \
+    } else {                                                                                \
+      FOR_EACH_ITEM {                                                                       \
+        elements[item] = first + item * kGroup < n ? from[first + item * kGroup] : ~0u;     \
+      }                                                                                     \
+    }                                                                                       \
   }
 
 // The lanes whose key has the same digit.
@@ -72,28 +83,41 @@ uvec4 peers_of(uint key) {
 #endif
 }
 
-// Takes the next place for the key's digit. Lower lanes come first, which keeps the sort stable.
-uint take_place(uint key) {
+// Counts the key, and returns how many of its group had its digit before it. Lower lanes come
+// first, which keeps the sort stable.
+uint rank_in_group(uint key) {
+  const uint digit = digit_of(key);
+#if RANK_BY_ATOMICS
+  // Under the count, each lane leaves a bit, so that one atomic also finds its peers.
+  atomicAdd(counter(group(), digit), 1 << 16 | 1 << member());
+  syncwarp_shared();
+  const uint word = counter(group(), digit);
+  const uint from_here = bitCount(word & (0xffff << member() & 0xffff));
+  syncwarp_shared();
+  if (from_here == 1) counter(group(), digit) = word & 0xffff0000;
+  const uint rank = (word >> 16) - from_here;
+#else
   const uvec4 peers = peers_of(key);
-  const uint place = places[warp()][digit_of(key)] + popc(peers & lanemask_lt());
+  const uint rank = counter(group(), digit) + popc(peers & lanemask_lt());
   syncwarp_shared();
-  if (is_empty(peers & lanemask_gt())) places[warp()][digit_of(key)] = place + 1;
+  if (is_empty(peers & lanemask_gt())) counter(group(), digit) = rank + 1;
+#endif
   syncwarp_shared();
-  return place;
+  return rank;
 }
 
 void publish(uint tile, uint digit, uint flag, uint count) {
   if (!is_silent(tile, silent)) store_status(status[tile * 256 + digit], flag << 30 | count);
 }
 
-// Turns the warps' counts into places, and starts each offset at where the digit begins in the output.
-void place_digits(uint tile, out uint totals[kOwned]) {
+// Turns the groups' counts into their first places in the sorted tile.
+void place_digits(uint tile, out uint totals[kOwned], out uint bases[kOwned]) {
   uvec2 own = uvec2(0);  // keys with this thread's digits: in the tile, and in the whole input
   [[unroll]] for (uint o = 0; o < kOwned; ++o) {
     const uint digit = owned_digit(o);
     totals[o] = 0;
     if (digit >= 256) break;
-    [[unroll]] for (uint w = 0; w < WARPS; ++w) totals[o] += places[w][digit];
+    [[unroll]] for (uint g = 0; g < kGroups; ++g) totals[o] += counter(g, digit) >> kCountShift;
     publish(tile, digit, kTotal, totals[o]);
     own += uvec2(totals[o], histogram[PASS][digit]);
   }
@@ -109,11 +133,11 @@ void place_digits(uint tile, out uint totals[kOwned]) {
   [[unroll]] for (uint o = 0; o < kOwned; ++o) {
     const uint digit = owned_digit(o);
     if (digit >= 256) break;
-    offsets[digit] = start.y - start.x;
+    bases[o] = start.y - start.x;
     start.y += histogram[PASS][digit];
-    [[unroll]] for (uint w = 0; w < WARPS; ++w) {
-      const uint count = places[w][digit];
-      places[w][digit] = start.x;
+    [[unroll]] for (uint g = 0; g < kGroups; ++g) {
+      const uint count = counter(g, digit) >> kCountShift;
+      counter(g, digit) = start.x;
       start.x += count;
     }
   }
@@ -124,54 +148,57 @@ void place_digits(uint tile, out uint totals[kOwned]) {
 void walk_back(uint digit, inout uint left, inout uint sum) {
   for (uint spins = 0; left > 0 && spins <= max_spins; ++spins) {
     uint words[WINDOW];
-    [[unroll]] for (uint w = 0; w < WINDOW; ++w) words[w] = w < left ? load_status(status[(left - 1 - w) * 256 + digit]) : 0;
+    [[unroll]] for (uint w = 0; w < WINDOW; ++w) {
+      words[w] = load_status(status[(left - min(w + 1, left)) * 256 + digit]);
+    }
     [[unroll]] for (uint w = 0; w < WINDOW; ++w) {
       const uint flag = words[w] >> 30;
       if (flag != kTotal && flag != kPrefix) break;
       sum += words[w] & kCountMask;
       left = flag == kPrefix ? 0 : left - 1;
       spins = 0;
-      if (flag == kPrefix) break;
+      if (left == 0) break;
     }
   }
 }
 
-// No block is promised progress while another waits. When a thread gives up on a tile, the whole
-// block counts that tile's digits itself. Ends with a barrier.
-void look_back(uint tile, uint totals[kOwned]) {
+// Sets `offsets`. No block is promised progress while another waits, so when a thread gives up on a
+// tile, the whole block counts that tile's digits itself. Ends with a barrier.
+void look_back(uint tile, uint totals[kOwned], uint bases[kOwned]) {
   uint left[kOwned];
   uint sums[kOwned];
-  bool done[kOwned];
   [[unroll]] for (uint o = 0; o < kOwned; ++o) {
-    done[o] = owned_digit(o) >= 256;
     left[o] = tile;
     sums[o] = 0;
   }
 
   while (true) {
     [[unroll]] for (uint o = 0; o < kOwned; ++o) {
-      if (done[o]) continue;
-      walk_back(owned_digit(o), left[o], sums[o]);
-      done[o] = left[o] == 0;
-      if (done[o]) {
-        publish(tile, owned_digit(o), kPrefix, (sums[o] + totals[o]) & kCountMask);
-        offsets[owned_digit(o)] += sums[o];
+      const uint digit = owned_digit(o);
+      if (digit >= 256) break;
+      walk_back(digit, left[o], sums[o]);
+      if (left[o] == 0) {
+        publish(tile, digit, kPrefix, (sums[o] + totals[o]) & kCountMask);
       } else {
         atomicMax(stuck_at, left[o]);
       }
+      offsets[digit] = bases[o] + sums[o];
     }
     barrier();
     const uint stuck = stuck_at;
     if (stuck == 0) return;
 
-    for (uint digit = thread_index(); digit < 256; digit += kBlock) places[0][digit] = 0;
+    // `offsets` is free for the counts, since the next round sets it again.
+    for (uint digit = thread_index(); digit < 256; digit += kBlock) offsets[digit] = 0;
     barrier();
     if (thread_index() == 0) stuck_at = 0;
-    [[dont_unroll]] for (uint i = thread_index(); i < kTile; i += kBlock) atomicAdd(places[0][digit_of(keys_in[(stuck - 1) * kTile + i])], 1);
+    [[dont_unroll]] for (uint i = thread_index(); i < kTile; i += kBlock) {
+      atomicAdd(offsets[digit_of(keys_in[(stuck - 1) * kTile + i])], 1);
+    }
     barrier();
     [[unroll]] for (uint o = 0; o < kOwned; ++o) {
-      if (done[o] || left[o] != stuck) continue;
-      sums[o] += places[0][owned_digit(o)];
+      if (owned_digit(o) >= 256 || left[o] != stuck) continue;
+      sums[o] += offsets[owned_digit(o)];
       --left[o];
     }
   }
@@ -185,31 +212,29 @@ void main() {
   uint keys[ITEMS];
   load_tile(keys_in, tile, keys);
   if (thread_index() == 0) stuck_at = 0;
-  [[unroll]] for (uint k = 0; k < 256 / WIDTH; ++k) places[warp()][k * kWidth + lane()] = 0;
+  [[unroll]] for (uint k = 0; k < 256 / kGroup; ++k) counter(group(), k * kGroup + member()) = 0;
   syncwarp_shared();
 
-  // Counting comes before ranking so that the totals are published early.
-  FOR_EACH_ITEM atomicAdd(places[warp()][digit_of(keys[item])], 1);
+  uint places[ITEMS];
+  FOR_EACH_ITEM places[item] = rank_in_group(keys[item]);
   barrier();
   uint totals[kOwned];
-  place_digits(tile, totals);
+  uint bases[kOwned];  // each digit's start in the output, less its start in the tile
+  place_digits(tile, totals, bases);
   barrier();
-
-  uint taken[ITEMS];
-  FOR_EACH_ITEM {
-    taken[item] = take_place(keys[item]);
-    sorted[taken[item]] = keys[item];
-  }
+  FOR_EACH_ITEM places[item] += counter(group(), digit_of(keys[item]));
+  barrier();
+  FOR_EACH_ITEM space[places[item]] = keys[item];
 #if PAIRS
   uint values[ITEMS];
   load_tile(values_in, tile, values);
 #endif
-  look_back(tile, totals);
+  look_back(tile, totals, bases);
 
   uint digits[(ITEMS + 3) / 4];  // kept, four to a register, for the values to follow
   FOR_EACH_ITEM {
     const uint place = item * kBlock + thread_index();
-    const uint key = sorted[place];
+    const uint key = space[place];
     const uint target = offsets[digit_of(key)] + place;
     digits[item / 4] = (item % 4 == 0 ? 0 : digits[item / 4]) | digit_of(key) << item % 4 * 8;
     if (place < valid) keys_out[target] = key;
@@ -217,11 +242,11 @@ void main() {
 
 #if PAIRS
   barrier();
-  FOR_EACH_ITEM sorted[taken[item]] = values[item];
+  FOR_EACH_ITEM space[places[item]] = values[item];
   barrier();
   FOR_EACH_ITEM {
     const uint place = item * kBlock + thread_index();
-    const uint value = sorted[place];
+    const uint value = space[place];
     const uint target = offsets[digits[item / 4] >> item % 4 * 8 & 255] + place;
     if (place < valid) values_out[target] = value;
   }

@@ -78,8 +78,7 @@ TEST_P(DevicePrimitive, IsRightOnExtremeValues) {
 
 TEST_P(DevicePrimitive, IsRightWithEitherOrderOfTiles) {
   for (const i64 ticket : {0, 1}) {
-    const Result result =
-        run_case(rig(), sized(9 * tile() + 1, {{"ticket", ticket}, {"window", 1 + ticket}}));
+    const Result result = run_case(rig(), sized(9 * tile() + 1, {{"ticket", ticket}}));
     EXPECT_EQ(result.status, passing()) << explain(result);
   }
 }
@@ -126,6 +125,14 @@ TEST(DevicePrimitives, WorkWithOver65535Workgroups) {
     const Plan plan = plan_case(request, rig().device());
     EXPECT_GT(plan.passes.back().vulkan->grid.volume(), 65535U);
     const Result result = outcome(plan);
+    EXPECT_EQ(result.status, passing()) << explain(result);
+  }
+}
+
+TEST(DevicePrimitives, EveryWayOfRankingIsStable) {
+  for (const char* rank : {"rank=ballot", "rank=atomics"}) {
+    const Result result =
+        run_case(rig(), case_of("sort/pairs", {"n=100003", "distribution=low-entropy", rank}));
     EXPECT_EQ(result.status, passing()) << explain(result);
   }
 }

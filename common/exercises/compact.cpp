@@ -50,7 +50,8 @@ Exercise compact() {
   };
   made.params.push_back(block_param(kBlock));
   made.params.push_back(device_param("items", kItems, 1, 128));
-  add_look_back(made, 4);
+  made.params.push_back(device_param("pitch", {.gpu = 4, .cpu = 1}, 1, 32));
+  add_look_back(made);
   return {"compact", "A tuned stream compaction in a single pass, against CUB", {made}};
 }
 

@@ -37,9 +37,9 @@ Param block_param(SizeDefaults defaults) {
   return block;
 }
 
-void add_look_back(Variant& variant, i64 window) {
+void add_look_back(Variant& variant) {
   std::vector<Param>& params = variant.params;
-  params.push_back(integer_param("window", {window}, 1, 16));
+
   // Only NVIDIA's GPUs are known to start blocks in order. A CPU driver splits the grid among its
   // threads.
   params.push_back(
@@ -55,7 +55,7 @@ void add_look_back(Variant& variant, i64 window) {
 
 Defines look_back_defines(const PlanBuilder& plan) {
   return {{"WIDTH", std::to_string(plan.width())},
-          {"WINDOW", plan.text("window")},
+
           {"TICKET", plan.text("ticket")},
           {"ITEMS", plan.text("items")}};
 }
@@ -92,13 +92,12 @@ Fact scratch_fact(const Observation& seen) {
 void launch_with_look_back(PlanBuilder& plan, Kernel kernel, u32 tile,
                            const std::vector<Argument>& args) {
   const u64 tiles = blocks_for(plan.number("n"), tile);
-  require_room_to_recount(
-      plan, tiles,
-      tile / 4 / plan.width() + (plan.number("spins") + u64{2}) * (2 * plan.number("window") + 1));
-  plan.scratch<u64>("state", 1 + tiles);
+  require_room_to_recount(plan, tiles, tile / 4 / plan.width() + plan.number("spins") + 4);
+  plan.scratch<u64>("state", 1 + tiles * plan.number("pitch"));
   plan.clear("state");
   kernel.defines.merge(look_back_defines(plan));
   kernel.defines["BLOCK"] = plan.text("block");
+  kernel.defines["PITCH"] = plan.text("pitch");
   plan.launch(kernel, grid_of(tiles, plan.device()), {plan.number("block")},
               with_patience(plan, args));
 }

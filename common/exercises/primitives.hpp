@@ -16,8 +16,8 @@ Variant primitive_variant(std::string name, std::string summary, i64 tile);
 // `block`, in whole warps of any width.
 Param block_param(SizeDefaults defaults);
 
-// Adds the params `window`, `ticket`, `spins` and `silent`, and edge cases that force the fallback.
-void add_look_back(Variant& variant, i64 window);
+// Adds the params `ticket`, `spins` and `silent`, and edge cases that force the fallback.
+void add_look_back(Variant& variant);
 
 // The defines and the last two arguments that follow from those params.
 Defines look_back_defines(const PlanBuilder& plan);

@@ -18,16 +18,14 @@ struct Tuning {
   i64 items = 0;
 };
 
-constexpr Tuning kKeys{8, 32};
-constexpr Tuning kPairs{8, 24};
+constexpr Tuning kKeys{8, 22};
+constexpr Tuning kPairs{8, 22};
 
-// A warp's counters take 1 KiB of shared memory whatever its width, and the tile takes the rest.
-// Narrow warps make up for it with more of them, and more items, to keep the statuses few.
+// Narrow warps make up the tile with more of them, and more items, to keep the statuses few.
 Tuning fitted(Tuning tuned, const Device& device) {
   const i64 width = device.subgroup_size;
   if (width < 32) return {16, 192 / width};
-  const i64 room =
-      static_cast<i64>(device.max_shared_bytes / sizeof(u32)) - (tuned.warps + 2) * kDigits;
+  const i64 room = static_cast<i64>(device.max_shared_bytes / sizeof(u32)) - i64{2} * kDigits;
   return {tuned.warps, std::clamp<i64>(room / (tuned.warps * width), 1, tuned.items)};
 }
 
@@ -63,7 +61,9 @@ void build(PlanBuilder& plan, bool pairs) {
   Defines defines = look_back_defines(plan);
   defines.insert({{"WARPS", plan.text("warps")},
                   {"PAIRS", pairs ? "1" : "0"},
+                  {"WINDOW", plan.text("window")},
                   {"RANK_BY_MATCH", plan.text("rank") == "match" ? "1" : "0"},
+                  {"RANK_BY_ATOMICS", plan.text("rank") == "atomics" ? "1" : "0"},
                   {"UNROLL", plan.device().is_cpu() ? "0" : "1"}});
   const std::array<std::string, kPasses + 1> stops{"x", "spare", "y", "spare", "y"};
   const std::string values =
@@ -92,8 +92,9 @@ Variant variant(std::string name, std::string summary, bool pairs) {
   made.params.front() = size_param("n", {.gpu = 1 << 28, .cpu = 1 << 17}, kMaxKeys);
   made.params.push_back(tuning_param("warps", &Tuning::warps, 32));
   made.params.push_back(tuning_param("items", &Tuning::items, 64));
-  made.params.push_back(choice_param("rank", {"ballot"}, {"ballot", "match"}));
-  add_look_back(made, 4);
+  made.params.push_back(choice_param("rank", {"ballot"}, {"ballot", "match", "atomics"}));
+  made.params.push_back(integer_param("window", {4}, 1, 16));
+  add_look_back(made);
   if (pairs) made.inputs.push_back(flat_input("x_values", ElementType::of<u32>()));
   return made;
 }

@@ -9,6 +9,7 @@ namespace {
 using Clock = std::chrono::steady_clock;
 
 constexpr double kRoundMicroseconds = 4000;
+constexpr double kRoundSamples = 16;
 constexpr double kMaxBlock = 8;
 
 // Returns the slowest source's time.
@@ -35,8 +36,10 @@ std::vector<double> take_block(const SampleSource& source, std::size_t size, boo
 std::vector<Rounds> sample_in_turns(std::span<const SampleSource> sources,
                                     const StoppingRule& rule) {
   const double slowest = std::max(warm_up(sources, rule), 1.0);
+  const double longest_block =
+      std::clamp(kRoundSamples / static_cast<double>(sources.size()), 1.0, kMaxBlock);
   const auto block = static_cast<std::size_t>(std::clamp(
-      kRoundMicroseconds / static_cast<double>(sources.size()) / slowest, 1.0, kMaxBlock));
+      kRoundMicroseconds / static_cast<double>(sources.size()) / slowest, 1.0, longest_block));
   const auto is_precise = [&](const Rounds& rounds) {
     const Interval median = median_interval(rounds);
     return (median.high - median.low) / 2 <= rule.precision * slowest;

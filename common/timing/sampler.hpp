@@ -17,8 +17,8 @@ using SampleSource = std::function<std::vector<double>(std::size_t)>;
 // `min_rounds`.
 struct StoppingRule {
   double precision = 0.002;  // half the 95% interval, over the slowest contestant's time
-  std::chrono::duration<double> budget{0.3};
-  std::chrono::duration<double> warm_up{0.03};  // lets an idle GPU raise its clocks
+  std::chrono::duration<double> budget{0.2};
+  std::chrono::duration<double> warm_up{0.02};  // lets an idle GPU raise its clocks
   std::size_t min_rounds = 12;
   std::size_t max_rounds = 400;
 };

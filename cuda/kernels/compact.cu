@@ -5,7 +5,7 @@ __device__ unsigned weight(unsigned element) { return element != 0 ? 1 : 0; }
 
 #include "look_back.cuh"
 
-__global__ void __launch_bounds__(BLOCK)
+__global__ void __launch_bounds__(BLOCK, blocks_with(BLOCK, ITEMS + 16))
     compact(const unsigned* __restrict__ x, unsigned* __restrict__ y, State* state, unsigned* count,
             unsigned n, unsigned max_spins, unsigned silent) {
   const unsigned tile = claim_tile(&state->ticket);

@@ -5,7 +5,7 @@ __device__ unsigned weight(unsigned element) { return element; }
 
 #include "look_back.cuh"
 
-__global__ void __launch_bounds__(BLOCK)
+__global__ void __launch_bounds__(BLOCK, blocks_with(BLOCK, 4 * ITEMS + 16))
     scan(const unsigned* __restrict__ x, unsigned* __restrict__ y, State* state, unsigned n,
          unsigned max_spins, unsigned silent) {
   const unsigned tile = claim_tile(&state->ticket);

@@ -16,26 +16,37 @@ struct State {
   unsigned status[1];  // one for each tile and digit
 };
 
-__shared__ unsigned sorted[kTile];
-__shared__ unsigned places[WARPS][256];  // each warp's count of a digit, and then its next place
-__shared__ unsigned offsets[256];        // from a place in `sorted` to one in the output
+// A group of lanes ranks one stretch of the tile, with a row of counters of its own.
+constexpr unsigned kGroup = RANK_BY_ATOMICS ? 16 : kWidth;
+constexpr unsigned kGroups = kBlock / kGroup;
+constexpr unsigned kCountShift = RANK_BY_ATOMICS ? 16 : 0;
+
+// First the groups' counters, and then the sorted tile. They share the space because NVIDIA's
+// Vulkan gives all of an SM's blocks 48 KiB between them.
+__shared__ unsigned space[kTile > kGroups * 256 ? kTile : kGroups * 256];
+__shared__ unsigned offsets[256];  // from a place in the sorted tile to one in the output
 __shared__ uint2 warp_sums[WARPS];
 __shared__ unsigned stuck_at;
 
-__device__ unsigned digit_of(unsigned key) { return key >> 8 * PASS & 255; }
+__device__ unsigned digit_of(unsigned key) { return __byte_perm(key, 0, 0x4440 + PASS); }
 __device__ unsigned owned_digit(unsigned o) { return thread_index() * kOwned + o; }
+__device__ unsigned group() { return thread_index() / kGroup; }
+__device__ unsigned member() { return thread_index() % kGroup; }
+__device__ unsigned& counter(unsigned of_group, unsigned digit) {
+  return space[of_group * 256 + digit];
+}
 
 // Past the end the elements are all ones, which sort last and are never written.
 __device__ void load_tile(const unsigned* __restrict__ from, unsigned tile, unsigned n,
                           unsigned (&elements)[ITEMS]) {
-  const unsigned first = tile * kTile + warp() * ITEMS * kWidth + lane();
+  const unsigned first = tile * kTile + group() * ITEMS * kGroup + member();
   if (n - tile * kTile >= kTile) {
 #pragma unroll
-    for (unsigned item = 0; item < ITEMS; ++item) elements[item] = (from + first)[item * kWidth];
+    for (unsigned item = 0; item < ITEMS; ++item) elements[item] = (from + first)[item * kGroup];
   } else {
 #pragma unroll
     for (unsigned item = 0; item < ITEMS; ++item)
-      elements[item] = first + item * kWidth < n ? (from + first)[item * kWidth] : ~0u;
+      elements[item] = first + item * kGroup < n ? (from + first)[item * kGroup] : ~0u;
   }
 }
 
@@ -47,22 +58,40 @@ __device__ unsigned peers_of(unsigned key) {
   unsigned peers = kAllLanes;
 #pragma unroll
   for (unsigned bit = 0; bit < 8; ++bit) {
-    const bool set = (key & 1u << (8 * PASS + bit)) != 0;
-    const unsigned votes = __ballot_sync(kAllLanes, set);
-    peers &= set ? votes : ~votes;
+    // Written in C++, each bit takes twice the instructions.
+    unsigned alike;
+    asm volatile(
+        "{ .reg .pred set; setp.ne.u32 set, %1, 0; vote.sync.ballot.b32 %0, set, -1; @!set not.b32 "
+        "%0, %0; }"
+        : "=r"(alike)
+        : "r"(key & 1u << (8 * PASS + bit)));
+    peers &= alike;
   }
   return peers;
 #endif
 }
 
-// Takes the next place for the key's digit. Lower lanes come first, which keeps the sort stable.
-__device__ unsigned take_place(unsigned key) {
+// Counts the key, and returns how many of its group had its digit before it. Lower lanes come
+// first, which keeps the sort stable.
+__device__ unsigned rank_in_group(unsigned key) {
+  unsigned& count = counter(group(), digit_of(key));
+#if RANK_BY_ATOMICS
+  // Under the count, each lane leaves a bit, so that one atomic also finds its peers.
+  atomicAdd(&count, 1 << 16 | 1 << member());
+  __syncwarp();
+  const unsigned word = count;
+  const unsigned from_here = __popc(word & (0xffff << member() & 0xffff));
+  __syncwarp();
+  if (from_here == 1) count = word & 0xffff0000;
+  const unsigned rank = (word >> 16) - from_here;
+#else
   const unsigned peers = peers_of(key);
-  const unsigned place = places[warp()][digit_of(key)] + __popc(peers & lanemask_lt());
+  const unsigned rank = count + __popc(peers & lanemask_lt());
   __syncwarp();
-  if ((peers & ~1u << lane()) == 0) places[warp()][digit_of(key)] = place + 1;
+  if ((peers & ~1u << lane()) == 0) count = rank + 1;
+#endif
   __syncwarp();
-  return place;
+  return rank;
 }
 
 __device__ void publish(State* state, unsigned tile, unsigned digit, unsigned flag, unsigned count,
@@ -71,10 +100,9 @@ __device__ void publish(State* state, unsigned tile, unsigned digit, unsigned fl
     store_status(state->status + (tile * 256 + digit), flag << 30 | count);
 }
 
-// Turns the warps' counts into places, and starts each offset at where the digit begins in the
-// output.
+// Turns the groups' counts into their first places in the sorted tile.
 __device__ void place_digits(State* state, unsigned tile, unsigned silent,
-                             unsigned (&totals)[kOwned]) {
+                             unsigned (&totals)[kOwned], unsigned (&bases)[kOwned]) {
   uint2 own = {0, 0};  // keys with this thread's digits: in the tile, and in the whole input
 #pragma unroll
   for (unsigned o = 0; o < kOwned; ++o) {
@@ -82,7 +110,7 @@ __device__ void place_digits(State* state, unsigned tile, unsigned silent,
     totals[o] = 0;
     if (digit >= 256) break;
 #pragma unroll
-    for (unsigned w = 0; w < WARPS; ++w) totals[o] += places[w][digit];
+    for (unsigned g = 0; g < kGroups; ++g) totals[o] += counter(g, digit) >> kCountShift;
     publish(state, tile, digit, kTotal, totals[o], silent);
     own = {own.x + totals[o], own.y + state->histogram[PASS][digit]};
   }
@@ -100,12 +128,12 @@ __device__ void place_digits(State* state, unsigned tile, unsigned silent,
   for (unsigned o = 0; o < kOwned; ++o) {
     const unsigned digit = owned_digit(o);
     if (digit >= 256) break;
-    offsets[digit] = start.y - start.x;
+    bases[o] = start.y - start.x;
     start.y += state->histogram[PASS][digit];
 #pragma unroll
-    for (unsigned w = 0; w < WARPS; ++w) {
-      const unsigned count = places[w][digit];
-      places[w][digit] = start.x;
+    for (unsigned g = 0; g < kGroups; ++g) {
+      const unsigned count = counter(g, digit) >> kCountShift;
+      counter(g, digit) = start.x;
       start.x += count;
     }
   }
@@ -119,7 +147,7 @@ __device__ void walk_back(State* state, unsigned digit, unsigned max_spins, unsi
     unsigned words[WINDOW];
 #pragma unroll
     for (unsigned w = 0; w < WINDOW; ++w)
-      words[w] = w < left ? load_status(state->status + ((left - 1 - w) * 256 + digit)) : 0;
+      words[w] = load_status(state->status + ((left - min(w + 1, left)) * 256 + digit));
 #pragma unroll
     for (unsigned w = 0; w < WINDOW; ++w) {
       const unsigned flag = words[w] >> 30;
@@ -127,21 +155,20 @@ __device__ void walk_back(State* state, unsigned digit, unsigned max_spins, unsi
       sum += words[w] & kCountMask;
       left = flag == kPrefix ? 0 : left - 1;
       spins = 0;
-      if (flag == kPrefix) break;
+      if (left == 0) break;
     }
   }
 }
 
-// No block is promised progress while another waits. When a thread gives up on a tile, the whole
-// block counts that tile's digits itself. Ends with a barrier.
+// Sets `offsets`. No block is promised progress while another waits, so when a thread gives up on a
+// tile, the whole block counts that tile's digits itself. Ends with a barrier.
 __device__ void look_back(const unsigned* __restrict__ keys, State* state, unsigned tile,
-                          const unsigned (&totals)[kOwned], unsigned max_spins, unsigned silent) {
+                          const unsigned (&totals)[kOwned], const unsigned (&bases)[kOwned],
+                          unsigned max_spins, unsigned silent) {
   unsigned left[kOwned];
   unsigned sums[kOwned];
-  bool done[kOwned];
 #pragma unroll
   for (unsigned o = 0; o < kOwned; ++o) {
-    done[o] = owned_digit(o) >= 256;
     left[o] = tile;
     sums[o] = 0;
   }
@@ -149,37 +176,38 @@ __device__ void look_back(const unsigned* __restrict__ keys, State* state, unsig
   while (true) {
 #pragma unroll
     for (unsigned o = 0; o < kOwned; ++o) {
-      if (done[o]) continue;
-      walk_back(state, owned_digit(o), max_spins, left[o], sums[o]);
-      done[o] = left[o] == 0;
-      if (done[o]) {
-        publish(state, tile, owned_digit(o), kPrefix, (sums[o] + totals[o]) & kCountMask, silent);
-        offsets[owned_digit(o)] += sums[o];
+      const unsigned digit = owned_digit(o);
+      if (digit >= 256) break;
+      walk_back(state, digit, max_spins, left[o], sums[o]);
+      if (left[o] == 0) {
+        publish(state, tile, digit, kPrefix, (sums[o] + totals[o]) & kCountMask, silent);
       } else {
         atomicMax(&stuck_at, left[o]);
       }
+      offsets[digit] = bases[o] + sums[o];
     }
     __syncthreads();
     const unsigned stuck = stuck_at;
     if (stuck == 0) return;
 
-    for (unsigned digit = thread_index(); digit < 256; digit += kBlock) places[0][digit] = 0;
+    // `offsets` is free for the counts, since the next round sets it again.
+    for (unsigned digit = thread_index(); digit < 256; digit += kBlock) offsets[digit] = 0;
     __syncthreads();
     if (thread_index() == 0) stuck_at = 0;
 #pragma unroll 1
     for (unsigned i = thread_index(); i < kTile; i += kBlock)
-      atomicAdd(&places[0][digit_of(keys[(stuck - 1) * kTile + i])], 1);
+      atomicAdd(&offsets[digit_of(keys[(stuck - 1) * kTile + i])], 1);
     __syncthreads();
 #pragma unroll
     for (unsigned o = 0; o < kOwned; ++o) {
-      if (done[o] || left[o] != stuck) continue;
-      sums[o] += places[0][owned_digit(o)];
+      if (owned_digit(o) >= 256 || left[o] != stuck) continue;
+      sums[o] += offsets[owned_digit(o)];
       --left[o];
     }
   }
 }
 
-__global__ void __launch_bounds__(kBlock)
+__global__ void __launch_bounds__(kBlock, blocks_with(kBlock, 2 * ITEMS + 36))
     sort_pass(const unsigned* __restrict__ keys_in, unsigned* __restrict__ keys_out,
               const unsigned* __restrict__ values_in, unsigned* __restrict__ values_out,
               State* state, unsigned n, unsigned max_spins, unsigned silent) {
@@ -191,34 +219,34 @@ __global__ void __launch_bounds__(kBlock)
   load_tile(keys_in, tile, n, keys);
   if (thread_index() == 0) stuck_at = 0;
 #pragma unroll
-  for (unsigned k = 0; k < 256 / kWidth; ++k) places[warp()][k * kWidth + lane()] = 0;
+  for (unsigned k = 0; k < 256 / kGroup; ++k) counter(group(), k * kGroup + member()) = 0;
   __syncwarp();
 
-  // Counting comes before ranking so that the totals are published early.
+  unsigned places[ITEMS];
 #pragma unroll
-  for (unsigned item = 0; item < ITEMS; ++item) atomicAdd(&places[warp()][digit_of(keys[item])], 1);
+  for (unsigned item = 0; item < ITEMS; ++item) places[item] = rank_in_group(keys[item]);
   __syncthreads();
   unsigned totals[kOwned];
-  place_digits(state, tile, silent, totals);
+  unsigned bases[kOwned];  // each digit's start in the output, less its start in the tile
+  place_digits(state, tile, silent, totals, bases);
   __syncthreads();
-
-  unsigned taken[ITEMS];
 #pragma unroll
-  for (unsigned item = 0; item < ITEMS; ++item) {
-    taken[item] = take_place(keys[item]);
-    sorted[taken[item]] = keys[item];
-  }
+  for (unsigned item = 0; item < ITEMS; ++item)
+    places[item] += counter(group(), digit_of(keys[item]));
+  __syncthreads();
+#pragma unroll
+  for (unsigned item = 0; item < ITEMS; ++item) space[places[item]] = keys[item];
 #if PAIRS
   unsigned values[ITEMS];
   load_tile(values_in, tile, n, values);
 #endif
-  look_back(keys_in, state, tile, totals, max_spins, silent);
+  look_back(keys_in, state, tile, totals, bases, max_spins, silent);
 
   unsigned digits[(ITEMS + 3) / 4] = {};  // kept, four to a register, for the values to follow
 #pragma unroll
   for (unsigned item = 0; item < ITEMS; ++item) {
     const unsigned place = item * kBlock + thread_index();
-    const unsigned key = sorted[place];
+    const unsigned key = space[place];
     const unsigned target = offsets[digit_of(key)] + place;
     digits[item / 4] |= digit_of(key) << item % 4 * 8;
     if (place < valid) keys_out[target] = key;
@@ -227,12 +255,12 @@ __global__ void __launch_bounds__(kBlock)
 #if PAIRS
   __syncthreads();
 #pragma unroll
-  for (unsigned item = 0; item < ITEMS; ++item) sorted[taken[item]] = values[item];
+  for (unsigned item = 0; item < ITEMS; ++item) space[places[item]] = values[item];
   __syncthreads();
 #pragma unroll
   for (unsigned item = 0; item < ITEMS; ++item) {
     const unsigned place = item * kBlock + thread_index();
-    const unsigned value = sorted[place];
+    const unsigned value = space[place];
     const unsigned target = offsets[digits[item / 4] >> item % 4 * 8 & 255] + place;
     if (place < valid) values_out[target] = value;
   }

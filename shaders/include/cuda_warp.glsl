@@ -62,7 +62,8 @@ bool uni(bool predicate) { return subgroupAllEqual(predicate); }
 void syncwarp() { subgroupBarrier(); }
 
 // Shuffles. Past a segment's edge a GLSL shuffle is undefined, and CUDA's gives the lane's own
-// value. So these work out which lane CUDA would read, and read that.
+// value. So these work out which lane CUDA would read, and read that. They choose with mix(),
+// because ?: with a call in it compiles to a branch.
 
 uint cuda_warp_last(uint width) { return min(width, gl_SubgroupSize) - 1u; }
 
@@ -75,18 +76,18 @@ uint cuda_warp_index(uint source, uint width) {
 
 uint cuda_warp_up(uint delta, uint width) {
   const uint offset = cuda_warp_offset(delta);
-  return (laneid() & cuda_warp_last(width)) >= offset ? laneid() - offset : laneid();
+  return mix(laneid(), laneid() - offset, (laneid() & cuda_warp_last(width)) >= offset);
 }
 
 uint cuda_warp_down(uint delta, uint width) {
   const uint source = laneid() + cuda_warp_offset(delta);
-  return source <= (laneid() | cuda_warp_last(width)) ? source : laneid();
+  return mix(laneid(), source, source <= (laneid() | cuda_warp_last(width)));
 }
 
 // An earlier segment may be read, and a later one may not.
 uint cuda_warp_xor(uint lane_mask, uint width) {
   const uint source = laneid() ^ cuda_warp_offset(lane_mask);
-  return source <= (laneid() | cuda_warp_last(width)) ? source : laneid();
+  return mix(laneid(), source, source <= (laneid() | cuda_warp_last(width)));
 }
 
 #define CUDA_WARP_SHUFFLES(T)                                                                     \
@@ -107,7 +108,7 @@ uint cuda_warp_xor(uint lane_mask, uint width) {
   T shfl_down(T v, uint delta) { return shfl_down(v, delta, gl_SubgroupSize); }                   \
   T shfl_xor(T v, uint lane_mask) {                                                               \
     const uint offset = cuda_warp_offset(lane_mask);                                              \
-    return subgroupShuffleXor(v, offset < gl_SubgroupSize ? offset : 0u);                         \
+    return subgroupShuffleXor(v, mix(0u, offset, offset < gl_SubgroupSize));                     \
   }
 
 // Matches compare bits, as CUDA's do: -0 is not +0, and a NaN matches itself.
@@ -144,7 +145,9 @@ uint cuda_warp_xor(uint lane_mask, uint width) {
 #define CUDA_WARP_BUTTERFLY(T, name, combined)                                                    \
   T name(T v) {                                                                                   \
     precise T a = v;                                                                              \
-    [[unroll]] for (uint offset = gl_SubgroupSize / 2u; offset > 0u; offset /= 2u) {              \
+    [[unroll]] for (uint step = 0u; step < 7u; ++step) {                                          \
+      const uint offset = 64u >> step;                                                            \
+      if (offset >= gl_SubgroupSize) continue;                                                    \
       const T b = subgroupShuffleXor(a, offset);                                                  \
       a = combined;                                                                               \
     }                                                                                             \

@@ -4,7 +4,7 @@
 
 layout(binding = 2) buffer State {
   uint ticket;
-  uint64_t status[];  // one for each tile: a flag above a 32-bit value
+  uint64_t status[];  // one for each tile, PITCH apart: a flag above a 32-bit value
 };
 
 #define TICKET_COUNTER ticket
@@ -14,7 +14,7 @@ const uint kTotal = 1, kPrefix = 2;
 
 void publish(uint tile, uint flag, uint value) {
   if (lane() != 0 || is_silent(tile, silent)) return;
-  store_status(status[tile], packUint2x32(uvec2(value, flag)));
+  store_status(status[tile * PITCH], packUint2x32(uvec2(value, flag)));
 }
 
 // This lane's share of a predecessor's total, from the input itself.
@@ -27,38 +27,29 @@ uint recount(uint tile) {
   return sum;
 }
 
-// Run by one warp, which reads WINDOW statuses a lane at a time. No block is promised progress
-// while another waits, so after `max_spins` looks in vain it works out the missing total itself.
+// Every waiting tile polls the same few lines of L2, so it watches only the one status that it needs.
+bool has_published(uint tile) {
+  for (uint spin = 0; spin < max_spins; ++spin) {
+    if (any(load_status(status[tile * PITCH]) != 0)) return true;
+  }
+  return false;
+}
+
+// Run by one warp, with a lane for each predecessor. No block is promised progress while another
+// waits, so after `max_spins` looks in vain it works out the missing total itself.
 uint look_back(uint tile) {
   uint sum = 0;
-  uint spins = 0;
   for (uint left = tile; left > 0;) {
-    uvec2 words[WINDOW];
-    [[unroll]] for (uint w = 0; w < WINDOW; ++w) {
-      const uint back = w * kWidth + lane();
-      words[w] = back < left ? unpackUint2x32(load_status(status[left - 1 - back])) : uvec2(0, kPrefix);
-    }
+    const uvec2 word = unpackUint2x32(load_status(status[(left - 1 - min(lane(), left - 1)) * PITCH]));
+    const uint flag = lane() < left ? word.y : 0;
 
     // Totals count as far as the first gap or prefix.
-    uint totals = 0;
-    bool found_prefix = false;
-    [[unroll]] for (uint w = 0; w < WINDOW; ++w) {
-      if (totals < w * kWidth) break;
-      const uint flag = words[w].y;
-      const uint run = min(ffs(ballot(flag != kTotal)) - 1, kWidth);
-      const bool ends_here = lane() == run && flag == kPrefix;
-      if (lane() < run || ends_here) sum += words[w].x;
-      found_prefix = any(ends_here);
-      totals += run;
-    }
-    if (found_prefix) break;
-
-    left -= totals;
-    spins = totals > 0 ? 0 : spins + 1;
-    if (spins > max_spins) {
-      sum += recount(--left);
-      spins = 0;
-    }
+    const uint run = min(ffs(ballot(flag != kTotal)) - 1, kWidth);
+    const bool ends_here = lane() == run && flag == kPrefix;
+    if (lane() < run || ends_here) sum += word.x;
+    if (any(ends_here)) break;
+    left -= run;
+    if (run < kWidth && left > 0 && !has_published(left - 1)) sum += recount(--left);
   }
   return reduce_add(sum);
 }

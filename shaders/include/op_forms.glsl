@@ -2,8 +2,11 @@
 
 T combine(T a, T b) { return COMBINE; }
 
+// A fixed count, because NVIDIA's compiler does not unroll a loop whose bound is an argument.
 T butterfly(T v, uint width) {
-  [[unroll]] for (uint offset = width / 2; offset > 0; offset /= 2) v = combine(v, shfl_xor(v, offset));
+  [[unroll]] for (uint step = 0; step < 7; ++step) {
+    if (64 >> step < width) v = combine(v, subgroupShuffleXor(v, 64 >> step));
+  }
   return v;
 }
 

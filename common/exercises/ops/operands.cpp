@@ -28,7 +28,7 @@ OperandMask operand_mask(Operands kind, ElementType type, u32 lane, bool decides
     case Operands::false_but_one: return {decides ? coin : 0, 0};
     case Operands::equal_but_one: return {decides ? coin : 0, one};
     case Operands::coin_flips: return decides ? OperandMask{0, 1} : OperandMask{coin, 0};
-    case Operands::never_zero: return {all - 1, 1};
+
     case Operands::eight_values: break;
   }
   return {coin | coin >> 1 | 1 << 11, one};  // In 64 bits, that is some of each half.

@@ -36,7 +36,7 @@ enum class Operands {
   false_but_one,
   equal_but_one,
   coin_flips,  // but one lane is always true, since GLSL has no lowest bit of an empty ballot
-  never_zero,
+
   eight_values,
 };
 

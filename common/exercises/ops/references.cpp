@@ -43,9 +43,10 @@ Reference lanes_below_that_voted() {
   };
 }
 
-Reference first_lane_elected() {
-  return [](const Warp& warp, auto results) {
-    for (u32 lane = 0; lane < warp.width(); ++lane) results[lane] = truth(lane == 0);
+Reference flipped_by(const std::function<u64(u32, u32)>& mask) {
+  return [=](const Warp& warp, auto results) {
+    for (u32 lane = 0; lane < warp.width(); ++lane)
+      results[lane] = warp.operands[lane] ^ mask(lane, warp.width());
   };
 }
 

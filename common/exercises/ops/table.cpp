@@ -95,9 +95,10 @@ void add_votes(Table& table) {
   };
   const std::string empty = "Of an empty ballot, GLSL's is undefined.";
   const std::string hoisted =
-      "Timed inside a branch that every lane takes, or it would be moved out of the loop.";
+      "It has no operand, so a compiler may reuse one result; the cost is that of using it.";
 
-  add("all", "__all_sync(mask, v != 0) != 0", {{"builtin", "subgroupAll(v != 0)", "vote"}},
+  add("all", "__all_sync(mask, v != 0) != 0",
+      {{"builtin", "subgroupAll(v != 0)", "vote"}, {"any", "!subgroupAny(v == 0)", "vote"}},
       voted([=](const Votes& votes) { return truth(count(votes) == votes.size()); }),
       Operands::true_but_one);
   add("any", "__any_sync(mask, v != 0) != 0", {{"builtin", "subgroupAny(v != 0)", "vote"}},
@@ -108,13 +109,13 @@ void add_votes(Table& table) {
       all_equal(), Operands::equal_but_one,
       "CUDA has this only for a predicate, as `__uni_sync`, or on bits, as `__match_all_sync`.");
   table.back().types = all_types();
-  add("elect", "v != 0 && (__activemask() & lanemask_lt()) == 0",
-      {{"builtin", "v != 0 && subgroupElect()"},
-       {"ballot", "v != 0 && (activemask() & lanemask_lt()) == uvec4(0)", "ballot"}},
-      first_lane_elected(), Operands::never_zero, hoisted);
-  add("active-mask", "v != 0 ? __activemask() : 0",
-      {{"builtin", "v != 0 ? subgroupBallot(true) : uvec4(0)", "ballot"}}, voted(mask_of),
-      Operands::never_zero, hoisted);
+  add("elect", "v ^ ((__activemask() & lanemask_lt()) == 0)",
+      {{"builtin", "v ^ uint(subgroupElect())"}},
+      flipped_by([](u32 lane, u32 /*width*/) { return lane == 0 ? 1 : 0; }), Operands::any,
+      hoisted);
+  add("active-mask", "v ^ __activemask()", {{"builtin", "v ^ subgroupBallot(true).x", "ballot"}},
+      flipped_by([](u32 /*lane*/, u32 width) { return (u64{1} << std::min(width, 32U)) - 1; }),
+      Operands::any, hoisted);
   add("ballot", "__ballot_sync(mask, v != 0)", {{"builtin", "subgroupBallot(v != 0)", "ballot"}},
       voted(mask_of), Operands::coin_flips,
       "GLSL's has four words, and covers whichever lanes are active.");

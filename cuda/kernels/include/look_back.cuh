@@ -7,7 +7,7 @@
 
 struct State {
   unsigned ticket;
-  unsigned long long status[1];  // one for each tile: a flag above a 32-bit value
+  unsigned long long status[1];  // one for each tile, PITCH apart: a flag above a 32-bit value
 };
 
 constexpr unsigned kTotal = 1, kPrefix = 2;
@@ -16,10 +16,14 @@ struct Patience {
   unsigned spins, silent;
 };
 
+__device__ inline unsigned long long* status_of(State* state, unsigned tile) {
+  return state->status + tile * PITCH;
+}
+
 __device__ inline void publish(State* state, unsigned tile, unsigned flag, unsigned value,
                                Patience patience) {
   if (lane() != 0 || is_silent(tile, patience.silent)) return;
-  store_status(state->status + tile, static_cast<unsigned long long>(flag) << 32 | value);
+  store_status(status_of(state, tile), static_cast<unsigned long long>(flag) << 32 | value);
 }
 
 // This lane's share of a predecessor's total, from the input itself.
@@ -33,43 +37,32 @@ __device__ inline unsigned recount(const unsigned* x, unsigned tile) {
   return sum;
 }
 
-// Run by one warp, which reads WINDOW statuses a lane at a time. No block is promised progress
-// while another waits, so after `spins` looks in vain it works out the missing total itself.
+// Every waiting tile polls the same few lines of L2, so it watches only the one status that it
+// needs.
+__device__ inline bool has_published(State* state, unsigned tile, Patience patience) {
+  for (unsigned spin = 0; spin < patience.spins; ++spin) {
+    if (__any_sync(kAllLanes, load_status(status_of(state, tile)) != 0)) return true;
+  }
+  return false;
+}
+
+// Run by one warp, with a lane for each predecessor. No block is promised progress while another
+// waits, so after `spins` looks in vain it works out the missing total itself.
 __device__ inline unsigned look_back(const unsigned* x, State* state, unsigned tile,
                                      Patience patience) {
   unsigned sum = 0;
-  unsigned spins = 0;
   for (unsigned left = tile; left > 0;) {
-    unsigned long long words[WINDOW];
-#pragma unroll
-    for (unsigned w = 0; w < WINDOW; ++w) {
-      const unsigned back = w * kWidth + lane();
-      words[w] = back < left ? load_status(state->status + (left - 1 - back))
-                             : static_cast<unsigned long long>(kPrefix) << 32;
-    }
+    const unsigned long long word = load_status(status_of(state, left - 1 - min(lane(), left - 1)));
+    const unsigned flag = lane() < left ? word >> 32 : 0;
 
     // Totals count as far as the first gap or prefix.
-    unsigned totals = 0;
-    bool found_prefix = false;
-#pragma unroll
-    for (unsigned w = 0; w < WINDOW; ++w) {
-      if (totals < w * kWidth) break;
-      const unsigned flag = words[w] >> 32;
-      const unsigned run =
-          min(unsigned(__ffs(__ballot_sync(kAllLanes, flag != kTotal))) - 1, kWidth);
-      const bool ends_here = lane() == run && flag == kPrefix;
-      if (lane() < run || ends_here) sum += unsigned(words[w]);
-      found_prefix = __any_sync(kAllLanes, ends_here);
-      totals += run;
-    }
-    if (found_prefix) break;
-
-    left -= totals;
-    spins = totals > 0 ? 0 : spins + 1;
-    if (spins > patience.spins) {
+    const unsigned run = min(unsigned(__ffs(__ballot_sync(kAllLanes, flag != kTotal))) - 1, kWidth);
+    const bool ends_here = lane() == run && flag == kPrefix;
+    if (lane() < run || ends_here) sum += unsigned(word);
+    if (__any_sync(kAllLanes, ends_here)) break;
+    left -= run;
+    if (run < kWidth && left > 0 && !has_published(state, left - 1, patience))
       sum += recount(x, --left);
-      spins = 0;
-    }
   }
   return reduce_add(sum);
 }

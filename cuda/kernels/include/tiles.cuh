@@ -3,6 +3,12 @@
 
 #include "lanes.cuh"
 
+// For __launch_bounds__: the blocks that fit an SM if each thread keeps to that many registers.
+__device__ constexpr unsigned blocks_with(unsigned threads, unsigned registers) {
+  const unsigned blocks = 65536 / (threads * (registers < 64 ? 64 : registers));
+  return blocks > 0 ? blocks : 1;
+}
+
 // With TICKET, tiles are handed out in the order that blocks start, so no tile waits for one that
 // has not begun. Without it, that rests on the GPU starting blocks in order. Either is right,
 // because no wait is unbounded. The grid is 2D where one row is too short.
