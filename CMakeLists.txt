@@ -48,6 +48,7 @@ file(GLOB_RECURSE common_sources CONFIGURE_DEPENDS common/*.cpp)
 add_library(lanewise_common STATIC ${common_sources} embedded_files.cpp version.cpp)
 set_source_files_properties(${PROJECT_BINARY_DIR}/embedded_files.cpp
   PROPERTIES COMPILE_OPTIONS -Wno-overlength-strings)
+target_include_directories(lanewise_common SYSTEM PRIVATE ${TOML_INCLUDE_DIR})
 target_link_libraries(lanewise_common
   PUBLIC lanewise_options fmt::fmt nlohmann_json::nlohmann_json Threads::Threads
   PRIVATE lanewise::stb lanewise::xxhash)

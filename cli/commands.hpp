@@ -17,8 +17,16 @@ struct RunOptions {
   RigOptions rig;
   bool require_gpu = false;
   bool details = false;
+  bool portability = false;
+  std::string profile = "desktop";
   double timeout_seconds = 120;
   std::optional<std::string> json;
+  std::optional<std::string> junit;
+};
+
+struct NewOptions {
+  std::string folder;
+  std::vector<std::string> sources;
 };
 
 struct ListOptions {
@@ -28,6 +36,7 @@ struct ListOptions {
 
 // `run`, and `check` when the selection is not timed.
 ExitCode run(const RunOptions& options);
+ExitCode new_pair(const NewOptions& options);
 ExitCode list(const ListOptions& options);
 ExitCode devices(const std::optional<std::string>& json);
 

@@ -3,6 +3,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/drivers.hpp"
+#include "common/portability/profile.hpp"
 #include "common/report/terminal.hpp"
 #include "common/text.hpp"
 #include "common/version.hpp"
@@ -16,8 +17,10 @@ constexpr const char* kFooter = R"(Examples:
   lanewise run divergence/paths --set paths=1,32
   lanewise run invert --input image=photo.png --save out
   lanewise check 'warp-*' --validate --json results.json
+  lanewise new my-pair && lanewise check my-pair --portability
 
-Exit codes: 0 passed, 1 a mismatch, 2 bad usage or input, 3 the environment or a device failed.)";
+Exit codes: 0 passed, 1 a mismatch or a portability finding, 2 bad usage or input,
+3 the environment or a device failed.)";
 
 // An option whose one value is handed to `take`, which may refuse it with an InputError.
 CLI::Option* add_text(CLI::App& command, const std::string& name, const std::string& form,
@@ -57,8 +60,9 @@ PerApi<bool> parse_api(const std::string& text) {
 
 void add_run_options(CLI::App& command, RunOptions& options) {
   SelectionOptions& selection = options.selection;
-  command.add_option("WHAT", selection.what,
-                     "exercise, exercise/variant or a glob; the course if none");
+  command.add_option(
+      "WHAT", selection.what,
+      "exercise, exercise/variant, a glob, or a pair.toml or its folder; the course if none");
   command.add_option("--set", selection.sets, "Set or sweep a param; 2^20 is a number")
       ->option_text("NAME=V[,V...]")
       ->allow_extra_args(false);
@@ -85,7 +89,28 @@ void add_run_options(CLI::App& command, RunOptions& options) {
                    "Turn on Vulkan's robust buffer access");
   command.add_flag("--host-visible", options.rig.host_visible,
                    "Put Vulkan's buffers in host-visible memory");
+  command.add_flag("--run-reference", selection.run_reference,
+                   "Let a pair run its reference command");
   add_json(command, options.json);
+  add_text(command, "--junit", "FILE", "Write JUnit XML to FILE",
+           [&](const std::string& text) { options.junit = text; });
+}
+
+void add_check_options(CLI::App& command, RunOptions& options) {
+  add_run_options(command, options);
+  CLI::Option* portability = command.add_flag(
+      "--portability", options.portability,
+      "Also run at every subgroup width, and hold the shader to a profile's limits");
+  add_text(command, "--profile", "desktop|core", "The limits for --portability (desktop)",
+           [&](const std::string& text) { options.profile = Profile::named(text).name; })
+      ->needs(portability);
+}
+
+void add_new_options(CLI::App& command, NewOptions& options) {
+  command.add_option("DIR", options.folder, "The folder to write it in")->required();
+  command.add_option("--from-sources", options.sources, "Draft a manifest for these instead")
+      ->expected(2)
+      ->option_text("KERNEL.cu SHADER.comp");
 }
 
 // Names the nearest command, where the parser would only say that a word was not expected.
@@ -106,6 +131,7 @@ ExitCode dispatch(int argc, char** argv) {
 
   ExitCode code = ExitCode::passed;
   RunOptions run_options;
+  NewOptions new_options;
   ListOptions list_options;
   std::optional<std::string> devices_json;
 
@@ -114,10 +140,14 @@ ExitCode dispatch(int argc, char** argv) {
     code = run(run_options);
   }),
                   run_options);
-  add_run_options(*app.add_subcommand("check", "Check only, at edge sizes too")->callback([&] {
+  add_check_options(*app.add_subcommand("check", "Check only, at edge sizes too")->callback([&] {
     code = run(run_options);
   }),
-                  run_options);
+                    run_options);
+  add_new_options(*app.add_subcommand("new", "Write a working pair to start from")->callback([&] {
+    code = new_pair(new_options);
+  }),
+                  new_options);
   CLI::App& lister = *app.add_subcommand("list", "Show the exercises")->callback([&] {
     code = list(list_options);
   });

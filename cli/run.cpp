@@ -1,8 +1,11 @@
 #include <filesystem>
+#include <set>
 
 #include "cli/commands.hpp"
+#include "cli/examine.hpp"
 #include "common/io/files.hpp"
 #include "common/report/json.hpp"
+#include "common/report/junit.hpp"
 #include "common/report/summary.hpp"
 #include "common/run/relate.hpp"
 #include "common/worker/interrupt.hpp"
@@ -19,30 +22,57 @@ void require_both_apis(const System& system) {
   }
 }
 
+// The user's own files that a case reads.
+std::vector<std::filesystem::path> files_read(const Case& request) {
+  std::vector<std::filesystem::path> files;
+  if (!request.pair.empty()) files = read_manifest(request.pair).files();
+  for (const auto& [buffer, path] : request.inputs) files.emplace_back(path);
+  return files;
+}
+
 void require_outputs_writable(const RunOptions& options, const std::vector<Case>& cases) {
   require_json_writable(options.json);
+  if (options.junit) require_writable(*options.junit);
+  if (options.junit && options.junit == options.json) {
+    throw InputError("--json and --junit name the same file; choose another path");
+  }
+  std::set<std::string> seen;
   for (const Case& request : cases) {
     if (request.save_to)
       require_writable(std::filesystem::path(*request.save_to) / request.name() / "buffer.npy");
-    for (const auto& [buffer, path] : request.inputs) {
-      std::error_code ignored;
-      if (options.json && std::filesystem::equivalent(path, *options.json, ignored)) {
-        throw InputError("--json would overwrite the input {}; choose another path", path);
+    if (!seen.insert(request.what()).second) continue;
+    for (const std::filesystem::path& file : files_read(request)) {
+      for (const auto& [flag, output] :
+           {std::pair("--json", options.json), {"--junit", options.junit}}) {
+        std::error_code ignored;
+        if (!output || !std::filesystem::equivalent(file, *output, ignored)) continue;
+        throw InputError("{} would overwrite the input {}; choose another path", flag,
+                         file.string());
       }
     }
   }
 }
 
+// For --portability, default sizes are those that the CPU driver can take too.
+Device sizing_device(const System& system, bool portability) {
+  Device device = system.planning_device();
+  if (portability) {
+    device.kind = DeviceKind::cpu;
+    device.max_buffer_bytes = Profile::named("core").limits.at("maxStorageBufferRange");
+  }
+  return device;
+}
+
 // After Ctrl-C, the results of the cases that had finished.
-std::vector<Result> run_cases(Worker& worker, const std::vector<Case>& cases,
+std::vector<Result> run_cases(Worker& worker, Examiner& examiner, const std::vector<Case>& cases,
                               Worker::Seconds timeout) {
   const ProgressLine progress;
   std::vector<Result> results;
   try {
     for (const Case& request : cases) {
-      progress.show(fmt::format("[{}/{}] {} {}", results.size() + 1, cases.size(), request.name(),
+      progress.show(fmt::format("[{}/{}] {} {}", results.size() + 1, cases.size(), request.what(),
                                 to_string(request.params)));
-      results.push_back(worker.run(request, timeout));
+      examiner.follow_up(request, results.emplace_back(worker.run(request, timeout)));
     }
   } catch (const Interrupted&) {
     fmt::print(stderr, "\nlanewise: interrupted after {} of {} cases\n", results.size(),
@@ -56,7 +86,8 @@ Report measure(const RunOptions& options) {
   Worker worker(options.rig);
   Report report{worker.open()};
   if (options.require_gpu) require_both_apis(report.system);
-  const std::vector<Case> cases = selection.cases(report.system.planning_device());
+  const std::vector<Case> cases =
+      selection.cases(sizing_device(report.system, options.portability));
   require_outputs_writable(options, cases);
   if (options.selection.timed) {
     const ProgressLine progress;
@@ -66,8 +97,9 @@ Report measure(const RunOptions& options) {
   report.system.seed = options.selection.seed;
   print_unless_json(options.json, describe_system(report.system, Style::of(stdout)) + '\n');
 
+  Examiner examiner(options, worker, report.system.planning_device().subgroup_size);
   defer_interrupts();
-  report.results = run_cases(worker, cases, Worker::Seconds(options.timeout_seconds));
+  report.results = run_cases(worker, examiner, cases, Worker::Seconds(options.timeout_seconds));
   relate_times(report);
   return report;
 }
@@ -79,6 +111,7 @@ ExitCode run(const RunOptions& options) {
   if (options.details) print_unless_json(options.json, describe_kernels(report, Style::of(stdout)));
   print_unless_json(options.json, describe_results(report, Style::of(stdout)));
   if (options.json) write_report(*options.json, report);
+  if (options.junit) write_file(*options.junit, {bytes_of(junit_xml(report, options.require_gpu))});
   finish_interrupt();
   return exit_code(report, options.require_gpu);
 }

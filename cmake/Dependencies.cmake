@@ -9,6 +9,8 @@ find_package(fmt 9 REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
 find_package(CLI11 2.1 REQUIRED)
 
+find_path(TOML_INCLUDE_DIR toml++/toml.h REQUIRED)  # Used header-only.
+
 # Makes lanewise::<name> from a header and a library, static if there is one, so that the binary
 # runs on other machines.
 function(lanewise_import name header library)

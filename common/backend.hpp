@@ -19,6 +19,7 @@
 #include <vector>
 
 #include "common/device.hpp"
+#include "common/plan/demands.hpp"
 #include "common/plan/kernel_stats.hpp"
 #include "common/plan/plan.hpp"
 
@@ -61,7 +62,10 @@ class Workload {
 
   // Device microseconds for each of `samples` runs. Before each, untimed, the checkpoint is
   // restored and then `prelude`, a workload of the same backend, is run if there is one.
-  virtual std::vector<double> time(std::size_t samples, Workload* prelude) = 0;
+  // The clock is also read before each launch that `splits` lists, and a run then gives a time
+  // for each of its parts in turn.
+  virtual std::vector<double> time(std::size_t samples, Workload* prelude,
+                                   std::span<const std::size_t> splits) = 0;
 
   // One entry for each pass that runs on this side.
   [[nodiscard]] virtual std::vector<KernelStats> stats() const = 0;
@@ -83,6 +87,9 @@ class Backend {
   // Compiles and allocates, but copies nothing. Never submits work that is over a device limit.
   virtual std::unique_ptr<Workload> prepare(const Plan& plan) = 0;
 
+  // Found without running anything, so also for a plan that this device cannot run.
+  [[nodiscard]] virtual Demands demands(const Plan& /*plan*/) const { return {}; }
+
   // Nothing, if this API has no baselines.
   virtual std::optional<PreparedBaseline> prepare_baseline(const Baseline& /*baseline*/) {
     return std::nullopt;
@@ -102,6 +109,7 @@ class Driver {
 struct DriverOptions {
   bool validate = false;
   bool robust_buffers = false;
+  u32 subgroup_size = 0;  // if not 0, a device that offers this width runs everything at it
 };
 
 // Throws, with the reason, if the API cannot be used on this machine.

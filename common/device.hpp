@@ -61,6 +61,7 @@ struct Device {
   std::string problem;  // why it cannot be used; empty if it can
 
   std::uint32_t subgroup_size = 0;
+  std::set<std::uint32_t> subgroup_sizes;  // those that a shader can require
   std::uint64_t memory_bytes = 0;
   std::uint64_t max_buffer_bytes = 0;
   std::uint64_t max_shared_bytes = 0;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cctype>
 #include <charconv>
 #include <cstdlib>
 #include <numeric>
@@ -37,6 +38,32 @@ std::string join(std::span<const std::string> parts, std::string_view separator)
   return joined;
 }
 
+std::vector<std::string> split(std::string_view text, char separator) {
+  std::vector<std::string> parts(1);
+  for (const char letter : text) {
+    if (letter == separator) {
+      parts.emplace_back();
+    } else {
+      parts.back() += letter;
+    }
+  }
+  return parts;
+}
+
+std::string_view trimmed(std::string_view text) {
+  constexpr std::string_view kSpaces = " \t\r\n";
+  text.remove_prefix(std::min(text.find_first_not_of(kSpaces), text.size()));
+  return text.substr(0, text.find_last_not_of(kSpaces) + 1);
+}
+
+std::string shell_word(const std::string& text) {
+  const bool is_plain = std::ranges::all_of(text, [](char letter) {
+    return std::isalnum(static_cast<unsigned char>(letter)) != 0 ||
+           std::string_view("+,-./:=@_").find(letter) != std::string_view::npos;
+  });
+  return is_plain && !text.empty() ? text : "'" + join(split(text, '\''), R"('\'')") + "'";
+}
+
 std::string format_bytes(std::uint64_t bytes) {
   constexpr std::array kUnits{"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
   auto value = static_cast<double>(bytes);
@@ -67,6 +94,13 @@ std::optional<std::int64_t> parse_integer(std::string_view text) {
   const auto [stop, error] = std::from_chars(text.data(), end, value);
   if (error != std::errc{} || stop != end) return std::nullopt;
   return value;
+}
+
+std::optional<std::int64_t> parse_size(std::string_view text) {
+  if (!text.starts_with("2^")) return parse_integer(text);
+  const auto exponent = parse_integer(text.substr(2));
+  if (!exponent || *exponent < 0 || *exponent > 62) return std::nullopt;
+  return std::int64_t{1} << *exponent;
 }
 
 std::optional<std::string> environment(const char* name) {

@@ -5,10 +5,20 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace lanewise {
 
 std::string join(std::span<const std::string> parts, std::string_view separator = ", ");
+
+// The parts between the separators; one, if there is none.
+std::vector<std::string> split(std::string_view text, char separator);
+
+// Without white space at either end.
+std::string_view trimmed(std::string_view text);
+
+// As one word of a shell command.
+std::string shell_word(const std::string& text);
 
 // "512 B", "1.5 GiB".
 std::string format_bytes(std::uint64_t bytes);
@@ -21,6 +31,9 @@ std::string suggestion(std::string_view name, std::span<const std::string> known
 
 // The whole of `text` as a decimal integer.
 std::optional<std::int64_t> parse_integer(std::string_view text);
+
+// The same, or a power of two written "2^10".
+std::optional<std::int64_t> parse_size(std::string_view text);
 
 // An environment variable, unless it is unset or empty.
 std::optional<std::string> environment(const char* name);

@@ -13,7 +13,7 @@ add_dependencies(lanewise_tests lanewise)
 function(lanewise_test name filter)
   add_test(NAME ${name} COMMAND lanewise_tests --gtest_brief=1 --gtest_filter=${filter}
            WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
-  set(environment LANEWISE_BINARY=$<TARGET_FILE:lanewise> ${ARGN})
+  set(environment LANEWISE_BINARY=$<TARGET_FILE:lanewise> RC_PARAMS=seed=1 ${ARGN})
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" SKIP_RETURN_CODE 77 TIMEOUT 900)
 endfunction()
 

@@ -1,7 +1,6 @@
 #include "tests/support.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 
 #include "cli/drivers.hpp"
 #include "common/io/files.hpp"
@@ -67,17 +66,6 @@ std::string identifier(std::string text) {
   std::ranges::replace_if(
       text, [](unsigned char letter) { return std::isalnum(letter) == 0; }, '_');
   return text;
-}
-
-TempFolder::TempFolder() {
-  std::string pattern = (std::filesystem::temp_directory_path() / "lanewise-test-XXXXXX").string();
-  if (mkdtemp(pattern.data()) == nullptr) throw EnvironmentError("cannot create {}", pattern);
-  path_ = pattern;
-}
-
-TempFolder::~TempFolder() {
-  std::error_code ignored;
-  std::filesystem::remove_all(path_, ignored);
 }
 
 std::string read_text(const std::filesystem::path& path) {

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "common/io/temp_folder.hpp"
 #include "common/report/result.hpp"
 #include "common/run/rig.hpp"
 
@@ -74,20 +75,6 @@ std::vector<T> values_of(const Data& data) {
   const auto values = view_as<T>(*data);
   return {values.begin(), values.end()};
 }
-
-// A fresh folder, removed with its contents at the end of the test.
-class TempFolder {
- public:
-  TempFolder();
-  TempFolder(const TempFolder&) = delete;
-  TempFolder& operator=(const TempFolder&) = delete;
-  ~TempFolder();
-
-  std::string operator/(const std::string& name) const { return (path_ / name).string(); }
-
- private:
-  std::filesystem::path path_;
-};
 
 std::string read_text(const std::filesystem::path& path);
 void write_text(const std::filesystem::path& path, std::string_view text);

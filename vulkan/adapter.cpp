@@ -53,6 +53,8 @@ void add_newer_properties(Adapter& adapter) {
   VkPhysicalDeviceVulkan12Properties v12{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_PROPERTIES};
   VkPhysicalDeviceShaderSMBuiltinsPropertiesNV sm{
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_SM_BUILTINS_PROPERTIES_NV};
+  VkPhysicalDeviceVulkan13Properties v13{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_PROPERTIES};
+  if (device.features.contains("subgroupSizeControl")) chain(properties, v13);
   chain(properties, v11);
   chain(properties, v12);
   if (device.features.contains(VK_NV_SHADER_SM_BUILTINS_EXTENSION_NAME)) chain(properties, sm);
@@ -61,6 +63,12 @@ void add_newer_properties(Adapter& adapter) {
   device.uuid = format_uuid(std::to_array(v11.deviceUUID));
   device.driver = fmt::format("{} {}, {}", v12.driverName, v12.driverInfo, device.driver);
   device.subgroup_size = v11.subgroupSize;
+  if ((v13.requiredSubgroupSizeStages & VK_SHADER_STAGE_COMPUTE_BIT) != 0) {
+    for (u32 size = std::max(v13.minSubgroupSize, 1U); size <= v13.maxSubgroupSize; size *= 2) {
+      device.subgroup_sizes.insert(size);
+    }
+  }
+  adapter.max_required_subgroups = v13.maxComputeWorkgroupSubgroups;
   device.max_buffer_bytes = std::min<u64>(adapter.limits.maxStorageBufferRange,
                                           v11.maxMemoryAllocationSize - 2 * kGuardBytes);
   if (sm.shaderSMCount > 0) device.sm_count = sm.shaderSMCount;

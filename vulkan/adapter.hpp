@@ -15,6 +15,8 @@ struct Adapter {
   VkPhysicalDeviceMemoryProperties memory{};
   std::uint32_t queue_family = 0;
   std::uint32_t timestamp_bits = 0;
+  std::uint32_t max_required_subgroups = 0;  // in a workgroup whose subgroup size is required
+  bool pins_subgroup_size = false;           // every pipeline requires `device.subgroup_size`
 };
 
 }  // namespace lanewise::vulkan

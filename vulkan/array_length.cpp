@@ -1,36 +1,19 @@
 #include "vulkan/array_length.hpp"
 
 #include <algorithm>
-#include <span>
-#include <spirv_cross/spirv.hpp>
 
-#include "common/error.hpp"
+#include "vulkan/instructions.hpp"
 
 namespace lanewise::vulkan {
 namespace {
 
-using Word = std::uint32_t;
-using Instruction = std::span<const Word>;
-
-constexpr std::size_t kHeaderWords = 5;
 constexpr std::size_t kIdBoundAt = 3;
 
-Word opcode(Instruction instruction) { return instruction[0] & spv::OpCodeMask; }
 Word first_word(spv::Op op, Word words) { return words << spv::WordCountShift | op; }
 
 // Its operands are the result's type, the result, the variable and the member.
 bool is_array_length(Instruction instruction) {
   return opcode(instruction) == spv::OpArrayLength && instruction.size() == 5;
-}
-
-std::vector<Instruction> instructions(const Spirv& spirv) {
-  std::vector<Instruction> all;
-  for (std::size_t at = kHeaderWords; at < spirv.size(); at += all.back().size()) {
-    const std::size_t words = spirv[at] >> spv::WordCountShift;
-    if (words == 0 || words > spirv.size() - at) throw InputError("the shader's SPIR-V is damaged");
-    all.emplace_back(&spirv[at], words);
-  }
-  return all;
 }
 
 }  // namespace

@@ -82,16 +82,21 @@ Allocation Context::allocate_storage(std::size_t bytes, bool host_visible) const
 
 Allocation Context::allocate(std::size_t bytes, VkMemoryPropertyFlags required,
                              VkMemoryPropertyFlags preferred) const {
-  const VkBufferCreateInfo buffer{.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
-                                  .size = bytes,
-                                  .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT |
-                                           VK_BUFFER_USAGE_TRANSFER_SRC_BIT |
-                                           VK_BUFFER_USAGE_TRANSFER_DST_BIT};
+  const bool addressable = has("bufferDeviceAddress");
+  VkBufferCreateInfo buffer{
+      .sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
+      .size = bytes,
+      .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT |
+               VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT};
+  if (addressable) buffer.usage |= VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT;
   Allocation allocation{.buffer = LANEWISE_VK_CREATE(Buffer, device(), buffer)};
   VkMemoryRequirements needs{};
   vkGetBufferMemoryRequirements(device(), allocation.buffer.get(), &needs);
+  const VkMemoryAllocateFlagsInfo flags{.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO,
+                                        .flags = VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT};
   const VkMemoryAllocateInfo info{
       .sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
+      .pNext = addressable ? &flags : nullptr,
       .allocationSize = needs.size,
       .memoryTypeIndex = memory_type(adapter_, needs.memoryTypeBits, required, preferred)};
   VkDeviceMemory memory = VK_NULL_HANDLE;
@@ -132,7 +137,7 @@ void full_barrier(VkCommandBuffer commands) {
 void dispatch_barrier(VkCommandBuffer commands) {
   barrier(commands, VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT, VK_ACCESS_SHADER_WRITE_BIT,
           VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT,
-          VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_SHADER_WRITE_BIT);
+          VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_UNIFORM_READ_BIT | VK_ACCESS_SHADER_WRITE_BIT);
 }
 
 }  // namespace lanewise::vulkan

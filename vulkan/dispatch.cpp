@@ -1,42 +1,14 @@
 #include "vulkan/dispatch.hpp"
 
-#include <cstring>
+#include <array>
 #include <numeric>
 
 #include "common/error.hpp"
-#include "common/text.hpp"
+#include "vulkan/arguments.hpp"
 #include "vulkan/array_length.hpp"
 
 namespace lanewise::vulkan {
 namespace {
-
-template <class T>
-std::vector<T> arguments_of_kind(const Launch& launch) {
-  std::vector<T> found;
-  for (const Argument& argument : launch.args) {
-    if (const T* value = std::get_if<T>(&argument.value)) found.push_back(*value);
-  }
-  return found;
-}
-
-Bytes pack_push_constants(const Launch& launch, const Interface& interface) {
-  const auto scalars = arguments_of_kind<Element>(launch);
-  if (scalars.size() != interface.push_scalars.size()) {
-    throw InputError("{} has {} and is given {}", launch.code.source.name,
-                     plural(interface.push_scalars.size(), "push constant"),
-                     plural(scalars.size(), "scalar"));
-  }
-  Bytes packed(interface.push_bytes);
-  for (std::size_t i = 0; i < scalars.size(); ++i) {
-    const PushScalar& slot = interface.push_scalars[i];
-    if (scalars[i].type != slot.type) {
-      throw InputError("push constant '{}' of {} is {} and is given {}", slot.name,
-                       launch.code.source.name, slot.type.name(), scalars[i].type.name());
-    }
-    std::memcpy(&packed[slot.offset], &scalars[i].bits, slot.type.size);
-  }
-  return packed;
-}
 
 // As much of the guard band as the device's range allows, in whole elements of each measured array.
 std::size_t bindable_guard(const Layout& layout, const Binding& binding, u64 max_range) {
@@ -46,53 +18,101 @@ std::size_t bindable_guard(const Layout& layout, const Binding& binding, u64 max
   return (std::min<u64>(layout.allocated, max_range) - layout.end) / unit * unit;
 }
 
+void require_aligned(const Pointer& pointer, u64 alignment) {
+  if (pointer.offset % alignment == 0) return;
+  throw Unsupported(
+      "'{}' is bound {} bytes from its start, and the device's limit is multiples of {}; pass the "
+      "offset as a scalar, or use an address",
+      pointer.buffer, pointer.offset, alignment);
+}
+
+VkDescriptorBufferInfo uniform_range(const DeviceMemory& memory, const Pointer& pointer,
+                                     const Binding& binding) {
+  const std::size_t size = memory.layout().end - pointer.offset;
+  if (size < binding.uniform->bytes) {
+    throw InputError("uniform block {} has {} bytes and is given {} of '{}'", binding.name,
+                     binding.uniform->bytes, size, pointer.buffer);
+  }
+  return {memory.buffer(), pointer.offset, binding.uniform->bytes};
+}
+
+// All that a pipeline depends on, beside its code.
+std::string settings_key(const Interface& interface, const ShaderSettings& settings) {
+  std::string key = fmt::format("{} {} {}", settings.subgroup_size.value_or(0),
+                                settings.full_subgroups == true, settings.full_subgroups == false);
+  for (const auto& [id, value] : interface.specialization)
+    key += fmt::format(" {}={}", id, value.bits);
+  return key;
+}
+
 }  // namespace
 
-Dispatch::Dispatch(const Context& context, PipelineCache& pipelines, const Launch& launch,
+Dispatch::Dispatch(Context& context, PipelineCache& pipelines, const Launch& launch,
                    const MemoryOf& memory_of)
     : grid_(launch.grid) {
   const Spirv spirv = compile(launch.code);
-  const Interface interface = reflect(spirv, launch.block);
-  if (interface.local_size != launch.block) {
-    throw InputError("{} has a local size of {} and is given blocks of {}", launch.code.source.name,
-                     to_string(interface.local_size), to_string(launch.block));
-  }
-  const auto buffers = arguments_of_kind<std::string>(launch);
-  if (buffers.size() != interface.bindings.size()) {
-    throw InputError("{} has {} and is given {}", launch.code.source.name,
-                     plural(interface.bindings.size(), "binding"),
-                     plural(buffers.size(), "buffer"));
-  }
-  push_constants_ = pack_push_constants(launch, interface);
+  const Interface interface = reflect(spirv, launch);
+  const BoundArguments bound = bind_arguments(launch, interface, [&](const Pointer& pointer) {
+    return pointer.buffer.empty() ? 0 : memory_of(pointer.buffer).address() + pointer.offset;
+  });
+  push_constants_ = bound.push_constants;
 
+  const VkPhysicalDeviceLimits& limits = context.adapter().limits;
   std::vector<VkDescriptorBufferInfo> ranges;
   std::map<u32, u32> surplus;
-  for (std::size_t i = 0; i < buffers.size(); ++i) {
-    const DeviceMemory& memory = memory_of(buffers[i]);
-    const std::size_t guard = bindable_guard(memory.layout(), interface.bindings[i],
-                                             context.adapter().limits.maxStorageBufferRange);
-    if (guard < kGuardBytes) unguarded_.push_back(buffers[i]);
-    ranges.push_back({memory.buffer(), 0, memory.layout().end + guard});
-    for (const MeasuredArray& array : interface.bindings[i].measured)
-      surplus[array.variable] = static_cast<u32>(guard / array.stride);
+  for (std::size_t i = 0; i < bound.bindings.size(); ++i) {
+    const Binding& binding = interface.bindings[i];
+    const auto* pointer = std::get_if<Pointer>(&bound.bindings[i]);
+    if (pointer == nullptr) {
+      ranges.push_back(own_buffer(context, std::get<Bytes>(bound.bindings[i])));
+    } else if (pointer->buffer.empty()) {
+      ranges.push_back(
+          own_buffer(context, Bytes(binding.uniform ? binding.uniform->bytes : kGuardBytes)));
+    } else if (binding.uniform) {
+      require_aligned(*pointer, limits.minUniformBufferOffsetAlignment);
+      ranges.push_back(uniform_range(memory_of(pointer->buffer), *pointer, binding));
+    } else {
+      require_aligned(*pointer, limits.minStorageBufferOffsetAlignment);
+      ranges.push_back(storage_range(memory_of(pointer->buffer), *pointer, binding,
+                                     limits.maxStorageBufferRange, surplus));
+    }
   }
 
   const Spirv code = shorten_lengths(spirv, surplus);
-  pipeline_ = &pipelines.try_emplace({code, to_string(launch.block)}, context, code, interface)
+  pipeline_ = &pipelines
+                   .try_emplace({code, settings_key(interface, launch.shader)}, context, code,
+                                interface, launch.shader)
                    .first->second;
   stats_ = pipeline_->stats();
   stats_.name = launch.code.entry;
   if (!ranges.empty()) bind_buffers(context.device(), interface, ranges);
 }
 
+VkDescriptorBufferInfo Dispatch::own_buffer(Context& context, const Bytes& contents) {
+  DeviceMemory& memory = own_buffers_.emplace_back(context, contents.size(), false);
+  memory.write(0, contents);
+  return {memory.buffer(), 0, contents.size()};
+}
+
+VkDescriptorBufferInfo Dispatch::storage_range(const DeviceMemory& memory, const Pointer& pointer,
+                                               const Binding& binding, u64 max_range,
+                                               std::map<u32, u32>& surplus) {
+  const std::size_t guard = bindable_guard(memory.layout(), binding, max_range);
+  if (guard < kGuardBytes) unguarded_.push_back(pointer.buffer);
+  for (const MeasuredArray& array : binding.measured)
+    surplus[array.variable] = static_cast<u32>(guard / array.stride);
+  return {memory.buffer(), pointer.offset, memory.layout().end - pointer.offset + guard};
+}
+
 void Dispatch::bind_buffers(VkDevice device, const Interface& interface,
                             const std::vector<VkDescriptorBufferInfo>& ranges) {
   const auto layouts = pipeline_->set_layouts();
-  const VkDescriptorPoolSize size{VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, count_of(ranges)};
+  const std::array sizes{VkDescriptorPoolSize{VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, count_of(ranges)},
+                         VkDescriptorPoolSize{VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, count_of(ranges)}};
   const VkDescriptorPoolCreateInfo pool{.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO,
                                         .maxSets = count_of(layouts),
-                                        .poolSizeCount = 1,
-                                        .pPoolSizes = &size};
+                                        .poolSizeCount = count_of(sizes),
+                                        .pPoolSizes = sizes.data()};
   pool_ = LANEWISE_VK_CREATE(DescriptorPool, device, pool);
   const VkDescriptorSetAllocateInfo sets{.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO,
                                          .descriptorPool = pool_.get(),
@@ -103,10 +123,10 @@ void Dispatch::bind_buffers(VkDevice device, const Interface& interface,
 
   for (std::size_t i = 0; i < ranges.size(); ++i) {
     const VkWriteDescriptorSet write{.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
-                                     .dstSet = sets_[interface.bindings[i].set],
-                                     .dstBinding = interface.bindings[i].number,
+                                     .dstSet = sets_[interface.bindings[i].slot.set],
+                                     .dstBinding = interface.bindings[i].slot.binding,
                                      .descriptorCount = 1,
-                                     .descriptorType = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
+                                     .descriptorType = descriptor_type(interface.bindings[i]),
                                      .pBufferInfo = &ranges[i]};
     vkUpdateDescriptorSets(device, 1, &write, 0, nullptr);
   }

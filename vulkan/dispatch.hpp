@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <list>
 #include <map>
 #include <string>
 #include <vector>
@@ -11,7 +12,7 @@
 
 namespace lanewise::vulkan {
 
-// Pipelines by their code and block, kept for the life of a backend.
+// Pipelines by their code and settings, kept for the life of a backend.
 using PipelineCache = std::map<std::pair<Spirv, std::string>, Pipeline>;
 
 // One pass, with its arguments matched to the shader's bindings and push constants.
@@ -20,7 +21,7 @@ class Dispatch {
   using MemoryOf = std::function<const DeviceMemory&(const std::string& buffer)>;
 
   // Throws InputError, naming what disagrees, unless the launch fits the shader.
-  Dispatch(const Context& context, PipelineCache& pipelines, const Launch& launch,
+  Dispatch(Context& context, PipelineCache& pipelines, const Launch& launch,
            const MemoryOf& memory_of);
 
   void record(VkCommandBuffer commands) const;
@@ -31,12 +32,17 @@ class Dispatch {
   [[nodiscard]] const std::vector<std::string>& unguarded() const { return unguarded_; }
 
  private:
+  VkDescriptorBufferInfo own_buffer(Context& context, const Bytes& contents);
+  VkDescriptorBufferInfo storage_range(const DeviceMemory& memory, const Pointer& pointer,
+                                       const Binding& binding, u64 max_range,
+                                       std::map<u32, u32>& surplus);
   void bind_buffers(VkDevice device, const Interface& interface,
                     const std::vector<VkDescriptorBufferInfo>& ranges);
 
   const Pipeline* pipeline_ = nullptr;
   Dim3 grid_;
   Bytes push_constants_;
+  std::list<DeviceMemory> own_buffers_;  // uniform blocks, and stand-ins for null pointers
   Owned<VkDescriptorPool> pool_;
   std::vector<VkDescriptorSet> sets_;  // freed with the pool
   KernelStats stats_;

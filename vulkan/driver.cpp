@@ -1,5 +1,6 @@
 #include "vulkan/driver.hpp"
 
+#include "vulkan/demands.hpp"
 #include "vulkan/instance.hpp"
 #include "vulkan/workload.hpp"
 
@@ -17,6 +18,10 @@ class VulkanBackend final : public Backend {
     return std::make_unique<QueueWorkload>(context_, pipelines_, plan);
   }
 
+  [[nodiscard]] Demands demands(const Plan& plan) const override {
+    return demands_of(plan, device().subgroup_size);
+  }
+
   std::vector<std::string> take_validation_messages() override {
     return instance_.take_validation_messages();
   }
@@ -31,7 +36,11 @@ class VulkanDriver final : public Driver {
  public:
   explicit VulkanDriver(const DriverOptions& options)
       : robust_buffers_(options.robust_buffers), instance_(options.validate) {
-    for (VkPhysicalDevice physical : instance_.physical_devices()) adapters_.emplace_back(physical);
+    for (VkPhysicalDevice physical : instance_.physical_devices()) {
+      Adapter& adapter = adapters_.emplace_back(physical);
+      adapter.pins_subgroup_size = adapter.device.subgroup_sizes.contains(options.subgroup_size);
+      if (adapter.pins_subgroup_size) adapter.device.subgroup_size = options.subgroup_size;
+    }
   }
 
   [[nodiscard]] std::vector<Device> devices() const override {

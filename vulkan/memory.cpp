@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "common/error.hpp"
+
 namespace lanewise::vulkan {
 
 // The guard is doubled so that a whole number of a shader's elements still covers kGuardBytes.
@@ -32,6 +34,15 @@ void DeviceMemory::read(std::size_t offset, std::size_t size, const ChunkSink& s
     copy(buffer(), context_.staging_buffer(), {offset + done, 0, length});
     sink({context_.staging(), length});
   }
+}
+
+u64 DeviceMemory::address() const {
+  if (!context_.has("bufferDeviceAddress")) {
+    throw Unsupported("an address needs bufferDeviceAddress, which this device lacks");
+  }
+  const VkBufferDeviceAddressInfo info{.sType = VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO,
+                                       .buffer = buffer()};
+  return vkGetBufferDeviceAddress(context_.device(), &info);
 }
 
 void DeviceMemory::checkpoint() {

@@ -18,6 +18,7 @@ class DeviceMemory final : public Memory {
   void read(std::size_t offset, std::size_t size, const ChunkSink& sink) override;
 
   [[nodiscard]] VkBuffer buffer() const { return allocation_.buffer.get(); }
+  [[nodiscard]] u64 address() const;
 
   void checkpoint();
   void record_restore(VkCommandBuffer commands) const;

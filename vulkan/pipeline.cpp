@@ -1,20 +1,14 @@
 #include "vulkan/pipeline.hpp"
 
 #include "common/error.hpp"
-#include "vulkan/features.hpp"
 
 namespace lanewise::vulkan {
 namespace {
 
-u32 set_count(const Interface& interface) {
-  return interface.bindings.empty() ? 0 : interface.bindings.back().set + 1;
-}
-
 void require_supported(const Adapter& adapter, const Interface& interface) {
-  for (const u32 capability : interface.capabilities) {
-    const auto feature = feature_for_capability(capability);
-    if (feature && !adapter.device.features.contains(std::string(*feature))) {
-      throw Unsupported("the shader needs {}, which this device lacks", *feature);
+  for (const std::string& feature : interface.features) {
+    if (!adapter.device.features.contains(feature)) {
+      throw Unsupported("the shader needs {}, which this device lacks", feature);
     }
   }
   const auto require = [](u64 used, u64 limit, std::string_view what) {
@@ -23,10 +17,39 @@ void require_supported(const Adapter& adapter, const Interface& interface) {
   };
   require(interface.shared_bytes, adapter.limits.maxComputeSharedMemorySize,
           "bytes of shared memory");
-  require(interface.push_bytes, adapter.limits.maxPushConstantsSize, "bytes of push constants");
-  require(interface.bindings.size(), adapter.limits.maxPerStageDescriptorStorageBuffers,
-          "storage buffers");
-  require(set_count(interface), adapter.limits.maxBoundDescriptorSets, "descriptor sets");
+  require(interface.push_constants.bytes, adapter.limits.maxPushConstantsSize,
+          "bytes of push constants");
+  require(interface.uniform_count(), adapter.limits.maxPerStageDescriptorUniformBuffers,
+          "uniform blocks");
+  for (const Binding& binding : interface.bindings) {
+    if (binding.uniform)
+      require(binding.uniform->bytes, adapter.limits.maxUniformBufferRange,
+              "bytes in a uniform block");
+  }
+  require(interface.bindings.size() - interface.uniform_count(),
+          adapter.limits.maxPerStageDescriptorStorageBuffers, "storage buffers");
+  require(interface.set_count(), adapter.limits.maxBoundDescriptorSets, "descriptor sets");
+}
+
+// 0 leaves it to the device.
+u32 required_subgroup_size(const Adapter& adapter, const Interface& interface,
+                           const ShaderSettings& settings) {
+  const Device& device = adapter.device;
+  // From SPIR-V 1.6 on, which is what needs maintenance4, the size may vary unless it is required.
+  const bool may_vary =
+      interface.features.contains("maintenance4") && device.subgroup_sizes.size() > 1;
+  if (!settings.subgroup_size && !adapter.pins_subgroup_size && !may_vary) return 0;
+  const u32 size = settings.subgroup_size.value_or(device.subgroup_size);
+  if (!device.subgroup_sizes.contains(size)) {
+    throw Unsupported(
+        "the shader requires subgroups of {}, which this device, with {} lanes, does not offer",
+        size, device.subgroup_size);
+  }
+  if (interface.local_size.volume() > u64{size} * adapter.max_required_subgroups) {
+    throw Unsupported("a block of {} is over the device's limit of {} subgroups of a required size",
+                      to_string(interface.local_size), adapter.max_required_subgroups);
+  }
+  return size;
 }
 
 // The names are the driver's own; these are NVIDIA's. What CUDA calls the stack, they split
@@ -55,10 +78,11 @@ KernelStats read_stats(VkDevice device, VkPipeline pipeline) {
 
 }  // namespace
 
-Pipeline::Pipeline(const Context& context, const Spirv& spirv, const Interface& interface) {
+Pipeline::Pipeline(const Context& context, const Spirv& spirv, const Interface& interface,
+                   const ShaderSettings& settings) {
   require_supported(context.adapter(), interface);
   create_layout(context, interface);
-  create_pipeline(context, spirv, interface);
+  create_pipeline(context, spirv, interface, settings);
   if (context.has("pipelineExecutableInfo")) stats_ = read_stats(context.device(), handle());
 }
 
@@ -70,12 +94,12 @@ std::vector<VkDescriptorSetLayout> Pipeline::set_layouts() const {
 }
 
 void Pipeline::create_layout(const Context& context, const Interface& interface) {
-  for (u32 set = 0; set < set_count(interface); ++set) {
+  for (u32 set = 0; set < interface.set_count(); ++set) {
     std::vector<VkDescriptorSetLayoutBinding> bindings;
     for (const Binding& binding : interface.bindings) {
-      if (binding.set == set)
+      if (binding.slot.set == set)
         bindings.push_back(
-            {binding.number, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 1, VK_SHADER_STAGE_COMPUTE_BIT});
+            {binding.slot.binding, descriptor_type(binding), 1, VK_SHADER_STAGE_COMPUTE_BIT});
     }
     const VkDescriptorSetLayoutCreateInfo info{
         .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
@@ -84,43 +108,52 @@ void Pipeline::create_layout(const Context& context, const Interface& interface)
     set_layouts_.push_back(LANEWISE_VK_CREATE(DescriptorSetLayout, context.device(), info));
   }
   const auto sets = set_layouts();
-  const VkPushConstantRange constants{VK_SHADER_STAGE_COMPUTE_BIT, 0, interface.push_bytes};
-  const VkPipelineLayoutCreateInfo info{
-      .sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
-      .setLayoutCount = count_of(sets),
-      .pSetLayouts = sets.data(),
-      .pushConstantRangeCount = interface.push_bytes > 0 ? 1U : 0U,
-      .pPushConstantRanges = &constants};
+  const VkPushConstantRange constants{VK_SHADER_STAGE_COMPUTE_BIT, 0,
+                                      interface.push_constants.bytes};
+  const VkPipelineLayoutCreateInfo info{.sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
+                                        .setLayoutCount = count_of(sets),
+                                        .pSetLayouts = sets.data(),
+                                        .pushConstantRangeCount = constants.size > 0 ? 1U : 0U,
+                                        .pPushConstantRanges = &constants};
   layout_ = LANEWISE_VK_CREATE(PipelineLayout, context.device(), info);
 }
 
 void Pipeline::create_pipeline(const Context& context, const Spirv& spirv,
-                               const Interface& interface) {
+                               const Interface& interface, const ShaderSettings& settings) {
   const VkShaderModuleCreateInfo code{.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
                                       .codeSize = spirv.size() * sizeof(u32),
                                       .pCode = spirv.data()};
   const auto shader = LANEWISE_VK_CREATE(ShaderModule, context.device(), code);
 
   std::vector<VkSpecializationMapEntry> entries;
-  std::vector<u32> values;
+  std::vector<u64> values;  // A narrower constant lies in the low bytes, which come first.
   for (const auto& [id, value] : interface.specialization) {
-    entries.push_back({id, count_of(values) * u32{sizeof value}, sizeof value});
-    values.push_back(value);
+    entries.push_back({id, count_of(values) * u32{sizeof value.bits}, value.type.size});
+    values.push_back(value.bits);
   }
   const VkSpecializationInfo specialization{count_of(entries), entries.data(),
-                                            values.size() * sizeof(u32), values.data()};
+                                            values.size() * sizeof(u64), values.data()};
 
   VkComputePipelineCreateInfo info{
       .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
       .stage = {.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
                 .stage = VK_SHADER_STAGE_COMPUTE_BIT,
                 .module = shader.get(),
-                .pName = "main",
+                .pName = interface.entry_point.c_str(),
                 .pSpecializationInfo = &specialization},
       .layout = layout()};
+  VkPipelineShaderStageRequiredSubgroupSizeCreateInfo size{
+      .sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO,
+      .requiredSubgroupSize = required_subgroup_size(context.adapter(), interface, settings)};
+  if (size.requiredSubgroupSize != 0) chain(info.stage, size);
   // CUDA always fills its warps. Vulkan promises that only when asked, and only for such a block.
-  if (context.has("computeFullSubgroups") &&
-      interface.local_size.x % context.adapter().device.subgroup_size == 0) {
+  const u32 width = settings.subgroup_size.value_or(context.adapter().device.subgroup_size);
+  const bool can_fill = context.has("computeFullSubgroups") && interface.local_size.x % width == 0;
+  if (settings.full_subgroups.value_or(can_fill)) {
+    if (!can_fill) {
+      throw Unsupported("full subgroups need a block whose x is a multiple of {}, not {}", width,
+                        interface.local_size.x);
+    }
     info.stage.flags = VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT;
   }
   if (context.has("pipelineExecutableInfo"))

@@ -8,10 +8,15 @@
 
 namespace lanewise::vulkan {
 
+inline VkDescriptorType descriptor_type(const Binding& binding) {
+  return binding.uniform ? VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER : VK_DESCRIPTOR_TYPE_STORAGE_BUFFER;
+}
+
 class Pipeline {
  public:
   // Throws Unsupported, naming the feature or the limit, if the device cannot run the shader.
-  Pipeline(const Context& context, const Spirv& spirv, const Interface& interface);
+  Pipeline(const Context& context, const Spirv& spirv, const Interface& interface,
+           const ShaderSettings& settings);
 
   [[nodiscard]] VkPipeline handle() const { return pipeline_.get(); }
   [[nodiscard]] VkPipelineLayout layout() const { return layout_.get(); }
@@ -20,7 +25,8 @@ class Pipeline {
 
  private:
   void create_layout(const Context& context, const Interface& interface);
-  void create_pipeline(const Context& context, const Spirv& spirv, const Interface& interface);
+  void create_pipeline(const Context& context, const Spirv& spirv, const Interface& interface,
+                       const ShaderSettings& settings);
 
   std::vector<Owned<VkDescriptorSetLayout>> set_layouts_;
   Owned<VkPipelineLayout> layout_;

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <set>
 
 namespace lanewise::vulkan {
@@ -33,24 +34,32 @@ void QueueWorkload::checkpoint() {
   }
 }
 
-std::vector<double> QueueWorkload::time(std::size_t samples, Workload* prelude) {
-  std::vector<u64> ticks(2 * samples);
+std::vector<double> QueueWorkload::time(std::size_t samples, Workload* prelude,
+                                        std::span<const std::size_t> splits) {
+  const std::size_t marks = splits.size() + 2;
+  std::vector<u64> ticks(marks * samples);
   const VkQueryPoolCreateInfo info{.sType = VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO,
                                    .queryType = VK_QUERY_TYPE_TIMESTAMP,
                                    .queryCount = count_of(ticks)};
   const auto queries = LANEWISE_VK_CREATE(QueryPool, context_.device(), info);
   context_.execute([&](VkCommandBuffer commands) {
     vkCmdResetQueryPool(commands, queries.get(), 0, count_of(ticks));
-    for (u32 query = 0; query < ticks.size(); query += 2) {
+    u32 query = 0;
+    const auto mark = [&] {
+      vkCmdWriteTimestamp(commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, queries.get(), query++);
+    };
+    while (query < ticks.size()) {
       for (const DeviceMemory& memory : memories_) memory.record_restore(commands);
       full_barrier(commands);
       if (prelude != nullptr) {
         dynamic_cast<QueueWorkload&>(*prelude).record(commands);
         full_barrier(commands);
       }
-      vkCmdWriteTimestamp(commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, queries.get(), query);
-      record(commands);
-      vkCmdWriteTimestamp(commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, queries.get(), query + 1);
+      mark();
+      record(commands, [&](std::size_t next) {
+        if (std::ranges::binary_search(splits, next)) mark();
+      });
+      mark();
       full_barrier(commands);
     }
   });
@@ -61,7 +70,8 @@ std::vector<double> QueueWorkload::time(std::size_t samples, Workload* prelude) 
   const Adapter& adapter = context_.adapter();
   const u64 valid = ~u64{0} >> (64 - adapter.timestamp_bits);
   std::vector<double> microseconds;
-  for (std::size_t i = 0; i < ticks.size(); i += 2) {
+  for (std::size_t i = 0; i < ticks.size(); ++i) {
+    if (i % marks == marks - 1) continue;
     microseconds.push_back(static_cast<double>((ticks[i + 1] - ticks[i]) & valid) *
                            adapter.limits.timestampPeriod / 1000);
   }
@@ -88,10 +98,12 @@ std::vector<std::string> QueueWorkload::notes() const {
   return {notes.begin(), notes.end()};
 }
 
-void QueueWorkload::record(VkCommandBuffer commands) const {
-  for (const Dispatch& dispatch : dispatches_) {
-    if (&dispatch != dispatches_.data()) dispatch_barrier(commands);
-    dispatch.record(commands);
+void QueueWorkload::record(VkCommandBuffer commands,
+                           const std::function<void(std::size_t)>& between) const {
+  for (std::size_t i = 0; i < dispatches_.size(); ++i) {
+    if (i > 0 && between) between(i);
+    if (i > 0) dispatch_barrier(commands);
+    dispatches_[i].record(commands);
   }
 }
 

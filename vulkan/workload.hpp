@@ -14,17 +14,19 @@ class QueueWorkload final : public Workload {
   Memory& memory(std::size_t buffer) override { return memories_.at(buffer); }
   void run() override;
   void checkpoint() override;
-  std::vector<double> time(std::size_t samples, Workload* prelude) override;
+  std::vector<double> time(std::size_t samples, Workload* prelude,
+                           std::span<const std::size_t> splits) override;
   [[nodiscard]] std::vector<KernelStats> stats() const override;
   [[nodiscard]] std::vector<std::string> notes() const override;
 
  private:
-  void record(VkCommandBuffer commands) const;
+  // Calls `between` with the index of each dispatch but the first, before it.
+  void record(VkCommandBuffer commands, const std::function<void(std::size_t)>& between = {}) const;
 
   Context& context_;
   std::vector<Buffer> buffers_;
   std::deque<DeviceMemory> memories_;
-  std::vector<Dispatch> dispatches_;
+  std::deque<Dispatch> dispatches_;
 };
 
 }  // namespace lanewise::vulkan

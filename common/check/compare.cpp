@@ -92,6 +92,15 @@ std::optional<Disagreement> compare(const Rule& rule, ElementType type, ByteSpan
   return compare_elements(rule, type, actual, expected, ignored);
 }
 
+bool is_elementwise(const Rule& rule) {
+  return !std::holds_alternative<Permutation>(rule.test) &&
+         !std::holds_alternative<Invariant>(rule.test);
+}
+
+bool agree(const Rule& rule, Element actual, Element expected) {
+  return actual.bits == expected.bits || close_enough(rule, actual, expected);
+}
+
 double worst_difference(ElementType type, ByteSpan a, ByteSpan b) {
   double worst = 0;
   for_each_difference(type, a, b, [&](std::size_t, Element left, Element right) {

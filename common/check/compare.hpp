@@ -27,6 +27,12 @@ std::optional<Disagreement> compare(const Rule& rule, ElementType type,
                                     std::span<const std::byte> expected,
                                     const ElementFilter& ignored = {});
 
+// Whether the rule judges each element by itself.
+bool is_elementwise(const Rule& rule);
+
+// For such a rule.
+bool agree(const Rule& rule, Element actual, Element expected);
+
 // The largest finite |a - b| among elements at the same index.
 double worst_difference(ElementType type, std::span<const std::byte> a,
                         std::span<const std::byte> b);

@@ -34,6 +34,7 @@ class Contestant {
   [[nodiscard]] Workload& workload() const { return *workload_; }
   [[nodiscard]] const std::vector<Outputs>& runs() const { return runs_; }
   [[nodiscard]] const std::vector<Finding>& findings() const { return findings_; }
+  [[nodiscard]] bool is_unwritten(std::size_t buffer, std::size_t element) const;
 
  private:
   void load(std::size_t run);
@@ -44,7 +45,6 @@ class Contestant {
   void check_written(std::size_t buffer);
   void check_first_run(std::size_t buffer);
   void check_repeat(std::size_t buffer, const Bytes& repeat, std::string_view which);
-  [[nodiscard]] bool is_unwritten(std::size_t buffer, std::size_t element) const;
   [[nodiscard]] bool has_finding(FindingKind kind, std::size_t buffer) const;
   void report(FindingKind kind, std::size_t buffer, i64 index, const std::string& what);
   void report(FindingKind kind, std::size_t buffer, const Disagreement& wrong,

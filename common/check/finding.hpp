@@ -4,10 +4,41 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
+
+#include "common/plan/params.hpp"
 
 namespace lanewise {
 
-enum class FindingKind { differs, unwritten, out_of_bounds, input_modified, nondeterministic };
+enum class FindingKind {
+  differs,
+  unwritten,
+  out_of_bounds,
+  input_modified,
+  nondeterministic,
+  width_dependent,
+  over_limit,
+};
+
+struct WrongElement {
+  std::uint64_t index = 0;
+  Settings values;  // as text, by who gave them: "cuda", "vulkan", "expected"
+  std::optional<std::uint64_t> ulp;
+
+  // Where the launch's shape says which thread writes it.
+  std::optional<std::uint64_t> block;
+  std::optional<std::uint64_t> warp;
+  std::optional<std::uint64_t> lane;
+};
+
+// What can be said about the elements behind a finding.
+struct Explanation {
+  std::uint64_t wrong = 0;
+  std::vector<WrongElement> elements;  // the first few
+  std::string sides;                   // which side left the reference
+  std::vector<std::string> patterns;
+  std::vector<std::string> picture;  // a line for each of the first warps with a wrong lane
+};
 
 // One way in which a case went wrong.
 struct Finding {
@@ -15,6 +46,7 @@ struct Finding {
   std::string buffer;
   std::optional<std::int64_t> index;  // the first element concerned; negative before the buffer
   std::string message;
+  std::optional<Explanation> explanation;
 };
 
 // An output that is held to a rule other than bit for bit, and how much of that room it used.

@@ -11,11 +11,6 @@ namespace {
 
 constexpr std::size_t kDigestLength = 32;
 
-std::string digest(std::string_view text) {
-  const XXH128_hash_t hash = XXH3_128bits(text.data(), text.size());
-  return fmt::format("{:016x}{:016x}", hash.high64, hash.low64);
-}
-
 // An entry starts with this, so neither damage nor another key's entry can pass for it.
 std::string seal(const std::string& name, std::string_view payload) {
   return digest(name + digest(payload));
@@ -35,6 +30,11 @@ std::optional<std::string> read_entry(const std::filesystem::path& path) {
 }
 
 }  // namespace
+
+std::string digest(std::string_view text) {
+  const XXH128_hash_t hash = XXH3_128bits(text.data(), text.size());
+  return fmt::format("{:016x}{:016x}", hash.high64, hash.low64);
+}
 
 std::optional<std::filesystem::path> cache_folder() {
   // The XDG specification says to ignore a relative path.

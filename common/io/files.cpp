@@ -11,6 +11,7 @@
 #include "common/error.hpp"
 #include "common/io/descriptor.hpp"
 #include "common/io/host_memory.hpp"
+#include "common/text.hpp"
 
 namespace lanewise {
 namespace {
@@ -59,7 +60,7 @@ class Draft {
 
 }  // namespace
 
-Bytes read_file(const fs::path& path) {
+Bytes read_file(const fs::path& path, std::size_t max_bytes) {
   // Without O_NONBLOCK, opening a named pipe would wait for a writer.
   const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
   struct stat status {};
@@ -68,6 +69,10 @@ Bytes read_file(const fs::path& path) {
   }
   if (!S_ISREG(status.st_mode)) {
     throw InputError("cannot read {}: it is not a regular file; check the path", path.string());
+  }
+  if (static_cast<std::size_t>(status.st_size) > max_bytes) {
+    throw InputError("cannot read {}: it is over the limit of {} for such a file; check the path",
+                     path.string(), format_bytes(max_bytes));
   }
   Bytes bytes = allocate_bytes(static_cast<std::size_t>(status.st_size));
   for (std::span rest(bytes); !rest.empty();) {
@@ -80,6 +85,21 @@ Bytes read_file(const fs::path& path) {
     rest = rest.subspan(static_cast<std::size_t>(got));
   }
   return bytes;
+}
+
+std::string read_text_file(const fs::path& path, std::size_t max_bytes) {
+  const Bytes bytes = read_file(path, max_bytes);
+  std::string_view raw = text_of(bytes);
+  if (raw.find('\0') != std::string_view::npos) {
+    throw InputError("cannot read {}: it is UTF-16, or not text; save it as UTF-8", path.string());
+  }
+  if (raw.starts_with(kByteOrderMark)) raw.remove_prefix(kByteOrderMark.size());
+  std::string text;
+  for (const char letter : raw) {
+    if (letter == '\n' && text.ends_with('\r')) text.pop_back();
+    text += letter;
+  }
+  return text;
 }
 
 void write_file(const fs::path& path, Parts parts) {

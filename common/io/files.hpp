@@ -1,17 +1,24 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <filesystem>
 #include <initializer_list>
 #include <span>
+#include <string>
 #include <string_view>
 
 #include "common/plan/element.hpp"
 
 namespace lanewise {
 
+constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
+
 // The whole of a regular file. Throws InputError with the path and the cause.
-Bytes read_file(const std::filesystem::path& path);
+Bytes read_file(const std::filesystem::path& path, std::size_t max_bytes = SIZE_MAX);
+
+// Without a byte order mark, and with "\n" for each "\r\n".
+std::string read_text_file(const std::filesystem::path& path, std::size_t max_bytes);
 
 // Writes `parts`, one after another, whole or not at all, and makes any folders that are missing.
 void write_file(const std::filesystem::path& path,

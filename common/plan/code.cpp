@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "common/error.hpp"
+#include "common/io/cache.hpp"
 
 namespace lanewise {
 namespace {
@@ -30,13 +31,30 @@ void add_headers(std::string_view text, const std::string& folder, std::vector<S
 
 }  // namespace
 
+std::vector<std::filesystem::path> Code::find_included(const std::string& name,
+                                                       const std::string& includer) const {
+  std::vector<std::filesystem::path> found;
+  if (include_folders.empty()) return found;
+  found.push_back(std::filesystem::path(includer).parent_path() / name);
+  for (const std::filesystem::path folder : include_folders) found.push_back(folder / name);
+  std::erase_if(found, [](const std::filesystem::path& path) {
+    std::error_code ignored;
+    return !std::filesystem::is_regular_file(path, ignored);
+  });
+  return found;
+}
+
 std::string Code::fingerprint() const {
   std::string text;
   const auto add = [&](std::string_view part) { text += fmt::format("{}:{}", part.size(), part); };
   add(source.name);
   add(source.text);
   add(entry);
-  add(std::to_string(headers.size()));
+  add(included);
+  add(fmt::format("{} {} {} {} {}", static_cast<int>(compiler), vulkan_minor, options.size(),
+                  include_folders.size(), headers.size()));
+  std::ranges::for_each(options, add);
+  std::ranges::for_each(include_folders, add);
   for (const auto& header : headers) {
     add(header.name);
     add(header.text);
@@ -46,6 +64,11 @@ std::string Code::fingerprint() const {
     add(value);
   }
   return text;
+}
+
+std::string Code::compiled(std::string_view how,
+                           const std::function<std::string()>& compile) const {
+  return cacheable ? cached(fmt::format("{}\n{}", how, fingerprint()), compile) : compile();
 }
 
 Code embedded_code(const std::string& path, std::string entry, Defines defines) {

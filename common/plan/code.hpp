@@ -1,5 +1,8 @@
 #pragma once
 
+#include <cstdint>
+#include <filesystem>
+#include <functional>
 #include <map>
 #include <span>
 #include <string>
@@ -15,15 +18,39 @@ struct Source {
 
 using Defines = std::map<std::string, std::string>;
 
+constexpr std::size_t kMaxSourceBytes = std::size_t{64} << 20;
+
+enum class Compiler {
+  built_in,  // NVRTC or shaderc
+  nvcc,
+  none,  // the source is PTX or SPIR-V
+};
+
 // Everything that decides what a compiler makes of a kernel or shader.
 struct Code {
   Source source;
   std::vector<Source> headers;  // named as `#include` spells them
   std::string entry;            // the kernel; for a shader, only a label
   Defines defines;
+  Compiler compiler = Compiler::built_in;
+  std::vector<std::string> options;  // for CUDA's compiler
+  std::uint32_t vulkan_minor = 2;    // the shader targets Vulkan 1.x
+
+  // A user's code includes files from disk.
+  std::vector<std::string> include_folders;
+  std::string included;   // a digest of those files
+  bool cacheable = true;  // false if there may be others
+
+  // The files that `#include "name"` could mean in `includer`, the likeliest first.
+  [[nodiscard]] std::vector<std::filesystem::path> find_included(const std::string& name,
+                                                                 const std::string& includer) const;
 
   // Equal only for equal code, so it serves as a cache key.
   [[nodiscard]] std::string fingerprint() const;
+
+  // What `compile` makes of it, through the disk cache. `how` names the compiler and its settings.
+  [[nodiscard]] std::string compiled(std::string_view how,
+                                     const std::function<std::string()>& compile) const;
 };
 
 struct EmbeddedFile {

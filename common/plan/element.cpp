@@ -29,14 +29,14 @@ double half_value(u64 bits) {
   return (bits & kHalfSign) != 0 ? -magnitude : magnitude;
 }
 
-// Truncates; the caller checks that nothing was lost.
+// Rounds to nearest. A significand that rounds up to 2 carries into the exponent.
 u64 half_bits(long double value) {
   if (std::isnan(value)) return kHalfNan;
   const u64 sign = std::signbit(value) ? kHalfSign : 0;
   const long double magnitude = std::fabs(value);
   if (magnitude >= 65536) return sign | kHalfInfinity;
   const int exponent = magnitude == 0 ? -14 : std::max(std::ilogb(magnitude), -14);
-  const auto significand = static_cast<u64>(std::ldexp(magnitude, 10 - exponent));
+  const auto significand = static_cast<u64>(std::llrint(std::ldexp(magnitude, 10 - exponent)));
   return sign | ((static_cast<u64>(exponent + 14) << 10) + significand);
 }
 
@@ -81,6 +81,13 @@ std::optional<Element> Element::exactly(ElementType type, long double value) {
     element.bits = bits & all_bits(type);
   }
   if (element.value() != value) return std::nullopt;
+  return element;
+}
+
+std::optional<Element> Element::nearest(ElementType type, long double value) {
+  if (!type.is_float()) return exactly(type, value);
+  const Element element{type, float_bits(type, value)};
+  if (std::isinf(element.value()) && !std::isinf(value)) return std::nullopt;
   return element;
 }
 

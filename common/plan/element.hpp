@@ -47,6 +47,9 @@ struct Element {
   // `value` as `type`, unless that would change it.
   static std::optional<Element> exactly(ElementType type, long double value);
 
+  // Likewise, except that a float is rounded, unless it would overflow.
+  static std::optional<Element> nearest(ElementType type, long double value);
+
   // Exact for every type: a long double has at least 64 significant bits.
   [[nodiscard]] long double value() const;
 

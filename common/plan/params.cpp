@@ -9,13 +9,6 @@
 namespace lanewise {
 namespace {
 
-std::optional<std::int64_t> parse_size(std::string_view text) {
-  if (!text.starts_with("2^")) return parse_integer(text);
-  const auto exponent = parse_integer(text.substr(2));
-  if (!exponent || *exponent < 0 || *exponent > 62) return std::nullopt;
-  return std::int64_t{1} << *exponent;
-}
-
 // Four significant digits, but never an exponent or a rounded whole part for everyday figures.
 std::string format_real(double value) {
   const bool large = std::fabs(value) >= 1000 && std::fabs(value) < 1e15;

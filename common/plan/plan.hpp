@@ -3,15 +3,15 @@
 // A Plan is plain data that says what to run. Exercises make them, and backends run them.
 
 #include <cstddef>
-#include <cstring>
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
-#include <variant>
 #include <vector>
 
 #include "common/device.hpp"
+#include "common/plan/argument.hpp"
 #include "common/plan/array.hpp"
 #include "common/plan/code.hpp"
 #include "common/plan/element.hpp"
@@ -44,20 +44,13 @@ struct Buffer {
 
 std::size_t index_of(std::span<const Buffer> buffers, std::string_view name);
 
-// A kernel parameter: a buffer's name or a scalar. For a shader, the buffers take its bindings in
-// order, and the scalars its push constants.
-struct Argument {
-  std::variant<std::string, Element> value;
-
-  // Implicit, so that a list of arguments reads like the call.
-  Argument(const char* buffer) : value(buffer) {}
-  Argument(std::string buffer) : value(std::move(buffer)) {}
-  Argument(Element scalar) : value(scalar) {}
-
-  template <class T>
-  requires std::is_arithmetic_v<T> Argument(T scalar) : value(Element{ElementType::of<T>()}) {
-    std::memcpy(&std::get<Element>(value).bits, &scalar, sizeof scalar);
-  }
+// What a shader takes beside its arguments. Each number is given the type that the shader declares.
+struct ShaderSettings {
+  std::map<u32, long double> constants;     // by specialization constant ID
+  std::map<std::string, long double> push;  // by the member's name
+  std::optional<long double> push_default;  // for the members that are left
+  std::optional<u32> subgroup_size;
+  std::optional<bool> full_subgroups;  // unless set, wherever the block allows it
 };
 
 struct Launch {
@@ -65,6 +58,9 @@ struct Launch {
   Dim3 grid;
   Dim3 block;
   std::vector<Argument> args;
+  u64 shared_bytes = 0;  // CUDA's dynamic shared memory
+  ShaderSettings shader;
+  std::size_t pass = 0;  // its number in a manifest; repeats share one, and are timed together
 };
 
 // Throws Unsupported, naming the limit, if the launch's grid or block is too large for `device`.
@@ -88,6 +84,7 @@ struct Plan {
   std::optional<u64> bytes_moved;  // the least memory traffic, where memory is the limit
   std::size_t runs = 2;            // at least one for each poison pattern
   bool host_visible = false;       // Vulkan puts the buffers in host memory
+  std::vector<std::string> notes;
 };
 
 // One kernel of cuda/kernels/<file>.cu, and the function of that name in shaders/<file>.comp.

@@ -117,6 +117,7 @@ struct Codec<Device> {
     field("kind", device.kind);
     field("problem", device.problem);
     field("subgroup_size", device.subgroup_size);
+    field("subgroup_sizes", device.subgroup_sizes);
     field("memory_bytes", device.memory_bytes);
     field("max_buffer_bytes", device.max_buffer_bytes);
     field("max_shared_bytes", device.max_shared_bytes);
@@ -167,6 +168,15 @@ struct Codec<KernelStats> {
   }
 };
 
+template <>
+struct Codec<PassTime> {
+  static void each(auto& time, auto&& field) {
+    field("pass", time.pass);
+    field("name", time.name);
+    field("median_us", time.median_us);
+  }
+};
+
 // A contestant's time stands beside its other fields, and `median_us` is null if it has none.
 template <class T>
 struct TimedCodec {
@@ -191,6 +201,7 @@ struct Codec<SideResult> : TimedCodec<SideResult> {
     field("bandwidth_share", side.bandwidth_share);
     field("launch_bound", side.launch_bound);
     field("kernels", side.kernels);
+    field("passes", side.passes);
   }
 };
 
@@ -204,12 +215,50 @@ struct Codec<BaselineResult> : TimedCodec<BaselineResult> {
 };
 
 template <>
+struct Codec<WrongElement> {
+  static void each(auto& element, auto&& field) {
+    field("index", element.index);
+    field("values", element.values);
+    field("ulp", element.ulp);
+    field("block", element.block);
+    field("warp", element.warp);
+    field("lane", element.lane);
+  }
+};
+
+template <>
+struct Codec<Explanation> {
+  static void each(auto& explanation, auto&& field) {
+    field("wrong", explanation.wrong);
+    field("elements", explanation.elements);
+    field("sides", explanation.sides);
+    field("patterns", explanation.patterns);
+    field("picture", explanation.picture);
+  }
+};
+
+template <>
 struct Codec<Finding> {
   static void each(auto& finding, auto&& field) {
     field("kind", finding.kind);
     field("buffer", finding.buffer);
     field("index", finding.index);
     field("message", finding.message);
+    field("explanation", finding.explanation);
+  }
+};
+
+template <>
+struct Codec<Portability> {
+  static void each(auto& verdict, auto&& field) {
+    field("portable", verdict.portable);
+    field("widths", verdict.widths);
+    field("findings", verdict.findings);
+    field("profile", verdict.profile);
+    field("features", verdict.needs.features);
+    field("limits", verdict.needs.limits);
+    field("not_covered", verdict.not_covered);
+    field("exit_code", verdict.error_code);
   }
 };
 
@@ -228,6 +277,7 @@ struct Codec<Result> {
   static void each(auto& result, auto&& field) {
     field("exercise", result.exercise);
     field("variant", result.variant);
+    field("pair", result.pair);
     field("status", result.status);
     if (!result.ran()) field("reason", result.reason);
     if (result.status == Status::error) field("exit_code", result.error_code);
@@ -241,6 +291,9 @@ struct Codec<Result> {
     field("rules", result.rules);
     field("findings", result.findings);
     field("notes", result.notes);
+    field("smallest", result.smallest);
+    field("replay", result.replay);
+    field("portability", result.portability);
   }
 };
 
@@ -266,6 +319,7 @@ struct Codec<System> {
 Json encode(const Value& value) { return write_value(value); }
 Json encode(const Device& device) { return write_value(device); }
 Json encode(const System& system) { return write_value(system); }
+Json encode(const Portability& verdict) { return write_value(verdict); }
 Json encode(const Result& result) { return write_value(result); }
 
 Json encode(const Settings& settings) {
@@ -282,6 +336,7 @@ Json encode(const Report& report) {
 
 Device decode_device(const Json& json) { return read_value<Device>(json); }
 System decode_system(const Json& json) { return read_value<System>(json); }
+Portability decode_portability(const Json& json) { return read_value<Portability>(json); }
 Result decode_result(const Json& json) { return read_value<Result>(json); }
 
 Settings decode_settings(const Json& json) {
@@ -303,6 +358,10 @@ void write_json(const std::filesystem::path& path, const Json& json) {
   } else {
     write_file(path, {bytes_of(text)});
   }
+}
+
+void write_settings(const std::filesystem::path& path, const Settings& settings) {
+  write_json(path, encode(settings));
 }
 
 void write_report(const std::filesystem::path& path, const Report& report) {

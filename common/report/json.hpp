@@ -17,17 +17,20 @@ Json encode(const Value& value);
 Json encode(const Settings& settings);
 Json encode(const Device& device);
 Json encode(const System& system);
+Json encode(const Portability& verdict);
 Json encode(const Result& result);
 Json encode(const Report& report);
 
 Settings decode_settings(const Json& json);
 Device decode_device(const Json& json);
 System decode_system(const Json& json);
+Portability decode_portability(const Json& json);
 Result decode_result(const Json& json);
 Report decode_report(const Json& json);
 
 // "-" is standard output.
 void write_json(const std::filesystem::path& path, const Json& json);
+void write_settings(const std::filesystem::path& path, const Settings& settings);
 void write_report(const std::filesystem::path& path, const Report& report);
 
 }  // namespace lanewise

@@ -24,6 +24,8 @@ std::string_view to_string(FindingKind kind) {
     case FindingKind::out_of_bounds: return "out-of-bounds";
     case FindingKind::input_modified: return "input-modified";
     case FindingKind::nondeterministic: return "nondeterministic";
+    case FindingKind::width_dependent: return "width-dependent";
+    case FindingKind::over_limit: return "over-limit";
   }
   return {};
 }
@@ -45,6 +47,8 @@ std::optional<double> System::bandwidth_limit() const {
 ExitCode exit_code(const Report& report, bool require_both) {
   ExitCode code = ExitCode::passed;
   bool all_skipped = true;
+  bool any_undecided = false;
+  bool any_decided = false;
   for (const Result& result : report.results) {
     all_skipped = all_skipped && result.status == Status::skipped;
     if (result.status == Status::error) {
@@ -54,8 +58,13 @@ ExitCode exit_code(const Report& report, bool require_both) {
     } else if (result.status == Status::mismatch) {
       code = std::max(code, ExitCode::mismatch);
     }
+    if (const auto& verdict = result.portability) {
+      (verdict->portable ? any_decided : any_undecided) = true;
+      code = std::max(code, verdict->error_code);
+      if (!verdict->findings.empty()) code = std::max(code, ExitCode::mismatch);
+    }
   }
-  return all_skipped ? ExitCode::environment : code;
+  return all_skipped || (any_undecided && !any_decided) ? ExitCode::environment : code;
 }
 
 }  // namespace lanewise

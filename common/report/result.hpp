@@ -11,6 +11,7 @@
 #include "common/device.hpp"
 #include "common/error.hpp"
 #include "common/exercises/facts.hpp"
+#include "common/plan/demands.hpp"
 #include "common/plan/kernel_stats.hpp"
 #include "common/plan/params.hpp"
 #include "common/timing/statistics.hpp"
@@ -22,12 +23,19 @@ enum class Status { identical, equivalent, one_sided, unchecked, mismatch, skipp
 std::string_view to_string(Status status);
 std::string_view to_string(FindingKind kind);
 
+struct PassTime {
+  std::size_t pass = 0;  // its number in the manifest
+  std::string name;
+  double median_us = 0;
+};
+
 struct SideResult {
   std::optional<Summary> time;
   std::optional<double> gb_per_s;
   std::optional<double> bandwidth_share;  // of the measured copy bandwidth
   bool launch_bound = false;
   std::vector<KernelStats> kernels;
+  std::vector<PassTime> passes;  // for a pair
 };
 
 struct BaselineResult {
@@ -37,9 +45,21 @@ struct BaselineResult {
   PerApi<std::optional<Interval>> speedup;  // the baseline's time over each side's
 };
 
+// Whether a shader would be right on other devices. Apart from the status, which is about this one.
+struct Portability {
+  std::optional<bool> portable;  // nothing, if too little ran to say
+  std::vector<u32> widths;       // those that ran
+  std::string profile;
+  Demands needs;
+  std::vector<Finding> findings;
+  std::vector<std::string> not_covered;
+  ExitCode error_code = ExitCode::passed;  // if a width ended in an error
+};
+
 struct Result {
   std::string exercise;
   std::string variant;
+  std::string pair;  // the path of a user's pair
   Status status = Status::error;
   std::string reason;                      // for a skip or an error
   ExitCode error_code = ExitCode::passed;  // for an error
@@ -52,8 +72,12 @@ struct Result {
   std::vector<LooseRule> rules;
   std::vector<Finding> findings;
   std::vector<std::string> notes;
+  std::optional<Settings> smallest;  // the least sizes found at which a pair still fails
+  std::string replay;                // a command that fails likewise
+  std::optional<Portability> portability;
 
   [[nodiscard]] std::string name() const { return exercise + "/" + variant; }
+  [[nodiscard]] std::string what() const { return pair.empty() ? name() : pair; }
   [[nodiscard]] bool ran() const { return status != Status::skipped && status != Status::error; }
   [[nodiscard]] std::optional<double> median_us(Api api) const;
 };
@@ -87,6 +111,7 @@ struct Report {
 };
 
 // With `require_both`, a case that did not run on both sides is a failure of the environment.
+// So is a run in which nothing ran, or in which portability was asked for and never decided.
 ExitCode exit_code(const Report& report, bool require_both);
 
 }  // namespace lanewise

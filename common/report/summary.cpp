@@ -4,6 +4,7 @@
 #include <cmath>
 #include <map>
 
+#include "common/report/findings.hpp"
 #include "common/text.hpp"
 
 namespace lanewise {
@@ -39,6 +40,18 @@ std::string format_facts(const Facts& facts) {
   return text;
 }
 
+// A single pass has the whole time, which is in the row already.
+std::string format_passes(const SideResult& side, Api api) {
+  if (side.passes.size() < 2) return "";
+  std::vector<std::string> parts;
+  parts.reserve(side.passes.size());
+  for (const PassTime& time : side.passes) {
+    parts.push_back(
+        fmt::format("pass {} ({}) {}", time.pass, time.name, format_time(time.median_us)));
+  }
+  return fmt::format("{}: {}", title(api), join(parts));
+}
+
 std::string format_baseline(const BaselineResult& baseline) {
   if (!baseline.time) return "baseline " + baseline.name;
   std::string text = fmt::format("{} {}", baseline.name, format_time(baseline.time->median_us));
@@ -55,7 +68,10 @@ Tone tone_of(Status status) {
   return status == Status::skipped || status == Status::unchecked ? Tone::warning : Tone::good;
 }
 
-bool is_folded(const Result& result) { return result.edge && tone_of(result.status) == Tone::good; }
+bool is_folded(const Result& result) {
+  return result.edge && tone_of(result.status) == Tone::good &&
+         (!result.portability || result.portability->portable == true);
+}
 
 Cell time_cell(const std::optional<SideResult>& side) {
   if (!side || !side->time) return {};
@@ -70,8 +86,10 @@ Cell bandwidth_cell(const std::optional<SideResult>& side) {
 
 std::vector<Cell> remarks(const Result& result) {
   std::vector<Cell> lines{{result.reason, tone_of(result.status)}};
-  for (const Finding& finding : result.findings) {
-    lines.push_back({fmt::format("{}: {}", to_string(finding.kind), finding.message), Tone::bad});
+  const auto add = [&](const Lines& more) { lines.insert(lines.end(), more.begin(), more.end()); };
+  add(describe_findings(result.findings));
+  for (const Api api : kApis) {
+    if (result.sides[api]) lines.push_back({format_passes(*result.sides[api], api), Tone::dim});
   }
   lines.push_back({format_facts(result.facts), Tone::dim});
   if (result.baseline) lines.push_back({format_baseline(*result.baseline), Tone::dim});
@@ -81,13 +99,14 @@ std::vector<Cell> remarks(const Result& result) {
       text += fmt::format("; worst difference {:.4g}", rule.worst_difference);
     lines.push_back({text, Tone::dim});
   }
-  for (const std::string& note : result.notes) lines.push_back({"note: " + note, Tone::dim});
+  if (result.portability) add(describe_portability(*result.portability));
+  add(describe_follow_up(result));
   return lines;
 }
 
 // Said once for a variant, on its first row.
 Cell edge_count(const Result& result, std::span<const Result> all) {
-  const auto same_variant = [&](const Result& other) { return other.name() == result.name(); };
+  const auto same_variant = [&](const Result& other) { return other.what() == result.what(); };
   if (&*std::ranges::find_if(all, same_variant) != &result) return {};
   std::size_t edges = 0;
   std::size_t passed = 0;
@@ -106,7 +125,13 @@ std::string tally(std::span<const Result> results) {
   parts.reserve(counts.size());
   for (const auto& [status, count] : counts)
     parts.push_back(fmt::format("{} {}", count, to_string(status)));
-  return plural(results.size(), "case") + (parts.empty() ? "" : ": " + join(parts));
+  std::string text = plural(results.size(), "case") + (parts.empty() ? "" : ": " + join(parts));
+  std::map<std::string, std::size_t> verdicts;
+  for (const Result& result : results) {
+    if (result.portability) ++verdicts[portability_word(*result.portability).text];
+  }
+  for (const auto& [word, count] : verdicts) text += fmt::format("; {} {}", count, word);
+  return text;
 }
 
 Table::Row side_row(const System& system, Api api) {
@@ -129,10 +154,10 @@ Table::Row side_row(const System& system, Api api) {
 }  // namespace
 
 std::string label(const Result& result, std::span<const Result> all) {
-  std::string text = result.name();
+  std::string text = result.what();
   for (const Setting& setting : result.params) {
     const bool tells_apart = std::ranges::any_of(all, [&](const Result& other) {
-      return !other.edge && other.name() == result.name() &&
+      return !other.edge && other.what() == result.what() &&
              std::ranges::count(other.params, setting) == 0;
     });
     if (tells_apart) text += " " + to_string(Settings{setting});
@@ -177,6 +202,7 @@ std::string describe_results(const Report& report, const Style& style) {
   const bool on_cpu = report.system.planning_device().is_cpu();
   Table table({{"exercise"},
                {"verdict"},
+               {"portability"},
                {"edge cases"},
                {"CUDA", kRight},
                {on_cpu ? "Vulkan (CPU)" : "Vulkan", kRight},
@@ -189,6 +215,7 @@ std::string describe_results(const Report& report, const Style& style) {
     if (is_folded(result)) continue;
     table.add({{{label(result, report.results)},
                 {std::string(to_string(result.status)), tone_of(result.status)},
+                result.portability ? portability_word(*result.portability) : Cell{},
                 edge_count(result, report.results),
                 time_cell(result.sides.cuda),
                 time_cell(result.sides.vulkan),

@@ -33,7 +33,7 @@ Style Style::of(std::FILE* stream) {
 }
 
 std::string Style::paint(Tone tone, std::string_view text) const {
-  constexpr std::array kCodes{0, 1, 2, 32, 33, 31};
+  constexpr std::array kCodes{0, 1, 2, 32, 33, 31, 1};
   std::string safe(text);
   std::ranges::replace_if(
       safe,
@@ -49,7 +49,7 @@ std::string Style::paragraph(Tone tone, std::string_view text, std::size_t inden
   std::string lines;
   while (!text.empty()) {
     std::size_t end = std::min(text.find('\n'), text.size());
-    if (columns > indent && end > columns - indent) {
+    if (tone != Tone::command && columns > indent && end > columns - indent) {
       const std::size_t space = text.rfind(' ', columns - indent);
       if (space != std::string_view::npos) end = space;
     }

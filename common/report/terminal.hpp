@@ -8,7 +8,8 @@
 
 namespace lanewise {
 
-enum class Tone { plain, heading, dim, good, warning, bad };
+// A command is never wrapped, so that it can be pasted.
+enum class Tone { plain, heading, dim, good, warning, bad, command };
 
 // How text may be dressed. The default is plain, and never wrapped.
 struct Style {

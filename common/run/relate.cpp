@@ -20,7 +20,8 @@ void relate_to_system(SideResult& side, Api api, const System& system) {
 void relate_to_yardstick(Result& result, const Yardstick& yardstick, std::span<const Result> all) {
   const Settings wanted = with(result.params, yardstick.changes);
   const auto other = std::ranges::find_if(all, [&](const Result& candidate) {
-    return candidate.exercise == result.exercise && candidate.variant == yardstick.variant &&
+    return candidate.pair.empty() && candidate.exercise == result.exercise &&
+           candidate.variant == yardstick.variant &&
            with(candidate.params, wanted) == candidate.params;
   });
   if (other == all.end() || &*other == &result) return;
@@ -41,6 +42,7 @@ void relate_times(Report& report) {
     for (const Api api : kApis) {
       if (result.sides[api]) relate_to_system(*result.sides[api], api, report.system);
     }
+    if (!result.pair.empty()) continue;
     const auto& yardstick = match_variants({result.name()}).front().variant->yardstick;
     if (yardstick) relate_to_yardstick(result, *yardstick, report.results);
   }

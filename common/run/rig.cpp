@@ -45,8 +45,9 @@ Drivers::Drivers(const DriverLoader& load, const RigOptions& options) {
     // A device's number must not depend on --api, so both are listed when one is chosen.
     if (!options.wanted[api] && options.device.empty()) continue;
     try {
-      loaded[api] =
-          load(api, {.validate = options.validate, .robust_buffers = options.robust_buffers});
+      loaded[api] = load(api, {.validate = options.validate,
+                               .robust_buffers = options.robust_buffers,
+                               .subgroup_size = options.subgroup_size});
       listed[api] = loaded[api]->devices();
     } catch (const Unsupported& absent) {
       inventory.missing[api] = absent.what();
@@ -114,13 +115,25 @@ std::vector<Rounds> Rig::race(std::span<const Entrant> entrants) {
   std::vector<SampleSource> sources;
   for (const Entrant& entrant : entrants) {
     sources.emplace_back([entrant, flush = cache_flush(entrant.api)](std::size_t samples) {
-      return entrant.workload->time(samples, flush);
+      return entrant.workload->time(samples, flush, {});
     });
   }
   // A CPU driver's times are only indicative, and it has no clocks to raise.
   const StoppingRule on_cpu{
       .precision = 0.02, .budget = std::chrono::milliseconds(100), .warm_up = {}, .min_rounds = 5};
   return sample_in_turns(sources, device_.is_cpu() ? on_cpu : StoppingRule{});
+}
+
+std::vector<double> Rig::time_parts(Entrant entrant, std::span<const std::size_t> splits,
+                                    std::size_t samples) {
+  const std::vector<double> times =
+      entrant.workload->time(samples, cache_flush(entrant.api), splits);
+  std::vector<std::vector<double>> by_part(splits.size() + 1);
+  for (std::size_t i = 0; i < times.size(); ++i) by_part[i % by_part.size()].push_back(times[i]);
+  std::vector<double> medians;
+  medians.reserve(by_part.size());
+  for (const auto& part : by_part) medians.push_back(quantile(part, 0.5));
+  return medians;
 }
 
 Workload* Rig::cache_flush(Api api) {

@@ -46,6 +46,10 @@ class Rig {
   // warm.
   std::vector<Rounds> race(std::span<const Entrant> entrants);
 
+  // The median microseconds of each part of a run, cut before the launches that `splits` lists.
+  std::vector<double> time_parts(Entrant entrant, std::span<const std::size_t> splits,
+                                 std::size_t samples);
+
  private:
   Workload* cache_flush(Api api);
 

@@ -5,6 +5,7 @@
 #include "common/io/array_file.hpp"
 #include "common/io/npy.hpp"
 #include "common/io/png.hpp"
+#include "common/pair/plan_pair.hpp"
 #include "common/run/selection.hpp"
 #include "common/run/trial.hpp"
 #include "common/text.hpp"
@@ -13,12 +14,14 @@ namespace lanewise {
 namespace {
 
 const Variant& variant_of(const Case& request) {
-  return *match_variants({request.name()}).front().variant;
+  static const Variant kOfAnyPair;  // It has no facts and no controls.
+  return request.pair.empty() ? *match_variants({request.name()}).front().variant : kOfAnyPair;
 }
 
 Result named(Result result, const Case& request) {
   result.exercise = request.exercise;
   result.variant = request.variant;
+  result.pair = request.pair;
   result.params = request.params;
   result.edge = request.edge;
   return result;
@@ -69,18 +72,10 @@ Result attempt(Rig& rig, const Case& request) {
   return named(std::move(result), request);
 }
 
-void require_no_validation_messages(Rig& rig) {
-  for (const Api api : kApis) {
-    if (rig.backend(api) == nullptr) continue;
-    const auto messages = rig.backend(api)->take_validation_messages();
-    if (!messages.empty())
-      throw EnvironmentError("{}'s validation reports:\n{}", title(api), join(messages, "\n"));
-  }
-}
-
 }  // namespace
 
 Plan plan_case(const Case& request, const Device& device) {
+  if (!request.pair.empty()) return plan_pair(request, device);
   const Variant& variant = variant_of(request);
   InputArrays files;
   for (const FileInput& input : variant.inputs) {
@@ -90,6 +85,15 @@ Plan plan_case(const Case& request, const Device& device) {
   PlanBuilder builder(device, request.params, request.seed, std::move(files));
   variant.plan(builder);
   return std::move(builder).finish();
+}
+
+void require_no_validation_messages(Rig& rig) {
+  for (const Api api : kApis) {
+    if (rig.backend(api) == nullptr) continue;
+    const auto messages = rig.backend(api)->take_validation_messages();
+    if (!messages.empty())
+      throw EnvironmentError("{}'s validation reports:\n{}", title(api), join(messages, "\n"));
+  }
 }
 
 Result run_case(Rig& rig, const Case& request) {

@@ -6,12 +6,11 @@
 
 #include "common/error.hpp"
 #include "common/io/array_file.hpp"
+#include "common/lists.hpp"
 #include "common/text.hpp"
 
 namespace lanewise {
 namespace {
-
-constexpr std::size_t kMaxCases = 10000;
 
 std::vector<NamedVariant> all_variants() {
   std::vector<NamedVariant> all;
@@ -19,11 +18,6 @@ std::vector<NamedVariant> all_variants() {
     for (const Variant& variant : exercise.variants) all.push_back({&exercise, &variant});
   }
   return all;
-}
-
-template <class T>
-void add_once(std::vector<T>& list, const T& item) {
-  if (std::ranges::find(list, item) == list.end()) list.push_back(item);
 }
 
 std::pair<std::string, std::string> split_assignment(const std::string& text,
@@ -37,12 +31,8 @@ std::pair<std::string, std::string> split_assignment(const std::string& text,
 
 std::vector<Value> parse_values(const Param& param, std::string_view list) {
   std::vector<Value> values;
-  while (true) {
-    const std::size_t comma = list.find(',');
-    add_once(values, param.parse(list.substr(0, comma)));
-    if (comma == std::string_view::npos) return values;
-    list.remove_prefix(comma + 1);
-  }
+  for (const std::string& text : split(list, ',')) add_once(values, param.parse(text));
+  return values;
 }
 
 [[noreturn]] void fail_unknown(std::string_view kind, const std::string& name,
@@ -66,20 +56,42 @@ std::vector<NamedVariant> match_variants(const std::vector<std::string>& pattern
       add_once(matched, named);
     }
     if (!found) {
-      throw InputError("no exercise matches '{}'{}; `lanewise list` names them all", pattern,
-                       suggestion(pattern, known));
+      throw InputError(
+          "no exercise matches '{}'{}; `lanewise list` names them all, and `run` and `check` also "
+          "take a folder with a pair.toml",
+          pattern, suggestion(pattern, known));
     }
   }
   return matched;
 }
 
 Selection::Selection(SelectionOptions options) : options_(std::move(options)) {
+  std::vector<std::string> patterns;
+  for (const std::string& what : options_.what) {
+    if (names_pair(what)) {
+      add_pair(what);
+    } else {
+      patterns.push_back(what);
+    }
+  }
   for (const NamedVariant& named :
-       options_.what.empty() ? all_variants() : match_variants(options_.what)) {
+       options_.what.empty() ? all_variants() : match_variants(patterns)) {
     if (!options_.what.empty() || named.exercise->runs_by_default) entries_.push_back({named});
   }
   for (const std::string& assignment : options_.sets) apply_set(assignment);
   for (const std::string& assignment : options_.inputs) apply_input(assignment);
+}
+
+void Selection::add_pair(const std::string& what) {
+  PairCases added(what);
+  for (const PairCases& other : pairs_) {
+    if (std::filesystem::equivalent(other.manifest().path, added.manifest().path)) return;
+    if (options_.save_to && other.manifest().name == added.manifest().name) {
+      throw InputError("--save would put two pairs named '{}' in one folder; rename one",
+                       added.manifest().name);
+    }
+  }
+  pairs_.push_back(std::move(added));
 }
 
 void Selection::apply_set(const std::string& assignment) {
@@ -102,6 +114,10 @@ void Selection::apply_set(const std::string& assignment) {
         throw InputError("--save keeps one case, and {} is swept; give it one value", name);
       }
     }
+  }
+  for (PairCases& pair : pairs_) {
+    for (const ParamSpec& param : pair.manifest().params) add_once(known, param.name);
+    if (pair.manifest().param(name) != nullptr) pair.set(name, split(list, ','));
   }
   if (std::ranges::count(known, name) == 0) fail_unknown("param", name, known);
 }
@@ -126,7 +142,12 @@ void Selection::apply_input(const std::string& assignment) {
       }
     }
   }
-  if (shapes.empty()) fail_unknown("input buffer", buffer, known);
+  for (PairCases& pair : pairs_) {
+    const std::vector<std::string> fed = pair.input_buffers();
+    for (const std::string& name : fed) add_once(known, name);
+    if (std::ranges::count(fed, buffer) > 0) pair.feed(buffer, path);
+  }
+  if (std::ranges::count(known, buffer) == 0) fail_unknown("input buffer", buffer, known);
 }
 
 void Selection::follow_file(Entry& entry, const Settings& sizes, const std::string& path) {
@@ -169,6 +190,13 @@ std::vector<Case> Selection::cases(const Device& device) const {
                        i >= main_cases, options_.seed, options_.timed, entry.inputs,
                        i == 0 ? options_.save_to : std::nullopt});
     }
+  }
+  const Case model{.seed = options_.seed,
+                   .timed = options_.timed,
+                   .save_to = options_.save_to,
+                   .run_reference = options_.run_reference};
+  for (const PairCases& pair : pairs_) {
+    std::ranges::move(pair.cases(model, device.subgroup_size), std::back_inserter(cases));
   }
   return cases;
 }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "common/exercises/exercise.hpp"
+#include "common/pair/pair_cases.hpp"
 #include "common/run/request.hpp"
 
 namespace lanewise {
@@ -29,6 +30,7 @@ struct SelectionOptions {
   std::optional<std::string> save_to;
   u64 seed = 1;
   bool timed = false;  // `run`; otherwise `check`, which adds the edge cases
+  bool run_reference = false;
 };
 
 // Turns a command line into cases. All that can be refused without a device is refused, with an
@@ -46,6 +48,7 @@ class Selection {
     std::map<std::string, std::string> inputs;
   };
 
+  void add_pair(const std::string& what);
   void apply_set(const std::string& assignment);
   void apply_input(const std::string& assignment);
   static void follow_file(Entry& entry, const Settings& sizes, const std::string& path);
@@ -53,6 +56,7 @@ class Selection {
 
   SelectionOptions options_;
   std::vector<Entry> entries_;
+  std::vector<PairCases> pairs_;
 };
 
 }  // namespace lanewise

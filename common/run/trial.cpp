@@ -2,11 +2,13 @@
 
 #include <algorithm>
 
+#include "common/check/caveats.hpp"
 #include "common/exercises/residency.hpp"
+#include "common/run/diagnose.hpp"
 
 namespace lanewise {
 
-Trial::Trial(Rig& rig, const Plan& plan) : rig_(rig), plan_(plan) {
+Trial::Trial(Rig& rig, const Plan& plan) : rig_(rig), plan_(plan), notes_(plan.notes) {
   enter_sides();
   enter_baseline();
   sides_.front().contestant.check(plan_.runs);
@@ -60,7 +62,7 @@ void Trial::add_control(Plan plan) {
 }
 
 void Trial::time() {
-  if (!findings().empty()) return;
+  if (has_findings()) return;
   std::vector<Entry*> entries;
   for (Entry& side : sides_) entries.push_back(&side);
   if (baseline_) entries.push_back(&*baseline_);
@@ -73,14 +75,51 @@ void Trial::time() {
     entrants.push_back({entry->api, &entry->contestant.workload()});
   }
   std::vector<Rounds> rounds = rig_.race(entrants);
+  for (std::size_t i = 0; i < entries.size(); ++i) {
+    const bool is_side =
+        std::ranges::any_of(sides_, [&](Entry& side) { return &side == entries[i]; });
+    if (is_side) entries[i]->passes = time_passes(*entries[i], rounds[i]);
+  }
   for (Entry* entry : entries) entry->contestant.after_timing();
-  if (!findings().empty()) return;
+  if (has_findings()) return;
   for (std::size_t i = 0; i < entries.size(); ++i) entries[i]->rounds = std::move(rounds[i]);
+}
+
+// In runs of their own, because reading the clock between passes takes time too.
+std::vector<PassTime> Trial::time_passes(const Entry& side, const Rounds& whole) const {
+  constexpr std::size_t kMostSamples = 31;
+  std::vector<PassTime> passes;
+  std::vector<std::size_t> splits;
+  std::size_t launches = 0;
+  for (const Pass& pass : plan_.passes) {
+    const auto& launch = pass[side.api];
+    if (!launch || launch->pass == 0) continue;
+    if (passes.empty() || passes.back().pass != launch->pass) {
+      if (launches > 0) splits.push_back(launches);
+      passes.push_back({launch->pass, launch->code.entry});
+    }
+    ++launches;
+  }
+  const Summary total = summarise(whole);
+  const std::vector<double> medians =
+      splits.empty() ? std::vector{total.median_us}
+                     : rig_.time_parts({side.api, &side.contestant.workload()}, splits,
+                                       std::min(total.samples, kMostSamples));
+  for (std::size_t p = 0; p < passes.size(); ++p) passes[p].median_us = medians[p];
+  return passes;
+}
+
+std::vector<std::string> Trial::caveats() const {
+  if (sides_.back().api != Api::vulkan) return {};
+  return driver_caveats(rig_.device(), rig_.backend(Api::vulkan)->demands(plan_).habits);
 }
 
 Result Trial::result() const {
   Result result{.rules = loose_rules(), .findings = findings(), .notes = notes_};
   result.status = result.findings.empty() ? passing_status() : Status::mismatch;
+  if (result.status == Status::mismatch || result.status == Status::unchecked) {
+    std::ranges::move(caveats(), std::back_inserter(result.notes));
+  }
   for (const Entry& side : sides_) result.sides[side.api] = side_result(side);
   if (sides_.size() > 1 && sides_.front().rounds) {
     result.ratio = ratio_of_medians(*sides_.back().rounds, *sides_.front().rounds);
@@ -119,12 +158,23 @@ std::vector<KernelStats> Trial::stats(const Entry& side) const {
   return all;
 }
 
+bool Trial::has_findings() const {
+  const auto failed = [](const Entry& entry) { return !entry.contestant.findings().empty(); };
+  return std::ranges::any_of(sides_, failed) || std::ranges::any_of(controls_, failed) ||
+         (baseline_ && failed(*baseline_));
+}
+
 std::vector<Finding> Trial::findings() const {
   std::vector<Finding> all;
   const auto add = [&](const Entry& entry) {
     std::ranges::copy(entry.contestant.findings(), std::back_inserter(all));
   };
-  std::ranges::for_each(sides_, add);
+  PerApi<const Contestant*> contestants;
+  for (const Entry& side : sides_) contestants[side.api] = &side.contestant;
+  for (const Entry& side : sides_) {
+    std::ranges::move(explained_findings(plan_, contestants, side.api, rig_.device().subgroup_size),
+                      std::back_inserter(all));
+  }
   if (baseline_) add(*baseline_);
   std::ranges::for_each(controls_, add);
   return all;
@@ -171,6 +221,7 @@ SideResult Trial::side_result(const Entry& side) const {
                        result.kernels.end());
   if (!side.rounds) return result;
   result.time = summarise(*side.rounds);
+  result.passes = side.passes;
   if (plan_.bytes_moved) {
     result.gb_per_s = static_cast<double>(*plan_.bytes_moved) / result.time->median_us / 1000;
   }

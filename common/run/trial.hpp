@@ -32,9 +32,13 @@ class Trial {
     Api api;
     Contestant contestant;
     std::optional<Rounds> rounds;
+    std::vector<PassTime> passes;
   };
 
   [[nodiscard]] std::vector<KernelStats> stats(const Entry& side) const;
+  [[nodiscard]] std::vector<PassTime> time_passes(const Entry& side, const Rounds& whole) const;
+  [[nodiscard]] bool has_findings() const;
+  [[nodiscard]] std::vector<std::string> caveats() const;
   void enter_sides();
   void enter_baseline();
   [[nodiscard]] std::vector<Finding> findings() const;

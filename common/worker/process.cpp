@@ -1,6 +1,5 @@
 #include "common/worker/process.hpp"
 
-#include <spawn.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 
@@ -10,10 +9,24 @@
 #include <cstring>
 
 #include "common/error.hpp"
+#include "common/io/subprocess.hpp"
 
 namespace lanewise {
+namespace {
 
-WorkerProcess::WorkerProcess() {
+std::vector<std::string> environment_with(const Environment& changes) {
+  std::vector<std::string> variables;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string variable = *entry;
+    if (!changes.contains(variable.substr(0, variable.find('=')))) variables.push_back(variable);
+  }
+  for (const auto& [name, value] : changes) variables.push_back(fmt::format("{}={}", name, value));
+  return variables;
+}
+
+}  // namespace
+
+WorkerProcess::WorkerProcess(const Environment& changes) {
   std::array<int, 2> ends{};
   if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
     throw EnvironmentError("cannot open a channel to the worker: {}", std::strerror(errno));
@@ -21,19 +34,15 @@ WorkerProcess::WorkerProcess() {
   channel_ = std::make_unique<Channel>(Descriptor(ends[0]));
   const Descriptor theirs(ends[1]);
 
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  const std::unique_ptr<posix_spawn_file_actions_t, int (*)(posix_spawn_file_actions_t*)> cleanup(
-      &actions, posix_spawn_file_actions_destroy);
-  posix_spawn_file_actions_adddup2(&actions, theirs.get(), kWorkerChannel);
-  posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
+  SpawnActions actions;
+  posix_spawn_file_actions_adddup2(actions.get(), theirs.get(), kWorkerChannel);
+  posix_spawn_file_actions_adddup2(actions.get(), STDERR_FILENO, STDOUT_FILENO);
 
-  std::string program = "lanewise";
-  std::string command = "worker";
-  const std::array<char*, 3> arguments{program.data(), command.data(), nullptr};
+  std::vector<std::string> words{"lanewise", "worker"};
+  std::vector<std::string> variables = environment_with(changes);
   // The link still leads to this very binary after a rebuild has replaced the file.
-  const int error =
-      posix_spawn(&pid_, "/proc/self/exe", &actions, nullptr, arguments.data(), environ);
+  const int error = posix_spawn(&pid_, "/proc/self/exe", actions.get(), nullptr,
+                                null_terminated(words).data(), null_terminated(variables).data());
   if (error != 0) throw EnvironmentError("cannot start the worker: {}", std::strerror(error));
 }
 
@@ -49,13 +58,10 @@ std::string WorkerProcess::cause_of_death() {
 }
 
 int WorkerProcess::end() {
-  int status = 0;
-  if (pid_ == 0) return status;
-  ::kill(pid_, SIGKILL);  // One that is already dying keeps its own cause.
-  while (::waitpid(pid_, &status, 0) < 0 && errno == EINTR) {
-  }
-  pid_ = 0;
-  return status;
+  if (pid_ == 0) return 0;
+  ::kill(pid_, SIGKILL);   // One that is already dying keeps its own cause.
+  ::kill(-pid_, SIGKILL);  // It leads a process group.
+  return wait_for(std::exchange(pid_, 0));
 }
 
 }  // namespace lanewise

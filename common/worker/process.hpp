@@ -2,6 +2,7 @@
 
 #include <sys/types.h>
 
+#include <map>
 #include <memory>
 #include <string>
 
@@ -9,10 +10,14 @@
 
 namespace lanewise {
 
-// This program, started afresh as `lanewise worker`. It is killed on destruction.
+// Variables to set, beside those inherited.
+using Environment = std::map<std::string, std::string>;
+
+// This program, started afresh as `lanewise worker`. It is killed on destruction, with any
+// compiler or reference that it has started.
 class WorkerProcess {
  public:
-  WorkerProcess();
+  explicit WorkerProcess(const Environment& changes);
   WorkerProcess(const WorkerProcess&) = delete;
   WorkerProcess& operator=(const WorkerProcess&) = delete;
   ~WorkerProcess() { end(); }

@@ -1,5 +1,6 @@
 #include "common/worker/worker.hpp"
 
+#include <fcntl.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
 
@@ -34,6 +35,7 @@ struct Codec<RigOptions> {
     field("warm", options.warm);
     field("robust_buffers", options.robust_buffers);
     field("host_visible", options.host_visible);
+    field("subgroup_size", options.subgroup_size);
   }
 };
 
@@ -48,6 +50,46 @@ struct Codec<Case> {
     field("timed", request.timed);
     field("inputs", request.inputs);
     field("save_to", request.save_to);
+    field("pair", request.pair);
+    field("chosen", request.chosen);
+    field("run_reference", request.run_reference);
+  }
+};
+
+template <>
+struct Codec<Portability> : ExternalCodec<Portability, decode_portability> {};
+
+template <>
+struct Codec<std::map<std::string, Data>> {
+  static Json write(const std::map<std::string, Data>& buffers) {
+    Json json = Json::object();
+    for (const auto& [name, data] : buffers) {
+      const auto bytes = view_as<u8>(*data);
+      json[name] = Json::binary({bytes.begin(), bytes.end()});
+    }
+    return json;
+  }
+  static void read(const Json& json, std::map<std::string, Data>& buffers) {
+    for (const auto& [name, held] : json.items()) {
+      const auto bytes = std::as_bytes(std::span(held.get_binary()));
+      buffers[name] = std::make_shared<Bytes>(bytes.begin(), bytes.end());
+    }
+  }
+};
+
+template <>
+struct Codec<Snapshot> {
+  static void each(auto& snapshot, auto&& field) {
+    field("width", snapshot.width);
+    field("outputs", snapshot.outputs);
+  }
+};
+
+template <>
+struct Codec<WidthRun> {
+  static void each(auto& run, auto&& field) {
+    field("part", run.part);
+    field("snapshot", run.snapshot);
   }
 };
 
@@ -62,6 +104,10 @@ Json answer(const Json& message, const DriverLoader& load, std::optional<Rig>& r
   if (call == "survey") return write_value(survey(load));
   if (call == "open") return encode(rig.emplace(load, read_value<RigOptions>(argument)).system());
   if (call == "calibrate") return encode(calibrate(rig.value()));
+  if (call == "run at width") {
+    return write_value(run_at_width(rig.value(), read_value<Case>(argument.at("case")),
+                                    read_value<Snapshot>(argument.at("standard"))));
+  }
   return encode(run_case(rig.value(), read_value<Case>(argument)));
 }
 
@@ -74,6 +120,10 @@ void serve(const DriverLoader& load) {
   }
   ::prctl(PR_SET_PDEATHSIG, SIGKILL);
   std::signal(SIGINT, SIG_IGN);  // The parent decides what Ctrl-C means.
+  // What it starts is killed with it, as one group, and does not hold the channel open.
+  ::setpgid(0, 0);
+  std::signal(SIGTTOU, SIG_IGN);
+  ::fcntl(kWorkerChannel, F_SETFD, FD_CLOEXEC);
 
   Channel channel{Descriptor(kWorkerChannel)};
   std::optional<Rig> rig;
@@ -110,9 +160,20 @@ Result Worker::run(const Case& request, Seconds timeout) {
   return result;
 }
 
+WidthRun Worker::run_at_width(const Case& request, const Snapshot& standard, Seconds timeout) {
+  try {
+    if (!process_) open();
+    const Json argument{{"case", write_value(request)}, {"standard", write_value(standard)}};
+    return read_value<WidthRun>(call("run at width", argument, timeout));
+  } catch (const Error& error) {
+    if (error.code() == ExitCode::environment) process_.reset();
+    throw;
+  }
+}
+
 Json Worker::call(std::string_view name, const Json& argument, Seconds timeout) {
   using Clock = std::chrono::steady_clock;
-  if (!process_) process_ = std::make_unique<WorkerProcess>();
+  if (!process_) process_ = std::make_unique<WorkerProcess>(environment_);
   const auto deadline = Clock::now() + std::chrono::duration_cast<Clock::duration>(timeout);
   process_->channel().send(Json::to_cbor({{"call", name}, {"argument", argument}}));
   const auto message = process_->channel().receive(deadline);
@@ -121,7 +182,7 @@ Json Worker::call(std::string_view name, const Json& argument, Seconds timeout) 
     if (Clock::now() < deadline) throw EnvironmentError("{}", lost->cause_of_death());
     throw EnvironmentError(
         "timed out after {:g} s; {}", timeout.count(),
-        name == "run" ? "raise --timeout or use a smaller size" : "check the driver");
+        name.starts_with("run") ? "raise --timeout or use a smaller size" : "check the driver");
   }
   const Json reply = Json::from_cbor(*message);
   if (reply.contains("error")) throw Error(reply.at("code"), reply.at("error"));

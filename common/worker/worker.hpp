@@ -7,6 +7,7 @@
 #include <memory>
 
 #include "common/backend.hpp"
+#include "common/portability/width_run.hpp"
 #include "common/report/json.hpp"
 #include "common/run/inventory.hpp"
 #include "common/run/request.hpp"
@@ -22,7 +23,8 @@ class Worker {
  public:
   using Seconds = std::chrono::duration<double>;
 
-  explicit Worker(RigOptions options = {}) : options_(std::move(options)) {}
+  explicit Worker(RigOptions options = {}, Environment environment = {})
+      : options_(std::move(options)), environment_(std::move(environment)) {}
 
   Inventory survey();
   System open();
@@ -31,10 +33,14 @@ class Worker {
   // A timeout or a crash becomes the case's result.
   Result run(const Case& request, Seconds timeout);
 
+  // Here they are thrown.
+  WidthRun run_at_width(const Case& request, const Snapshot& standard, Seconds timeout);
+
  private:
   Json call(std::string_view name, const Json& argument, Seconds timeout);
 
   RigOptions options_;
+  Environment environment_;
   std::unique_ptr<WorkerProcess> process_;
 };
 

@@ -2,13 +2,14 @@
 
 #include <elf.h>
 
+#include <algorithm>
 #include <memory>
 #include <vector>
 
 #include "common/error.hpp"
-#include "common/io/cache.hpp"
 #include "common/text.hpp"
 #include "cuda/backend/nvrtc_library.hpp"
+#include "cuda/backend/toolkit.hpp"
 
 namespace lanewise::cuda {
 namespace {
@@ -38,8 +39,12 @@ Program create_program(const Code& code) {
 
 std::vector<std::string> options_for(const Code& code, int architecture) {
   // NVRTC's own cache would return the code without the assembler's log.
-  std::vector<std::string> options{fmt::format("--gpu-architecture=sm_{}", architecture),
-                                   "--std=c++20", "--ptxas-options=-v", "--no-cache"};
+  std::vector<std::string> options{"--ptxas-options=-v", "--no-cache"};
+  if (!has_option(code, "arch"))
+    options.push_back(fmt::format("--gpu-architecture=sm_{}", architecture));
+  if (!has_option(code, "std")) options.emplace_back("--std=c++20");
+  options.insert(options.end(), code.options.begin(), code.options.end());
+  for (const std::string& folder : code.include_folders) options.push_back("-I" + folder);
   if (const auto& folder = Nvrtc::get().include_folder) {
     options.push_back("-I" + folder->string());
     options.push_back("-I" + (*folder / "cccl").string());
@@ -58,11 +63,10 @@ std::string fetch(nvrtcProgram program, decltype(Nvrtc::log_size) get_size,
   return bytes;
 }
 
-// The symbol, the log and the cubin, with a NUL after each of the first two.
-std::string run_compiler(const Code& code, const std::vector<std::string>& options) {
+Translation run_nvrtc(const Code& code, const std::vector<std::string>& options) {
   const Nvrtc& nvrtc = Nvrtc::get();
   const Program program = create_program(code);
-  check(nvrtc.add_name_expression(program.get(), code.entry.c_str()));
+  if (names_template(code)) check(nvrtc.add_name_expression(program.get(), code.entry.c_str()));
   std::vector<const char*> words;
   words.reserve(options.size());
   for (const std::string& option : options) words.push_back(option.c_str());
@@ -70,15 +74,34 @@ std::string run_compiler(const Code& code, const std::vector<std::string>& optio
       nvrtc.compile_program(program.get(), static_cast<int>(words.size()), words.data());
   std::string log = fetch(program.get(), nvrtc.log_size, nvrtc.log);
   std::erase(log, '\0');
-  if (status == NVRTC_ERROR_COMPILATION)
-    throw InputError("{} does not compile:\n{}", code.source.name, log);
+  if (status == NVRTC_ERROR_COMPILATION || status == NVRTC_ERROR_INVALID_OPTION) {
+    constexpr const char* kHint =
+        R"(If it has host headers or launch code, add compiler = "nvcc".)";
+    const bool is_users = !code.include_folders.empty();
+    throw InputError("{} does not compile:\n{}{}", code.source.name, log, is_users ? kHint : "");
+  }
   if (status != NVRTC_SUCCESS)
     throw EnvironmentError("NVRTC failed with {}: {}", nvrtc.error_string(status), log);
 
-  const char* symbol = nullptr;
-  check(nvrtc.lowered_name(program.get(), code.entry.c_str(), &symbol));
-  return std::string(symbol) + '\0' + log + '\0' +
-         fetch(program.get(), nvrtc.cubin_size, nvrtc.cubin);
+  const char* symbol = "";
+  if (names_template(code)) check(nvrtc.lowered_name(program.get(), code.entry.c_str(), &symbol));
+  std::string ptx = fetch(program.get(), nvrtc.ptx_size, nvrtc.ptx);
+  std::erase(ptx, '\0');
+  return {symbol, log, ptx, fetch(program.get(), nvrtc.cubin_size, nvrtc.cubin)};
+}
+
+// For the cache. Only the cubin, which comes last, can hold a NUL.
+std::string serialise(const Translation& made) {
+  return made.symbol + '\0' + made.log + '\0' + made.ptx + '\0' + made.cubin;
+}
+
+Translation deserialise(std::string_view entry) {
+  const auto next = [&] {
+    std::string part(entry.substr(0, entry.find('\0')));
+    entry.remove_prefix(part.size() + 1);
+    return part;
+  };
+  return {next(), next(), next(), std::string(entry)};
 }
 
 // The log has, for each function:
@@ -118,22 +141,36 @@ std::optional<std::uint64_t> section_bytes(std::string_view cubin, const std::st
 
 std::string compiler_version() { return Nvrtc::get().version; }
 
-CompiledKernel compile(const Code& code, int architecture) {
+bool has_option(const Code& code, std::string_view word) {
+  return std::ranges::any_of(code.options, [&](const std::string& option) {
+    return !option.starts_with("-D") && !option.starts_with("-I") &&
+           option.substr(0, option.find('=')).find(word) != std::string::npos;
+  });
+}
+
+Translation translate(const Code& code, int architecture) {
+  if (code.compiler != Compiler::built_in) {
+    const bool is_ptx = code.compiler == Compiler::none;
+    const auto run = is_ptx ? run_ptxas : run_nvcc;
+    const std::string how =
+        fmt::format("{} sm_{}", tool_identity(is_ptx ? "ptxas" : "nvcc"), architecture);
+    return deserialise(code.compiled(how, [&] { return serialise(run(code, architecture)); }));
+  }
   const std::vector<std::string> options = options_for(code, architecture);
-  const std::string entry = cached(
-      fmt::format("{}\n{}\n{}", Nvrtc::get().identity, join(options, "\n"), code.fingerprint()),
-      [&] { return run_compiler(code, options); });
-  const std::size_t symbol_end = entry.find('\0');
-  const std::size_t log_end = entry.find('\0', symbol_end + 1);
-  const std::string symbol = entry.substr(0, symbol_end);
-  const std::string log = entry.substr(symbol_end + 1, log_end - symbol_end - 1);
-  const std::string cubin = entry.substr(log_end + 1);
-  return {cubin,
-          symbol,
+  return deserialise(code.compiled(Nvrtc::get().identity + '\n' + join(options, "\n"),
+                                   [&] { return serialise(run_nvrtc(code, options)); }));
+}
+
+CompiledKernel compile(const Code& code, int architecture) {
+  const Translation made = translate(code, architecture);
+  const Entry entry = find_entry(ptx_entries(made.ptx),
+                                 made.symbol.empty() ? code.entry : made.symbol, code.source.name);
+  return {made.cubin,
+          entry,
           {.name = code.entry,
-           .spill_store_bytes = logged_bytes(log, symbol, "spill stores"),
-           .spill_load_bytes = logged_bytes(log, symbol, "spill loads"),
-           .code_bytes = section_bytes(cubin, ".text." + symbol)}};
+           .spill_store_bytes = logged_bytes(made.log, entry.symbol, "spill stores"),
+           .spill_load_bytes = logged_bytes(made.log, entry.symbol, "spill loads"),
+           .code_bytes = section_bytes(made.cubin, ".text." + entry.symbol)}};
 }
 
 }  // namespace lanewise::cuda

@@ -10,47 +10,48 @@ dim3 to_cuda(Dim3 size) {
           static_cast<unsigned>(size.z)};
 }
 
-std::vector<std::size_t> parameter_sizes(cudaKernel_t kernel) {
-  std::vector<std::size_t> sizes;
-  std::size_t offset = 0;
-  std::size_t size = 0;
-  while (cudaFuncGetParamInfo(kernel, sizes.size(), &offset, &size) == cudaSuccess)
-    sizes.push_back(size);
-  cudaGetLastError();  // Asking past the last one is the only way to count them.
-  return sizes;
+// With the opt-in that more than 48 KiB needs.
+u64 most_shared_bytes() {
+  int device = 0;
+  int bytes = 0;
+  LANEWISE_CUDA(cudaGetDevice(&device));
+  LANEWISE_CUDA(cudaDeviceGetAttribute(&bytes, cudaDevAttrMaxSharedMemoryPerBlockOptin, device));
+  return bytes;
 }
 
 }  // namespace
 
-LoadedKernel::LoadedKernel(const CompiledKernel& compiled) : stats_(compiled.stats) {
+LoadedKernel::LoadedKernel(const CompiledKernel& compiled)
+    : entry_(compiled.entry), stats_(compiled.stats) {
   cudaLibrary_t library = nullptr;
   LANEWISE_CUDA(cudaLibraryLoadData(&library, compiled.cubin.data(), nullptr, nullptr, 0, nullptr,
                                     nullptr, 0));
   library_.reset(library);
-  LANEWISE_CUDA(cudaLibraryGetKernel(&kernel_, library, compiled.symbol.c_str()));
+  LANEWISE_CUDA(cudaLibraryGetKernel(&kernel_, library, entry_.symbol.c_str()));
   LANEWISE_CUDA(cudaFuncGetAttributes(&attributes_, kernel_));
   stats_.registers = attributes_.numRegs;
-  stats_.shared_bytes = attributes_.sharedSizeBytes;
   stats_.stack_bytes = attributes_.localSizeBytes;
 }
 
-void LoadedKernel::launch(Dim3 grid, Dim3 block, void** parameters, cudaStream_t stream) const {
+void LoadedKernel::launch(Dim3 grid, Dim3 block, void** parameters, cudaStream_t stream,
+                          std::size_t shared_bytes) const {
   if (grid.volume() == 0) return;  // Vulkan allows an empty grid, and CUDA calls it an error.
-  LANEWISE_CUDA(cudaLaunchKernel(kernel_, to_cuda(grid), to_cuda(block), parameters, 0, stream));
+  LANEWISE_CUDA(
+      cudaLaunchKernel(kernel_, to_cuda(grid), to_cuda(block), parameters, shared_bytes, stream));
 }
 
-void LoadedKernel::require_launchable(const std::vector<std::size_t>& argument_sizes,
-                                      Dim3 block) const {
-  const std::vector<std::size_t> sizes = parameter_sizes(kernel_);
-  if (sizes.size() != argument_sizes.size()) {
-    throw InputError("kernel {} takes {} arguments and is given {}", stats_.name, sizes.size(),
-                     argument_sizes.size());
+void LoadedKernel::require_launchable(const Launch& launch) const {
+  if (launch.shared_bytes > static_cast<u64>(attributes_.maxDynamicSharedSizeBytes)) {
+    const u64 room = most_shared_bytes() - attributes_.sharedSizeBytes;
+    if (launch.shared_bytes > room) {
+      throw Unsupported(
+          "kernel {} is given {} bytes of dynamic shared memory, over the device's limit of {}",
+          stats_.name, launch.shared_bytes, room);
+    }
+    LANEWISE_CUDA(cudaFuncSetAttribute(kernel_, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                       static_cast<int>(room)));
   }
-  for (std::size_t i = 0; i < sizes.size(); ++i) {
-    if (sizes[i] == argument_sizes[i]) continue;
-    throw InputError("argument {} of kernel {} has {} bytes and is given {}", i + 1, stats_.name,
-                     sizes[i], argument_sizes[i]);
-  }
+  const Dim3 block = launch.block;
   if (block.volume() > static_cast<u64>(attributes_.maxThreadsPerBlock)) {
     throw Unsupported(
         "kernel {}, with {} registers a thread, runs in blocks of at most {} threads, not {}; use "
@@ -59,11 +60,12 @@ void LoadedKernel::require_launchable(const std::vector<std::size_t>& argument_s
   }
 }
 
-KernelStats LoadedKernel::stats(Dim3 block) const {
+KernelStats LoadedKernel::stats(const Launch& launch) const {
   int blocks = 0;
-  LANEWISE_CUDA(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, kernel_,
-                                                              static_cast<int>(block.volume()), 0));
+  LANEWISE_CUDA(cudaOccupancyMaxActiveBlocksPerMultiprocessor(
+      &blocks, kernel_, static_cast<int>(launch.block.volume()), launch.shared_bytes));
   KernelStats stats = stats_;
+  stats.shared_bytes = attributes_.sharedSizeBytes + launch.shared_bytes;
   stats.blocks_per_sm = blocks;
   return stats;
 }

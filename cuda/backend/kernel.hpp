@@ -1,7 +1,5 @@
 #pragma once
 
-#include <vector>
-
 #include "common/plan/plan.hpp"
 #include "cuda/backend/api.hpp"
 #include "cuda/backend/compiler.hpp"
@@ -13,18 +11,22 @@ class LoadedKernel {
  public:
   explicit LoadedKernel(const CompiledKernel& compiled);
 
+  [[nodiscard]] const Entry& entry() const { return entry_; }
+
   // `parameters` points at each argument's value.
-  void launch(Dim3 grid, Dim3 block, void** parameters, cudaStream_t stream) const;
+  void launch(Dim3 grid, Dim3 block, void** parameters, cudaStream_t stream,
+              std::size_t shared_bytes = 0) const;
 
-  // Throws unless the kernel takes arguments of these sizes and can run in blocks of this size.
-  void require_launchable(const std::vector<std::size_t>& argument_sizes, Dim3 block) const;
+  // Throws Unsupported unless the kernel can have the launch's block and shared memory.
+  void require_launchable(const Launch& launch) const;
 
-  [[nodiscard]] KernelStats stats(Dim3 block) const;
+  [[nodiscard]] KernelStats stats(const Launch& launch) const;
 
  private:
   Library library_;
   cudaKernel_t kernel_ = nullptr;
   cudaFuncAttributes attributes_{};
+  Entry entry_;
   KernelStats stats_;
 };
 

@@ -13,15 +13,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::vector<fs::path> toolkit_roots() {
-  std::vector<fs::path> roots;
-  for (const char* variable : {"CUDA_HOME", "CUDA_PATH"}) {
-    if (const auto root = environment(variable)) roots.emplace_back(*root);
-  }
-  roots.insert(roots.end(), {LANEWISE_CUDA_ROOT, "/usr/local/cuda", "/opt/cuda", "/usr"});
-  return roots;
-}
-
 // Never closed: it serves until the process ends.
 void* open_library() {
   const std::string name = fmt::format("libnvrtc.so.{}", CUDART_VERSION / 1000);
@@ -55,6 +46,8 @@ Nvrtc load() {
   resolve(library, "nvrtcGetLoweredName", nvrtc.lowered_name);
   resolve(library, "nvrtcGetProgramLogSize", nvrtc.log_size);
   resolve(library, "nvrtcGetProgramLog", nvrtc.log);
+  resolve(library, "nvrtcGetPTXSize", nvrtc.ptx_size);
+  resolve(library, "nvrtcGetPTX", nvrtc.ptx);
   resolve(library, "nvrtcGetCUBINSize", nvrtc.cubin_size);
   resolve(library, "nvrtcGetCUBIN", nvrtc.cubin);
 
@@ -80,6 +73,15 @@ Nvrtc load() {
 }
 
 }  // namespace
+
+std::vector<fs::path> toolkit_roots() {
+  std::vector<fs::path> roots;
+  for (const char* variable : {"CUDA_HOME", "CUDA_PATH"}) {
+    if (const auto root = environment(variable)) roots.emplace_back(*root);
+  }
+  roots.insert(roots.end(), {LANEWISE_CUDA_ROOT, "/usr/local/cuda", "/opt/cuda", "/usr"});
+  return roots;
+}
 
 const Nvrtc& Nvrtc::get() {
   static const Nvrtc nvrtc = load();

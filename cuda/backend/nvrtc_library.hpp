@@ -5,8 +5,12 @@
 #include <filesystem>
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace lanewise::cuda {
+
+// Where a CUDA Toolkit may be, the likeliest first.
+std::vector<std::filesystem::path> toolkit_roots();
 
 // NVRTC, opened at run time so that the program also starts without a CUDA Toolkit.
 struct Nvrtc {
@@ -21,6 +25,8 @@ struct Nvrtc {
   decltype(&nvrtcGetLoweredName) lowered_name;
   decltype(&nvrtcGetProgramLogSize) log_size;
   decltype(&nvrtcGetProgramLog) log;
+  decltype(&nvrtcGetPTXSize) ptx_size;
+  decltype(&nvrtcGetPTX) ptx;
   decltype(&nvrtcGetCUBINSize) cubin_size;
   decltype(&nvrtcGetCUBIN) cubin;
 

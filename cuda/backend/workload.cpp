@@ -1,6 +1,9 @@
 #include "cuda/backend/workload.hpp"
 
+#include <algorithm>
 #include <bit>
+
+#include "cuda/backend/arguments.hpp"
 
 namespace lanewise::cuda {
 
@@ -10,24 +13,19 @@ StreamWorkload::StreamWorkload(Context& context, std::span<const Buffer> buffers
 }
 
 void StreamWorkload::add_launch(const Launch& launch) {
-  std::vector<u64> values;  // A narrower scalar lies in the low bytes, which come first.
-  std::vector<std::size_t> sizes;
-  for (const Argument& argument : launch.args) {
-    const auto* scalar = std::get_if<Element>(&argument.value);
-    values.push_back(scalar != nullptr
-                         ? scalar->bits
-                         : std::bit_cast<u64>(address(std::get<std::string>(argument.value))));
-    sizes.push_back(scalar != nullptr ? scalar->type.size : sizeof(void*));
-  }
   const LoadedKernel& kernel = context_.kernel(launch.code);
-  kernel.require_launchable(sizes, launch.block);
-  stats_.push_back(kernel.stats(launch.block));
-  add_step([&kernel, values, grid = launch.grid, block = launch.block,
-            stream = context_.stream()]() mutable {
+  std::vector<Bytes> values = pack_arguments(launch, kernel.entry(), [&](const Pointer& pointer) {
+    return pointer.buffer.empty() ? 0
+                                  : std::bit_cast<u64>(address(pointer.buffer) + pointer.offset);
+  });
+  kernel.require_launchable(launch);
+  stats_.push_back(kernel.stats(launch));
+  add_step([&kernel, values = std::move(values), grid = launch.grid, block = launch.block,
+            shared_bytes = launch.shared_bytes, stream = context_.stream()]() mutable {
     std::vector<void*> parameters;
     parameters.reserve(values.size());
-    for (u64& value : values) parameters.push_back(&value);
-    kernel.launch(grid, block, parameters.data(), stream);
+    for (Bytes& value : values) parameters.push_back(value.data());
+    kernel.launch(grid, block, parameters.data(), stream, shared_bytes);
   });
 }
 
@@ -46,26 +44,35 @@ void StreamWorkload::checkpoint() {
   }
 }
 
-std::vector<double> StreamWorkload::time(std::size_t samples, Workload* prelude) {
-  std::vector<std::pair<Event, Event>> marks(samples);
-  for (auto& mark : marks) mark = {make_event(), make_event()};
+std::vector<double> StreamWorkload::time(std::size_t samples, Workload* prelude,
+                                         std::span<const std::size_t> splits) {
+  std::vector<std::vector<Event>> marks(samples);
+  for (auto& events : marks)
+    std::generate_n(std::back_inserter(events), splits.size() + 2, make_event);
 
-  for (const auto& [start, stop] : marks) {
+  for (const auto& events : marks) {
+    auto next = events.begin();
+    const auto mark = [&] { LANEWISE_CUDA(cudaEventRecord((next++)->get(), context_.stream())); };
     for (DeviceMemory& memory : memories_) memory.queue_restore();
     context_.hold_stream();
     if (prelude != nullptr) dynamic_cast<StreamWorkload&>(*prelude).queue();
-    LANEWISE_CUDA(cudaEventRecord(start.get(), context_.stream()));
-    queue();
-    LANEWISE_CUDA(cudaEventRecord(stop.get(), context_.stream()));
+    mark();
+    for (std::size_t i = 0; i < steps_.size(); ++i) {
+      if (std::ranges::binary_search(splits, i)) mark();
+      steps_[i]();
+    }
+    mark();
     context_.release_stream();
   }
   context_.finish();
 
   std::vector<double> microseconds;
-  for (const auto& [start, stop] : marks) {
-    float milliseconds = 0;
-    LANEWISE_CUDA(cudaEventElapsedTime(&milliseconds, start.get(), stop.get()));
-    microseconds.push_back(1000.0 * milliseconds);
+  for (const auto& events : marks) {
+    for (std::size_t i = 1; i < events.size(); ++i) {
+      float milliseconds = 0;
+      LANEWISE_CUDA(cudaEventElapsedTime(&milliseconds, events[i - 1].get(), events[i].get()));
+      microseconds.push_back(1000.0 * milliseconds);
+    }
   }
   return microseconds;
 }

@@ -21,7 +21,8 @@ class StreamWorkload final : public Workload {
   Memory& memory(std::size_t buffer) override { return memories_.at(buffer); }
   void run() override;
   void checkpoint() override;
-  std::vector<double> time(std::size_t samples, Workload* prelude) override;
+  std::vector<double> time(std::size_t samples, Workload* prelude,
+                           std::span<const std::size_t> splits) override;
   [[nodiscard]] std::vector<KernelStats> stats() const override { return stats_; }
 
  private:

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "common/check/compare.hpp"
+#include "common/check/finding.hpp"
+#include "common/check/patterns.hpp"
+#include "common/plan/plan.hpp"
+
+namespace lanewise {
+
+// Takes element i to come from thread i, or from block i, if the last launch that is given the
+// buffer is one-dimensional and has just enough of them.
+std::optional<ThreadMap> thread_map(const Plan& plan, Api api, const Buffer& buffer, u32 width);
+
+// Where `actual` breaks the buffer's rule, which must be elementwise.
+Discrepancy discrepancy_of(const Buffer& buffer, std::span<const std::byte> actual,
+                           std::span<const std::byte> standard, const ElementFilter& ignored = {});
+
+// One party's contents of a buffer.
+struct Version {
+  std::string name;
+  std::span<const std::byte> bytes;
+  ElementFilter is_unwritten;
+};
+
+Explanation explain(const Discrepancy& found, std::span<const Version> versions);
+
+}  // namespace lanewise

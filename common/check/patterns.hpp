@@ -1,0 +1,35 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "common/plan/element.hpp"
+
+namespace lanewise {
+
+// Which threads write a buffer's elements, where the launch's shape shows it.
+struct ThreadMap {
+  u64 elements_per_block = 1;  // one for each thread, or else one for the whole block
+  u64 width = 1;
+
+  [[nodiscard]] bool has_lanes() const { return elements_per_block > 1; }
+  [[nodiscard]] u64 block(u64 index) const { return index / elements_per_block; }
+  [[nodiscard]] u64 warp(u64 index) const { return index % elements_per_block / width; }
+  [[nodiscard]] u64 lane(u64 index) const { return index % elements_per_block % width; }
+};
+
+// Where a buffer is wrong, and what it should have been.
+struct Discrepancy {
+  ElementType type;
+  std::vector<bool> wrong;  // for each element; at least one is set
+  std::span<const std::byte> actual;
+  std::span<const std::byte> standard;  // empty if the elements were never written
+  std::optional<ThreadMap> threads;
+};
+
+// Statements that hold for all the wrong elements. There may be none.
+std::vector<std::string> find_patterns(const Discrepancy& found);
+
+}  // namespace lanewise

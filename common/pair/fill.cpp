@@ -1,0 +1,87 @@
+#include "common/pair/fill.hpp"
+
+#include <cmath>
+#include <cstring>
+
+#include "common/io/host_memory.hpp"
+#include "common/plan/parallel.hpp"
+
+namespace lanewise {
+namespace {
+
+u64 top_bit(ElementType type) { return u64{1} << (8 * type.size - 1); }
+
+std::vector<u64> special_values(ElementType type) {
+  const u64 top = top_bit(type);
+  if (!type.is_float()) return {0, 1, top - 1, top, top - 1 + top};
+  const u64 infinity = Element::exactly(type, HUGE_VALL)->bits;
+  std::vector<u64> values{Element::exactly(type, std::nanl(""))->bits};
+  // Zero, the smallest denormal, the largest number and infinity, with either sign.
+  for (const u64 magnitude : {u64{0}, u64{1}, infinity - 1, infinity}) {
+    values.insert(values.end(), {magnitude, magnitude | top});
+  }
+  return values;
+}
+
+u64 twos_complement(long double whole) {
+  return whole < 0 ? static_cast<u64>(static_cast<i64>(whole)) : static_cast<u64>(whole);
+}
+
+u64 rounded_bits(ElementType type, long double value) {
+  const auto element = Element::nearest(type, value);
+  return (element ? element : Element::exactly(type, HUGE_VALL))->bits;
+}
+
+}  // namespace
+
+Filler::Filler(const FillSpec& fill, ElementType type, const Settings& scope, RandomStream random)
+    : kind_(fill.kind), type_(type), random_(random) {
+  if (kind_ == FillSpec::Kind::constant) {
+    notable_ = {fill.numbers[0].as(type, scope).bits};
+    return;
+  }
+  notable_ = special_values(type);
+  if (!fill.numbers.empty()) {
+    low_ = fill.numbers[0].as(type, scope).value();
+    high_ = fill.numbers[1].as(type, scope).value();
+    if (!std::isfinite(high_ - low_) || high_ < low_) {
+      fill.numbers[1].fail("does not end a range; it takes [lowest, highest], both finite");
+    }
+  } else if (!type.is_float()) {
+    const bool is_signed = type.kind == ElementType::Kind::signed_integer;
+    low_ = is_signed ? -static_cast<long double>(top_bit(type)) : 0;
+    high_ = low_ + (top_bit(type) - 1 + top_bit(type));
+  }
+}
+
+Data Filler::make(std::size_t count) const {
+  Bytes bytes = allocate_bytes(count * type_.size);
+  parallel_for(count, [&](std::size_t i) {
+    const u64 bits = bits_at(i);
+    std::memcpy(&bytes[i * type_.size], &bits, type_.size);
+  });
+  return std::make_shared<Bytes>(std::move(bytes));
+}
+
+u64 Filler::bits_at(std::size_t index) const {
+  constexpr u64 kTiedValues = 8;
+  const u64 bits = random_[index].bits;
+  switch (kind_) {
+    case FillSpec::Kind::constant: return notable_[0];
+    case FillSpec::Kind::iota: return type_.is_float() ? rounded_bits(type_, index) : index;
+    case FillSpec::Kind::random: return in_range(bits);
+    case FillSpec::Kind::special: break;
+  }
+  // A quarter are special and a quarter are tied. The choice has random bits of its own.
+  const u64 choice = random_[~index].bits;
+  if (choice % 4 == 0) return notable_[choice / 4 % notable_.size()];
+  return in_range(choice % 4 == 1 ? random_[choice / 4 % kTiedValues].bits : bits);
+}
+
+u64 Filler::in_range(u64 bits) const {
+  if (type_.is_float()) return rounded_bits(type_, low_ + (high_ - low_) * (bits * 0x1p-64L));
+  const u64 values = twos_complement(high_) - twos_complement(low_) + 1;  // 0 for all 2^64
+  return twos_complement(low_) + (values == 0 ? bits : bits % values);
+}
+
+}  // namespace lanewise

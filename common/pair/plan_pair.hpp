@@ -1,0 +1,12 @@
+#pragma once
+
+#include "common/plan/plan.hpp"
+#include "common/run/request.hpp"
+
+namespace lanewise {
+
+// Reads the manifest that `request` names. Every expression is evaluated, and every size held
+// against the device's limits, before any buffer is filled.
+Plan plan_pair(const Case& request, const Device& device);
+
+}  // namespace lanewise

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <functional>
+
+#include "common/report/result.hpp"
+#include "common/run/request.hpp"
+
+namespace lanewise {
+
+// Looks for the smallest sizes, among those that the manifest allows, at which a pair still has a
+// finding like `finding`. A fault need not grow with the size, so a smaller one may exist.
+Case shrink(const Case& failed, const Finding& finding, u32 subgroup_size,
+            const std::function<Result(const Case&)>& run);
+
+}  // namespace lanewise

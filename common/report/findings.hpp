@@ -1,0 +1,24 @@
+#pragma once
+
+// Findings and portability verdicts as lines of text, for the terminal and for JUnit.
+
+#include <vector>
+
+#include "common/report/result.hpp"
+#include "common/report/terminal.hpp"
+
+namespace lanewise {
+
+using Lines = std::vector<Table::Cell>;
+
+// Each finding with its explanation.
+Lines describe_findings(const std::vector<Finding>& findings);
+
+// The notes, the smallest failing sizes and the command that replays them.
+Lines describe_follow_up(const Result& result);
+
+// "portable", "not portable" or "undecided".
+Table::Cell portability_word(const Portability& verdict);
+Lines describe_portability(const Portability& verdict);
+
+}  // namespace lanewise

@@ -1,0 +1,71 @@
+#include "common/run/diagnose.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "common/check/explain.hpp"
+
+namespace lanewise {
+namespace {
+
+using Sides = PerApi<const Contestant*>;
+
+std::string who_left(const Buffer& buffer, std::size_t b, const Sides& sides, Api api) {
+  const Api other = api == Api::cuda ? Api::vulkan : Api::cuda;
+  if (!buffer.expected) return "there is no reference, so either side may be the wrong one";
+  if (sides[other] == nullptr) return fmt::format("{} left the reference", title(api));
+  const Bytes& theirs = *sides[other]->runs()[0][b];
+  if (!compare(buffer.rule, buffer.type, theirs, *buffer.expected)) {
+    return fmt::format("{} left the reference, and {} agrees with it", title(api), title(other));
+  }
+  return same_bytes(theirs, *sides[api]->runs()[0][b])
+             ? "both sides left the reference, and agree with each other"
+             : "both sides left the reference";
+}
+
+std::vector<Version> versions_of(const Buffer& buffer, std::size_t b, const Sides& sides) {
+  std::vector<Version> versions;
+  for (const Api api : kApis) {
+    const Contestant* side = sides[api];
+    if (side == nullptr) continue;
+    versions.push_back({std::string(key(api)), *side->runs()[0][b],
+                        [=](std::size_t i) { return side->is_unwritten(b, i); }});
+  }
+  if (buffer.expected) versions.push_back({"expected", *buffer.expected});
+  return versions;
+}
+
+Discrepancy unwritten_elements(const Buffer& buffer, std::size_t b, const Contestant& side) {
+  std::vector<bool> wrong(side.runs()[0][b]->size() / buffer.type.size);
+  for (std::size_t i = 0; i < wrong.size(); ++i) wrong[i] = side.is_unwritten(b, i);
+  return {buffer.type, std::move(wrong)};
+}
+
+// Without a reference, it is Vulkan that has the finding, for being unlike CUDA.
+Discrepancy differing_elements(const Buffer& buffer, std::size_t b, const Sides& sides, Api api) {
+  const Bytes& standard = buffer.expected ? *buffer.expected : *sides.cuda->runs()[0][b];
+  return discrepancy_of(buffer, *sides[api]->runs()[0][b], standard, [&](std::size_t i) {
+    return sides[api]->is_unwritten(b, i) || (!buffer.expected && sides.cuda->is_unwritten(b, i));
+  });
+}
+
+}  // namespace
+
+std::vector<Finding> explained_findings(const Plan& plan, const Sides& sides, Api api, u32 width) {
+  std::vector<Finding> findings = sides[api]->findings();
+  for (Finding& finding : findings) {
+    const std::size_t b = index_of(plan.buffers, finding.buffer);
+    const Buffer& buffer = plan.buffers[b];
+    const bool differs = finding.kind == FindingKind::differs && is_elementwise(buffer.rule);
+    if (!differs && finding.kind != FindingKind::unwritten) continue;
+    Discrepancy found = differs ? differing_elements(buffer, b, sides, api)
+                                : unwritten_elements(buffer, b, *sides[api]);
+    if (buffer.valid.empty()) found.threads = thread_map(plan, api, buffer, width);
+    finding.explanation = explain(found, versions_of(buffer, b, sides));
+    if (differs) finding.explanation->sides = who_left(buffer, b, sides, api);
+  }
+  return findings;
+}
+
+}  // namespace lanewise

@@ -1,0 +1,2 @@
+#include "offset.h"
+#define SCALED(value) (SCALE * (value) + OFFSET)
