@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <filesystem>
 #include <set>
 
@@ -53,13 +54,15 @@ void require_outputs_writable(const RunOptions& options, const std::vector<Case>
   }
 }
 
-// For --portability, default sizes are those that the CPU driver can take too.
-Device sizing_device(const System& system, bool portability) {
-  Device device = system.planning_device();
-  if (portability) {
-    device.kind = DeviceKind::cpu;
-    device.max_buffer_bytes = Profile::named("core").limits.at("maxStorageBufferRange");
-  }
+// For --portability, an exercise's defaults must suit the profile, and lavapipe at its widest.
+Device sizing_device(Device device, const RunOptions& options) {
+  if (!options.portability) return device;
+  const auto& limits = Profile::named(options.profile).limits;
+  device.kind = DeviceKind::cpu;
+  device.subgroup_size = std::max(device.subgroup_size, 16U);
+  device.max_shared_bytes =
+      std::min(device.max_shared_bytes, limits.at("maxComputeSharedMemorySize"));
+  device.max_buffer_bytes = Profile::named("core").limits.at("maxStorageBufferRange");
   return device;
 }
 
@@ -86,8 +89,8 @@ Report measure(const RunOptions& options) {
   Worker worker(options.rig);
   Report report{worker.open()};
   if (options.require_gpu) require_both_apis(report.system);
-  const std::vector<Case> cases =
-      selection.cases(sizing_device(report.system, options.portability));
+  const Device device = report.system.planning_device();
+  const std::vector<Case> cases = selection.cases(device, sizing_device(device, options));
   require_outputs_writable(options, cases);
   if (options.selection.timed) {
     const ProgressLine progress;
@@ -97,7 +100,7 @@ Report measure(const RunOptions& options) {
   report.system.seed = options.selection.seed;
   print_unless_json(options.json, describe_system(report.system, Style::of(stdout)) + '\n');
 
-  Examiner examiner(options, worker, report.system.planning_device().subgroup_size);
+  Examiner examiner(options, worker, device.subgroup_size);
   defer_interrupts();
   report.results = run_cases(worker, examiner, cases, Worker::Seconds(options.timeout_seconds));
   relate_times(report);

@@ -94,6 +94,11 @@ TEST_F(CliPair, TheProfileSetsWhatIsOverTheLimit) {
   EXPECT_THAT(findings[0].message, HasSubstr("StorageBuffers of 7, and the core profile has 4"));
 }
 
+TEST_F(CliPair, ABuiltInTuningFitsEveryWidth) {
+  const Result result = checked("sort/keys --set n=1000 --portability", 0).at(0);
+  EXPECT_THAT(result.portability->widths, ElementsAre(4, 8, 16));
+}
+
 TEST_F(CliPair, ADispatchOverTheDevicesLimitIsSkippedAndOverTheProfiles) {
   write_pair("wide", "y[i] = i;", "70000");
   const Result result = checked("wide.toml --portability", 3).at(0);

@@ -176,11 +176,11 @@ std::vector<Settings> Selection::combinations(const Entry& entry, const Device& 
   return product;
 }
 
-std::vector<Case> Selection::cases(const Device& device) const {
+std::vector<Case> Selection::cases(const Device& device, const Device& sizing) const {
   const bool with_edges = !options_.timed && options_.sets.empty() && options_.inputs.empty();
   std::vector<Case> cases;
   for (const Entry& entry : entries_) {
-    std::vector<Settings> all = combinations(entry, device);
+    std::vector<Settings> all = combinations(entry, sizing);
     const std::size_t main_cases = all.size();
     if (with_edges) {
       for (const Settings& edge : entry.named.variant->edges) add_once(all, with(all[0], edge));

@@ -39,7 +39,11 @@ class Selection {
  public:
   explicit Selection(SelectionOptions options);
 
-  [[nodiscard]] std::vector<Case> cases(const Device& device) const;
+  // The exercises take their defaults from `sizing`.
+  [[nodiscard]] std::vector<Case> cases(const Device& device, const Device& sizing) const;
+  [[nodiscard]] std::vector<Case> cases(const Device& device) const {
+    return cases(device, device);
+  }
 
  private:
   struct Entry {
