@@ -18,7 +18,8 @@ std::vector<u64> special_values(ElementType type) {
   std::vector<u64> values{Element::exactly(type, std::nanl(""))->bits};
   // Zero, the smallest denormal, the largest number and infinity, with either sign.
   for (const u64 magnitude : {u64{0}, u64{1}, infinity - 1, infinity}) {
-    values.insert(values.end(), {magnitude, magnitude | top});
+    values.push_back(magnitude);
+    values.push_back(magnitude | top);
   }
   return values;
 }
