@@ -16,17 +16,20 @@ constexpr i64 kMaxKeys = (i64{1} << 30) - 1;         // a status has 30 bits for
 struct Tuning {
   i64 warps = 0;
   i64 items = 0;
+  const char* rank = "ballot";
 };
 
-constexpr Tuning kKeys{8, 22};
-constexpr Tuning kPairs{8, 22};
+constexpr Tuning kKeys{8, 22, "ballot"};
+constexpr Tuning kPairs{8, 22, "ballot"};
 
 // Narrow warps make up the tile with more of them, and more items, to keep the statuses few.
 Tuning fitted(Tuning tuned, const Device& device) {
   const i64 width = device.subgroup_size;
   if (width < 32) return {16, 192 / width};
   const i64 room = static_cast<i64>(device.max_shared_bytes / sizeof(u32)) - i64{2} * kDigits;
-  return {tuned.warps, std::clamp<i64>(room / (tuned.warps * width), 1, tuned.items)};
+  if (width == 32 && tuned.warps * width * tuned.items <= room) return tuned;
+  constexpr i64 kBlock = 256;
+  return {kBlock / width, std::min(room / kBlock, tuned.items)};
 }
 
 void add_data(PlanBuilder& plan, u32 n, bool pairs) {
@@ -92,7 +95,11 @@ Variant variant(std::string name, std::string summary, bool pairs) {
   made.params.front() = size_param("n", {.gpu = 1 << 28, .cpu = 1 << 17}, kMaxKeys);
   made.params.push_back(tuning_param("warps", &Tuning::warps, 32));
   made.params.push_back(tuning_param("items", &Tuning::items, 64));
-  made.params.push_back(choice_param("rank", {"ballot"}, {"ballot", "match", "atomics"}));
+  made.params.push_back(
+      {.name = "rank",
+       .defaults =
+           [=](const Device& device) { return std::vector<Value>{fitted(tuned, device).rank}; },
+       .choices = {"ballot", "match", "atomics"}});
   made.params.push_back(integer_param("window", {4}, 1, 16));
   add_look_back(made);
   if (pairs) made.inputs.push_back(flat_input("x_values", ElementType::of<u32>()));
