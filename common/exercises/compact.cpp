@@ -4,7 +4,7 @@
 namespace lanewise::exercises {
 namespace {
 
-constexpr SizeDefaults kBlock{.gpu = 256, .cpu = 128};
+constexpr SizeDefaults kBlock{.gpu = 512, .cpu = 128};
 constexpr SizeDefaults kItems{.gpu = 48, .cpu = 8};
 
 // Half of the elements are zero: the first half if sorted, and otherwise at random. All-equal has
@@ -50,7 +50,7 @@ Exercise compact() {
   };
   made.params.push_back(block_param(kBlock));
   made.params.push_back(device_param("items", kItems, 1, 128));
-  made.params.push_back(device_param("pitch", {.gpu = 4, .cpu = 1}, 1, 32));
+  made.params.push_back(device_param("pitch", {.gpu = 16, .cpu = 1}, 1, 32));
   add_look_back(made);
   return {"compact", "A tuned stream compaction in a single pass, against CUB", {made}};
 }

@@ -31,7 +31,7 @@ Variant variant(std::string name, std::string summary, bool inclusive) {
   made.plan = [=](PlanBuilder& plan) { build(plan, inclusive); };
   made.params.push_back(block_param(kBlock));
   made.params.push_back(device_param("items", kItems, 1, 32));
-  made.params.push_back(device_param("pitch", {.gpu = 4, .cpu = 1}, 1, 32));
+  made.params.push_back(device_param("pitch", {.gpu = 16, .cpu = 1}, 1, 32));
   add_look_back(made);
   return made;
 }

@@ -19,8 +19,8 @@ struct Tuning {
   const char* rank = "ballot";
 };
 
-constexpr Tuning kKeys{8, 22, "ballot"};
-constexpr Tuning kPairs{8, 22, "ballot"};
+constexpr Tuning kKeys{8, 22, "atomics"};
+constexpr Tuning kPairs{16, 22, "ballot"};
 
 // Narrow warps make up the tile with more of them, and more items, to keep the statuses few.
 Tuning fitted(Tuning tuned, const Device& device) {
@@ -100,7 +100,7 @@ Variant variant(std::string name, std::string summary, bool pairs) {
        .defaults =
            [=](const Device& device) { return std::vector<Value>{fitted(tuned, device).rank}; },
        .choices = {"ballot", "match", "atomics"}});
-  made.params.push_back(integer_param("window", {4}, 1, 16));
+  made.params.push_back(integer_param("window", {8}, 1, 16));
   add_look_back(made);
   if (pairs) made.inputs.push_back(flat_input("x_values", ElementType::of<u32>()));
   return made;
