@@ -5,7 +5,7 @@
 
 layout(binding = 0) readonly buffer Seeds { uint seeds[]; };
 layout(binding = 1) writeonly buffer Y { uint y[]; };
-layout(binding = 2) writeonly buffer PathsInWarp { uint paths_in_warp[]; };
+layout(binding = 2) writeonly buffer Takers { uint takers[]; };
 layout(push_constant) uniform Args { uint n, paths, run, steps; };
 
 // Each path is a loop of its own, which the compiler cannot merge with the others.
@@ -18,9 +18,11 @@ void main() {
   const uint i = global_index();
   const uint path = i / run % paths;
   if (i < kWidth) {
-    uint taken = 0;
-    for (uint p = 0; p < paths; ++p) taken += any(path == p) ? 1 : 0;
-    if (i == 0) paths_in_warp[0] = taken;
+    const uint words = (kWidth + 31) / 32;
+    for (uint p = 0; p < paths; ++p) {
+      const uvec4 mask = subgroupBallot(path == p);
+      if (i < words) takers[p * words + i] = mask[i];
+    }
   }
 
   uint value = seeds[i % SEEDS];

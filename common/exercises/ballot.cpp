@@ -37,6 +37,20 @@ Facts facts(const Observation& seen) {
           fact("total", std::accumulate(counts.begin(), counts.end(), u64{0}))};
 }
 
+Picture picture(const Observation& seen) {
+  constexpr std::size_t kWarpsDrawn = 4;
+  const u32 width = seen.device.subgroup_size;
+  const auto counts = seen.output<u32>("counts");
+  Picture lines{
+      "X is a lane whose element is odd. Lane 0 is at the left, and is the mask's lowest bit."};
+  for (std::size_t warp = 0; warp < std::min(counts.size(), kWarpsDrawn); ++warp) {
+    const auto mask = seen.output<u32>("masks").subspan(warp * mask_words(width));
+    lines.push_back(fmt::format("warp {}  {}  mask {}, count {}", warp, draw_mask(mask, width),
+                                format_mask(mask, width), counts[warp]));
+  }
+  return lines;
+}
+
 Variant variant(std::string name, std::string summary, u32 (*generate)(Draw)) {
   return {.name = std::move(name),
           .summary = std::move(summary),
@@ -52,6 +66,8 @@ Exercise ballot() {
   Variant random =
       variant("random", "Random elements, or your own", [](Draw draw) { return draw.word(); });
   random.inputs = {flat_input("x", ElementType::of<u32>())};
+  random.picture = picture;
+  random.picture_params = {{"n", 1024}};
   return {
       "ballot",
       "__ballot_sync against subgroupBallot: which elements are odd",

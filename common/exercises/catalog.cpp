@@ -1,6 +1,7 @@
 #include "common/exercises/catalog.hpp"
 
 #include "common/exercises/ops/operation.hpp"
+#include "common/exercises/pitfalls/pitfall.hpp"
 
 namespace lanewise {
 namespace {
@@ -16,6 +17,9 @@ std::vector<Exercise> make_catalog() {
     all.push_back(make());
   }
   for (const ops::Operation& operation : ops::table()) all.push_back(ops::exercise_of(operation));
+  for (const auto table : {pitfalls::of_lanes, pitfalls::of_memory, pitfalls::of_numbers}) {
+    for (const pitfalls::Pitfall& pitfall : table()) all.push_back(pitfalls::exercise_of(pitfall));
+  }
   return all;
 }
 

@@ -2,6 +2,7 @@
 
 #include "common/exercises/catalog.hpp"
 #include "common/exercises/churn.hpp"
+#include "common/exercises/masks.hpp"
 
 namespace lanewise::exercises {
 namespace {
@@ -19,11 +20,34 @@ void build(PlanBuilder& plan, u32 run) {
   fill_periodically(plan.output<u32>("y", n), std::lcm(kSeeds, run * paths), [&](u32 i) {
     return churn_repeatedly(seeds[i % kSeeds], i / run % paths + 1, steps);
   });
-  plan.output<u32>("paths_in_warp", 1)[0] = std::min(paths, ceil_div(plan.width(), run));
-  plan.buffer("paths_in_warp").width_dependent = true;
+  const std::size_t words = mask_words(plan.width());
+  const auto takers = plan.output<u32>("takers", paths * words);
+  for (u32 lane = 0; lane < plan.width(); ++lane)
+    set_lane(takers.subspan(lane / run % paths * words), lane);
+  plan.buffer("takers").width_dependent = true;
   plan.launch({"divergence", "divergence", {{"SEEDS", std::to_string(kSeeds)}}},
-              {blocks_for(n, kBlock)}, {kBlock},
-              {"seeds", "y", "paths_in_warp", n, paths, run, steps});
+              {blocks_for(n, kBlock)}, {kBlock}, {"seeds", "y", "takers", n, paths, run, steps});
+}
+
+// A line for each path that the first warp takes.
+Picture taken_paths(const Observation& seen) {
+  const u32 width = seen.device.subgroup_size;
+  Picture lines;
+  for (i64 path = 0; path < seen.number("paths"); ++path) {
+    const std::string lanes =
+        draw_mask(seen.output<u32>("takers").subspan(path * mask_words(width)), width);
+    if (lanes.find('X') != std::string::npos)
+      lines.push_back(fmt::format("path {:2}  {}", path, lanes));
+  }
+  return lines;
+}
+
+Picture picture(const Observation& seen) {
+  Picture lines = taken_paths(seen);
+  lines.insert(
+      lines.begin(),
+      "The first warp runs these one after another. X is a lane that works; the others wait.");
+  return lines;
 }
 
 Variant variant(std::string name, std::string summary, u32 run, std::vector<Value> paths) {
@@ -35,10 +59,12 @@ Variant variant(std::string name, std::string summary, u32 run, std::vector<Valu
           .plan = [=](PlanBuilder& plan) { build(plan, run); },
           .facts =
               [](const Observation& seen) {
-                return Facts{fact("paths_in_warp", seen.output<u32>("paths_in_warp")[0])};
+                return Facts{fact("paths_in_warp", taken_paths(seen).size())};
               },
           .edges = crossed(crossed(edge_sizes("n", kBlock), "paths", {3, 32}), "steps", {7}),
-          .yardstick = Yardstick{Yardstick::Kind::slowdown, "paths", {{"paths", 1}}}};
+          .yardstick = Yardstick{Yardstick::Kind::slowdown, "paths", {{"paths", 1}}},
+          .picture = picture,
+          .picture_params = {{"paths", 4}, {"n", kBlock}}};
 }
 
 }  // namespace

@@ -46,6 +46,12 @@ struct Variant {
 
   // Named texts for `list --json`, from which docs are generated.
   std::map<std::string, std::string> about;
+
+  // For `explain`, which runs the first default case with `picture_params` changed.
+  std::function<Picture(const Observation&)> picture;
+  Settings picture_params;
+
+  bool naive = false;  // a lesson's port that is meant to go wrong
 };
 
 struct Exercise {

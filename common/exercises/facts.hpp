@@ -22,6 +22,9 @@ struct Fact {
 
 using Facts = std::vector<Fact>;
 
+// Lanes drawn from the device's output: a caption, and then lines for a fixed-width font.
+using Picture = std::vector<std::string>;
+
 // The value alone: "16064", "[120 68]".
 std::string to_string(const Fact& fact);
 

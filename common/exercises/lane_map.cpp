@@ -60,9 +60,13 @@ void build(PlanBuilder& plan) {
   plan.launch({"lane_map", "lane_map"}, {}, block, {"formula", "hardware"});
 }
 
-Facts facts(const Observation& seen) {
+Dim3 block_of(const Observation& seen) {
   const auto extent = [&](const char* axis) { return static_cast<u64>(seen.number(axis)); };
-  const Dim3 block{extent("x"), extent("y"), extent("z")};
+  return {extent("x"), extent("y"), extent("z")};
+}
+
+Facts facts(const Observation& seen) {
+  const Dim3 block = block_of(seen);
   const auto formula = seen.output<u32>("formula");
   const auto hardware = seen.output<u32>("hardware");
   bool agree = true;
@@ -75,6 +79,18 @@ Facts facts(const Observation& seen) {
           fact("lane", hardware[slot + 2]), fact("formula_holds", agree)};
 }
 
+Picture picture(const Observation& seen) {
+  const Dim3 block = block_of(seen);
+  const auto hardware = seen.output<u32>("hardware");
+  Picture lines{"Each thread's warp, as the hardware reports it: x runs across and y down."};
+  for (u64 y = 0; y < block.y; ++y) {
+    std::string& line = lines.emplace_back();
+    for (u64 x = 0; x < block.x; ++x)
+      line += fmt::format("{:3}", hardware[slot_of({x, y, 0}, block) + 1]);
+  }
+  return lines;
+}
+
 Variant variant(std::string name, std::string summary, std::array<i64, 3> block,
                 const std::vector<std::array<i64, 3>>& edges) {
   Variant made{
@@ -84,6 +100,7 @@ Variant variant(std::string name, std::string summary, std::array<i64, 3> block,
                  integer_param("z", {block[2]}, 1, 64)},
       .plan = build,
       .facts = facts};
+  if (block[1] > 1 && block[2] == 1) made.picture = picture;
   for (const auto& [x, y, z] : edges) made.edges.push_back({{"x", x}, {"y", y}, {"z", z}});
   return made;
 }

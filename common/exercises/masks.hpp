@@ -29,4 +29,11 @@ inline std::string format_mask(std::span<const u32> mask, u32 width) {
   return text;
 }
 
+// "X..X....", with lane 0 at the left.
+inline std::string draw_mask(std::span<const u32> mask, u32 width) {
+  std::string lanes;
+  for (u32 lane = 0; lane < width; ++lane) lanes += has_lane(mask, lane) ? 'X' : '.';
+  return lanes;
+}
+
 }  // namespace lanewise

@@ -1,3 +1,7 @@
+#include <fmt/core.h>
+
+#include <bit>
+
 #include "common/exercises/catalog.hpp"
 
 namespace lanewise::exercises {
@@ -44,6 +48,34 @@ Variant variant(std::string name, std::string summary, const std::string& method
           .yardstick = Yardstick{Yardstick::Kind::slowdown, "shuffle-down"}};
 }
 
+// A row for the lanes' first values, and one for each step.
+void build_steps(PlanBuilder& plan) {
+  const std::size_t width = plan.width();
+  const auto x = plan.input<u32>("x", width, random_integers(1, 3));
+  const auto rows = plan.output<u32>("rows", width * std::bit_width(width));
+  std::ranges::copy(x, rows.begin());
+  for (std::size_t i = width; i < rows.size(); ++i) {
+    const std::size_t offset = width >> (i / width);
+    rows[i] = rows[i - width] + rows[i - width + (i % width + offset < width ? offset : 0)];
+  }
+  plan.buffer("rows").width_dependent = true;
+  plan.launch({"warp_steps", "warp_steps"}, {1}, {width}, {"x", "rows"});
+}
+
+Picture draw_steps(const Observation& seen) {
+  const std::size_t width = seen.device.subgroup_size;
+  const auto rows = seen.output<u32>("rows");
+  Picture lines{
+      "The lanes' values before and after each step. Those that no longer matter are left out."};
+  for (std::size_t step = 0; step < rows.size() / width; ++step) {
+    std::string& line = lines.emplace_back();
+    for (const u32 value : rows.subspan(step * width, width >> step))
+      line += fmt::format("{:3}", value);
+    if (step > 0) line += fmt::format("  <- offset {}", width >> step);
+  }
+  return lines;
+}
+
 }  // namespace
 
 Exercise warp_reduce() {
@@ -53,7 +85,11 @@ Exercise warp_reduce() {
       {variant("shuffle-down", "Five __shfl_down_sync steps against subgroupShuffleDown",
                "shuffle_down"),
        variant("subgroup-add", "Five __shfl_down_sync steps against subgroupAdd", "builtin"),
-       variant("shared", "The same steps through shared memory, on both sides", "shared_memory")}};
+       variant("shared", "The same steps through shared memory, on both sides", "shared_memory"),
+       {.name = "steps",
+        .summary = "One warp's values after each shuffle",
+        .plan = build_steps,
+        .picture = draw_steps}}};
 }
 
 }  // namespace lanewise::exercises

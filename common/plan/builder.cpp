@@ -46,7 +46,7 @@ Buffer& PlanBuilder::buffer(std::string_view name) {
 
 Pass& PlanBuilder::launch(const Kernel& kernel, Dim3 grid, Dim3 block,
                           const std::vector<Argument>& args) {
-  return plan_.passes.emplace_back(builtin_pass(kernel, grid, block, args));
+  return launch(builtin_pass(kernel, grid, block, args));
 }
 
 void PlanBuilder::clear(const std::string& name) {

@@ -70,6 +70,7 @@ class PlanBuilder {
   Buffer& buffer(std::string_view name);
 
   Pass& launch(const Kernel& kernel, Dim3 grid, Dim3 block, const std::vector<Argument>& args);
+  Pass& launch(Pass pass) { return plan_.passes.emplace_back(std::move(pass)); }
 
   // A timed pass that sets a buffer of whole words to zero.
   void clear(const std::string& name);

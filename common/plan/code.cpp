@@ -8,13 +8,6 @@
 namespace lanewise {
 namespace {
 
-std::string_view embedded_text(const std::string& path) {
-  for (const auto& file : embedded_files()) {
-    if (file.path == path) return file.text;
-  }
-  throw InputError("{} is not built in; add the file and build again", path);
-}
-
 void add_headers(std::string_view text, const std::string& folder, std::vector<Source>& headers) {
   constexpr std::string_view kDirective = "#include \"";
   for (auto at = text.find(kDirective); at != std::string_view::npos;
@@ -69,6 +62,13 @@ std::string Code::fingerprint() const {
 std::string Code::compiled(std::string_view how,
                            const std::function<std::string()>& compile) const {
   return cacheable ? cached(fmt::format("{}\n{}", how, fingerprint()), compile) : compile();
+}
+
+std::string_view embedded_text(const std::string& path) {
+  for (const auto& file : embedded_files()) {
+    if (file.path == path) return file.text;
+  }
+  throw InputError("{} is not built in; add the file and build again", path);
 }
 
 Code embedded_code(const std::string& path, std::string entry, Defines defines) {

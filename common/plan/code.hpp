@@ -58,8 +58,9 @@ struct EmbeddedFile {
   std::string_view text;
 };
 
-// Every kernel, shader and header, as built into the binary.
+// Every kernel, shader, header and text, as built into the binary.
 std::span<const EmbeddedFile> embedded_files();
+std::string_view embedded_text(const std::string& path);
 
 // An embedded source, with the headers that it includes from the `include` folder beside it.
 Code embedded_code(const std::string& path, std::string entry, Defines defines);

@@ -25,10 +25,10 @@ std::string describe_element(const std::string& buffer, const WrongElement& elem
 
 }  // namespace
 
-Lines describe_findings(const std::vector<Finding>& findings) {
+Lines describe_findings(const std::vector<Finding>& findings, Tone tone) {
   Lines lines;
   for (const Finding& finding : findings) {
-    lines.push_back({fmt::format("{}: {}", to_string(finding.kind), finding.message), Tone::bad});
+    lines.push_back({fmt::format("{}: {}", to_string(finding.kind), finding.message), tone});
     if (!finding.explanation) continue;
     const auto add = [&](const std::string& text) { lines.push_back({"  " + text}); };
     const Explanation& explanation = *finding.explanation;

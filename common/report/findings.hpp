@@ -12,7 +12,7 @@ namespace lanewise {
 using Lines = std::vector<Table::Cell>;
 
 // Each finding with its explanation.
-Lines describe_findings(const std::vector<Finding>& findings);
+Lines describe_findings(const std::vector<Finding>& findings, Tone tone = Tone::bad);
 
 // The notes, the smallest failing sizes and the command that replays them.
 Lines describe_follow_up(const Result& result);

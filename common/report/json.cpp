@@ -284,6 +284,7 @@ struct Codec<Result> {
     field("params", result.params);
     field("edge", result.edge);
     field("facts", result.facts);
+    field("picture", result.picture);
     field("cuda", result.sides.cuda);
     field("vulkan", result.sides.vulkan);
     field("ratio", result.ratio);

@@ -13,6 +13,8 @@ std::string_view to_string(Status status) {
     case Status::mismatch: return "mismatch";
     case Status::skipped: return "skipped";
     case Status::error: return "error";
+    case Status::shown: return "shown";
+    case Status::not_shown: return "not-shown";
   }
   return {};
 }

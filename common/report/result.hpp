@@ -18,7 +18,17 @@
 
 namespace lanewise {
 
-enum class Status { identical, equivalent, one_sided, unchecked, mismatch, skipped, error };
+enum class Status {
+  identical,
+  equivalent,
+  one_sided,
+  unchecked,
+  mismatch,
+  skipped,
+  error,
+  shown,  // a lesson's naive port went wrong, which counts as passed; it keeps its findings
+  not_shown,
+};
 
 std::string_view to_string(Status status);
 std::string_view to_string(FindingKind kind);
@@ -66,6 +76,7 @@ struct Result {
   Settings params;
   bool edge = false;
   Facts facts;
+  Picture picture;
   PerApi<std::optional<SideResult>> sides;
   std::optional<Interval> ratio;  // Vulkan's time over CUDA's
   std::optional<BaselineResult> baseline;

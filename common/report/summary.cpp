@@ -87,7 +87,7 @@ Cell bandwidth_cell(const std::optional<SideResult>& side) {
 std::vector<Cell> remarks(const Result& result) {
   std::vector<Cell> lines{{result.reason, tone_of(result.status)}};
   const auto add = [&](const Lines& more) { lines.insert(lines.end(), more.begin(), more.end()); };
-  add(describe_findings(result.findings));
+  add(describe_findings(result.findings, result.status == Status::shown ? Tone::plain : Tone::bad));
   for (const Api api : kApis) {
     if (result.sides[api]) lines.push_back({format_passes(*result.sides[api], api), Tone::dim});
   }

@@ -44,12 +44,33 @@ void save(const ObservedSide& side, const std::filesystem::path& folder,
   }
 }
 
+std::vector<Finding> launches_over_limit(const Plan& plan, const Device& vulkan) {
+  try {
+    for (const Pass& pass : plan.passes) require_within_limits(*pass.vulkan, vulkan);
+    return {};
+  } catch (const Unsupported& cause) {
+    return {{.kind = FindingKind::over_limit, .message = fmt::format("Vulkan: {}", cause.what())}};
+  }
+}
+
+// Only the shader is meant to go wrong: a kernel that does is still a mismatch.
+Status naive_status(const Trial& trial, const Result& result) {
+  if (!result.sides.vulkan || trial.has_findings(Api::cuda)) return result.status;
+  return trial.has_findings(Api::vulkan) ? Status::shown : Status::not_shown;
+}
+
 Result attempt(Rig& rig, const Case& request) {
+  const Variant& variant = variant_of(request);
   Plan plan = plan_case(request, rig.device());
+  if (const auto& vulkan = rig.system().devices.vulkan; variant.naive && vulkan) {
+    auto findings = launches_over_limit(plan, *vulkan);
+    if (!findings.empty())
+      return named({.status = Status::shown, .findings = std::move(findings)}, request);
+  }
   plan.host_visible = rig.system().host_visible;
   Trial trial(rig, plan);
   if (request.timed) {
-    for (const auto& build : variant_of(request).controls) {
+    for (const auto& build : variant.controls) {
       PlanBuilder builder(rig.device(), request.params, request.seed);
       build(builder);
       Plan control = std::move(builder).finish();
@@ -59,10 +80,13 @@ Result attempt(Rig& rig, const Case& request) {
     trial.time();
   }
   Result result = trial.result();
+  if (variant.naive) result.status = naive_status(trial, result);
 
   const Observation observation{rig.device(), request.params, trial.observed()};
-  const auto& facts = variant_of(request).facts;
-  if (facts && result.findings.empty()) result.facts = facts(observation);
+  if (result.findings.empty()) {
+    if (variant.facts) result.facts = variant.facts(observation);
+    if (variant.picture) result.picture = variant.picture(observation);
+  }
   if (request.save_to) {
     const auto folder = std::filesystem::path(*request.save_to) / request.name();
     for (const ObservedSide& side : observation.sides)

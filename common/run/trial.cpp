@@ -164,6 +164,12 @@ bool Trial::has_findings() const {
          (baseline_ && failed(*baseline_));
 }
 
+bool Trial::has_findings(Api api) const {
+  return std::ranges::any_of(sides_, [&](const Entry& side) {
+    return side.api == api && !side.contestant.findings().empty();
+  });
+}
+
 std::vector<Finding> Trial::findings() const {
   std::vector<Finding> all;
   const auto add = [&](const Entry& entry) {

@@ -27,6 +27,8 @@ class Trial {
 
   [[nodiscard]] std::vector<ObservedSide> observed() const;
 
+  [[nodiscard]] bool has_findings(Api api) const;
+
  private:
   struct Entry {
     Api api;

@@ -11,14 +11,15 @@
 #define SIXTEEN_PATHS(p) FOUR_PATHS(p) FOUR_PATHS(p + 4) FOUR_PATHS(p + 8) FOUR_PATHS(p + 12)
 
 // `run` neighbouring threads take the same path.
-__global__ void divergence(const unsigned* seeds, unsigned* y, unsigned* paths_in_warp, unsigned n,
+__global__ void divergence(const unsigned* seeds, unsigned* y, unsigned* takers, unsigned n,
                            unsigned paths, unsigned run, unsigned steps) {
   const unsigned i = global_index();
   const unsigned path = i / run % paths;
   if (i < kWidth) {
-    unsigned taken = 0;
-    for (unsigned p = 0; p < paths; ++p) taken += __any_sync(kAllLanes, path == p) ? 1 : 0;
-    if (i == 0) paths_in_warp[0] = taken;
+    for (unsigned p = 0; p < paths; ++p) {
+      const unsigned mask = __ballot_sync(kAllLanes, path == p);
+      if (i == 0) takers[p] = mask;
+    }
   }
 
   unsigned value = seeds[i % SEEDS];
