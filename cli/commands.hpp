@@ -27,6 +27,7 @@ struct RunOptions {
 struct NewOptions {
   std::string folder;
   std::vector<std::string> sources;
+  std::optional<std::string> exercise;
 };
 
 struct ListOptions {
@@ -37,6 +38,7 @@ struct ListOptions {
 // `run`, and `check` when the selection is not timed.
 ExitCode run(const RunOptions& options);
 ExitCode new_pair(const NewOptions& options);
+ExitCode explain(const std::string& name);
 ExitCode list(const ListOptions& options);
 ExitCode devices(const std::optional<std::string>& json);
 

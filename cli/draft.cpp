@@ -8,6 +8,7 @@
 #include "common/error.hpp"
 #include "common/pair/expression.hpp"
 #include "common/pair/sources.hpp"
+#include "common/pair/toml.hpp"
 #include "common/text.hpp"
 #include "cuda/backend/compiler.hpp"
 #include "vulkan/reflection.hpp"
@@ -19,15 +20,6 @@ namespace fs = std::filesystem;
 
 constexpr u64 kOpenBlock = 128;  // for a shader that leaves its local size open
 constexpr i64 kGuessedSize = 1000;
-
-std::string toml_string(std::string_view text) {
-  std::string quoted = "\"";
-  for (const char letter : text) {
-    const bool is_plain = static_cast<u8>(letter) >= ' ' && letter != '"' && letter != '\\';
-    quoted += is_plain ? std::string(1, letter) : fmt::format("\\u{:04x}", static_cast<u8>(letter));
-  }
-  return quoted + '"';
-}
 
 struct KernelOutline {
   std::vector<cuda::Entry> entries;  // none, if it has only templates or there is no compiler

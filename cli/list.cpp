@@ -2,6 +2,7 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/commands.hpp"
+#include "common/course/specimen.hpp"
 #include "common/report/json.hpp"
 #include "common/report/terminal.hpp"
 #include "common/text.hpp"
@@ -11,9 +12,10 @@ namespace {
 
 // `list` opens no device, and shows the defaults of a GPU on which everything fits.
 std::vector<Value> defaults_of(const Param& param) {
-  constexpr u64 kPlenty = std::numeric_limits<u64>::max();
-  return param.defaults(
-      {.subgroup_size = 32, .memory_bytes = kPlenty, .max_buffer_bytes = kPlenty});
+  Device gpu = nominal_device();
+  gpu.kind = DeviceKind::discrete;
+  gpu.memory_bytes = gpu.max_buffer_bytes = std::numeric_limits<u64>::max();
+  return param.defaults(gpu);
 }
 
 std::string describe_defaults(const Param& param) {

@@ -18,6 +18,8 @@ constexpr const char* kFooter = R"(Examples:
   lanewise run invert --input image=photo.png --save out
   lanewise check 'warp-*' --validate --json results.json
   lanewise new my-pair && lanewise check my-pair --portability
+  lanewise explain pitfall-32-lanes
+  lanewise new repair --from pitfall-32-lanes && lanewise check repair
 
 Exit codes: 0 passed, 1 a mismatch or a portability finding, 2 bad usage or input,
 3 the environment or a device failed.)";
@@ -108,8 +110,12 @@ void add_check_options(CLI::App& command, RunOptions& options) {
 
 void add_new_options(CLI::App& command, NewOptions& options) {
   command.add_option("DIR", options.folder, "The folder to write it in")->required();
+  CLI::Option* from =
+      add_text(command, "--from", "NAME", "Copy out an exercise or a lesson instead",
+               [&](const std::string& text) { options.exercise = text; });
   command.add_option("--from-sources", options.sources, "Draft a manifest for these instead")
       ->expected(2)
+      ->excludes(from)
       ->option_text("KERNEL.cu SHADER.comp");
 }
 
@@ -134,6 +140,7 @@ ExitCode dispatch(int argc, char** argv) {
   NewOptions new_options;
   ListOptions list_options;
   std::optional<std::string> devices_json;
+  std::string lesson;
 
   add_run_options(*app.add_subcommand("run", "Check, then time")->callback([&] {
     run_options.selection.timed = true;
@@ -148,6 +155,10 @@ ExitCode dispatch(int argc, char** argv) {
     code = new_pair(new_options);
   }),
                   new_options);
+  app.add_subcommand("explain", "Show a lesson, with both sources side by side")
+      ->callback([&] { code = explain(lesson); })
+      ->add_option("NAME", lesson, "exercise or exercise/variant, as `lanewise list` shows them")
+      ->required();
   CLI::App& lister = *app.add_subcommand("list", "Show the exercises")->callback([&] {
     code = list(list_options);
   });

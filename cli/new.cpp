@@ -1,13 +1,14 @@
 #include <filesystem>
-#include <map>
 
 #include "cli/commands.hpp"
 #include "cli/draft.hpp"
+#include "common/course/copy_out.hpp"
 #include "common/io/files.hpp"
 #include "common/io/npy.hpp"
 #include "common/pair/manifest.hpp"
 #include "common/report/terminal.hpp"
 #include "common/text.hpp"
+#include "common/worker/worker.hpp"
 
 namespace lanewise::cli {
 namespace {
@@ -71,19 +72,24 @@ void require_absent(const fs::path& path) {
   require_writable(path);
 }
 
-void write_starter(const fs::path& folder) {
-  const std::map<std::string, std::string> texts{
-      {kManifestName, fmt::format(kStarterManifest, kStarterCount, kStarterExpected)},
-      {"square.cu", kStarterKernel},
-      {"square.comp", kStarterShader}};
-  for (const auto& [name, text] : texts) require_absent(folder / name);
-  require_absent(folder / kStarterExpected);
-
+PairFiles starter() {
   Bytes squares(kStarterCount * sizeof(u32));
   for (u32 i = 0; i < kStarterCount; ++i) writable_as<u32>(squares)[i] = i * i;
-  write_npy(folder / kStarterExpected,
-            {ElementType::of<u32>(), {kStarterCount}, std::make_shared<Bytes>(std::move(squares))});
-  for (const auto& [name, text] : texts) write_file(folder / name, {bytes_of(text)});
+  const Array expected{
+      ElementType::of<u32>(), {kStarterCount}, std::make_shared<Bytes>(std::move(squares))};
+  return {{{kManifestName, fmt::format(kStarterManifest, kStarterCount, kStarterExpected)},
+           {"square.cu", kStarterKernel},
+           {"square.comp", kStarterShader}},
+          {{kStarterExpected, expected}}};
+}
+
+PairFiles files_for(const NewOptions& options) {
+  if (options.exercise) {
+    const NamedVariant named = match_one_exercise(*options.exercise).front();
+    return copy_out(named, Worker().open().planning_device());
+  }
+  if (options.sources.empty()) return starter();
+  return {{{kManifestName, draft_manifest(options.sources, options.folder)}}};
 }
 
 }  // namespace
@@ -92,16 +98,15 @@ ExitCode new_pair(const NewOptions& options) {
   const fs::path folder = options.folder;
   if (folder.empty()) throw InputError("DIR is empty; name the folder to write");
   require_absent(folder / kManifestName);
-  const bool drafts = !options.sources.empty();
-  if (drafts) {
-    write_file(folder / kManifestName, {bytes_of(draft_manifest(options.sources, folder))});
-  } else {
-    write_starter(folder);
-  }
+  const PairFiles files = files_for(options);
+  for (const auto& [name, array] : files.arrays) require_absent(folder / name);
+  for (const auto& [name, text] : files.texts) require_absent(folder / name);
+  for (const auto& [name, array] : files.arrays) write_npy(folder / name, array);
+  for (const auto& [name, text] : files.texts) write_file(folder / name, {bytes_of(text)});
   write_standard_output(Style{}.paragraph(
       Tone::plain,
       fmt::format("Wrote {}. {}: lanewise check {}", (folder / kManifestName).string(),
-                  drafts ? "Correct the lines marked CHECK, then" : "Next",
+                  options.sources.empty() ? "Next" : "Correct the lines marked CHECK, then",
                   shell_word(options.folder)),
       0));
   return ExitCode::passed;

@@ -82,7 +82,7 @@ TEST(Catalog, EveryKernelCompiles) {
     EXPECT_FALSE(cuda::compile(code, 90).cubin.empty()) << code.entry;
   };
   for (const Case& request : all_cases()) {
-    for (const Pass& pass : plan_case(request, small_device()).passes) compile(pass.cuda->code);
+    for (const Pass& pass : plan_case(request, nominal_device()).passes) compile(pass.cuda->code);
   }
   compile(embedded_code("cuda/kernels/gate.cu", "gate", {}));
   compile(embedded_code("cuda/kernels/probe.cu", "count_lanes", {}));
@@ -98,7 +98,7 @@ TEST(Catalog, EveryKernelCompiles) {
 
 TEST(Catalog, EveryOutputHasAReferenceOrAStatedInvariant) {
   for (const Case& request : all_cases()) {
-    for (const Buffer& buffer : plan_case(request, small_device()).buffers) {
+    for (const Buffer& buffer : plan_case(request, nominal_device()).buffers) {
       if (buffer.role != Role::output) continue;
       EXPECT_TRUE(buffer.expected || std::holds_alternative<Invariant>(buffer.rule.test))
           << request.name();
@@ -114,7 +114,7 @@ TEST(Catalog, EveryCaseCanBePastedBack) {
     SelectionOptions pasted{.what = {request.name()}, .timed = true};
     for (const Setting& setting : request.params)
       pasted.sets.push_back(to_string(Settings{setting}));
-    const auto cases = Selection(pasted).cases(small_device());
+    const auto cases = Selection(pasted).cases(nominal_device());
     ASSERT_EQ(cases.size(), 1U) << request.name();
     EXPECT_EQ(cases[0].params, request.params) << request.name();
   }
@@ -122,7 +122,7 @@ TEST(Catalog, EveryCaseCanBePastedBack) {
 
 TEST(Catalog, TheSeedDecidesTheInput) {
   Case request{"vector-add", "plain", {{"n", 100}}};
-  const auto input = [&] { return *plan_case(request, small_device()).buffers[0].contents; };
+  const auto input = [&] { return *plan_case(request, nominal_device()).buffers[0].contents; };
   const Bytes first = input();
   EXPECT_EQ(input(), first);
   request.seed = 2;
@@ -130,7 +130,7 @@ TEST(Catalog, TheSeedDecidesTheInput) {
 }
 
 TEST(Catalog, DefaultSizesShrinkToFitTheDevice) {
-  Device gpu = small_device();
+  Device gpu = nominal_device();
   gpu.kind = DeviceKind::discrete;
   const auto default_n = [&] {
     return *find(Selection({.what = {"reduce/u32"}}).cases(gpu)[0].params, "n");

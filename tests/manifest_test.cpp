@@ -141,11 +141,11 @@ class Manifests : public testing::Test {
     write_text(folder / "skips-last/pair.toml",
                text.replace(text.find(old), old.size(), replacement));
     options.what = {folder / "skips-last"};
-    return Selection(options).cases(small_device());
+    return Selection(options).cases(nominal_device());
   }
 
   Plan plan(const std::string& old, const std::string& replacement, SelectionOptions options = {}) {
-    return plan_case(cases(old, replacement, std::move(options)).at(0), small_device());
+    return plan_case(cases(old, replacement, std::move(options)).at(0), nominal_device());
   }
 
   template <class T>
@@ -239,7 +239,7 @@ TEST_F(Manifests, SizesFollowAnInputFile) {
 TEST(Manifest, AnExpectedFileAnswersOnlyTheManifestsOwnProblem) {
   const auto planned = [](const std::string& set) {
     const Selection selection({.what = {"tests/pairs/block-sum"}, .sets = {set}});
-    return plan_case(selection.cases(small_device()).at(0), small_device());
+    return plan_case(selection.cases(nominal_device()).at(0), nominal_device());
   };
   EXPECT_TRUE(planned("n=10007").buffers[1].expected);
   EXPECT_FALSE(planned("n=10006").buffers[1].expected);
@@ -266,8 +266,8 @@ TEST(Manifest, EveryStoredKernelCompilesAndTakesItsArguments) {
   for (const char* root : {"tests/pairs", "examples"}) {
     for (const auto& file : std::filesystem::recursive_directory_iterator(root)) {
       if (file.path().extension() != ".toml") continue;
-      const Case request = Selection({.what = {file.path()}}).cases(small_device()).at(0);
-      expect_arguments_fit(plan_case(request, small_device()));
+      const Case request = Selection({.what = {file.path()}}).cases(nominal_device()).at(0);
+      expect_arguments_fit(plan_case(request, nominal_device()));
       ++pairs;
     }
   }
@@ -278,9 +278,9 @@ TEST(Manifest, BuiltInKernelsPassTheSameCheckOfArguments) {
   std::set<std::string> seen;
   for (const Case& request : all_cases()) {
     if (!seen.insert(request.name()).second) continue;
-    expect_arguments_fit(plan_case(request, small_device()));
+    expect_arguments_fit(plan_case(request, nominal_device()));
     for (const auto& build : match_variants({request.name()}).at(0).variant->controls) {
-      PlanBuilder control(small_device(), request.params, request.seed);
+      PlanBuilder control(nominal_device(), request.params, request.seed);
       build(control);
       expect_arguments_fit(std::move(control).finish());
     }

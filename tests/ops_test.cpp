@@ -14,11 +14,11 @@ namespace {
 // Each operation with each of its types, on a device of 32 lanes.
 std::vector<Case> latency_cases() {
   return Selection({.what = {"op-*"}, .sets = {"mode=latency", "rounds=8", "steps=16"}})
-      .cases(small_device());
+      .cases(nominal_device());
 }
 
 Bytes expected(const Case& request, const char* buffer) {
-  const Plan plan = plan_case(request, small_device());
+  const Plan plan = plan_case(request, nominal_device());
   return *plan.buffers[index_of(plan.buffers, buffer)].expected;
 }
 
@@ -31,7 +31,7 @@ TEST(Ops, OneWrongStepAnywhereChangesTheResult) {
         operation.reference(warp, results);
         if ((*step)++ == faulty_step) results[1] ^= 1;
       };
-      PlanBuilder builder(small_device(),
+      PlanBuilder builder(nominal_device(),
                           {{"type", type}, {"mode", "latency"}, {"rounds", 64}, {"steps", 16}}, 1);
       ops::exercise_of(faulty).variants.front().plan(builder);
       return *builder.buffer("y").expected;
@@ -81,7 +81,7 @@ TEST(Ops, TheCostLeavesOutTheLaunchAndTheLoop) {
       made.samples.emplace_back(12, std::vector{launch + time});
     return made;
   };
-  const Device device = small_device();
+  const Device device = nominal_device();
   const Settings params{{"mode", "latency"}, {"rounds", 100}, {"steps", 10}};
   const Result result{
       .facts = match_variants({"op-shuffle"})

@@ -26,17 +26,6 @@ Rig& rig() {
 // Before exit, when the drivers' own destructors may already have run.
 void close_rig() { shared_rig.reset(); }
 
-Device small_device() {
-  return {.kind = DeviceKind::cpu,
-          .subgroup_size = 32,
-          .memory_bytes = u64{2} << 30,
-          .max_buffer_bytes = u64{128} << 20,
-          .max_shared_bytes = u64{48} << 10,
-          .max_block_threads = 1024,
-          .max_block = {1024, 1024, 64},
-          .max_grid = {65535, 65535, 65535}};
-}
-
 std::vector<Case> all_cases(const Device& device) {
   return Selection({.what = {"*"}}).cases(device);
 }

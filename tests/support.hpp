@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "common/course/specimen.hpp"
 #include "common/io/temp_folder.hpp"
 #include "common/report/result.hpp"
 #include "common/run/rig.hpp"
@@ -35,11 +36,8 @@ namespace lanewise::test {
 Rig& rig();
 void close_rig();
 
-// Stands in where cases must be listed before any device is open. Its default sizes are small.
-Device small_device();
-
 // Every case of `check`, edge sizes included, with the defaults for `device`.
-std::vector<Case> all_cases(const Device& device = small_device());
+std::vector<Case> all_cases(const Device& device = nominal_device());
 
 // The one case that `what` and `sets` select on the device under test.
 Case case_of(const std::string& what, const std::vector<std::string>& sets = {});

@@ -22,15 +22,12 @@ Source with_defines(const Code& code) {
 
 }  // namespace
 
-Listing listing_of(const Exercise& exercise, const Variant& variant) {
+Listing listing_of(const Exercise& /*exercise*/, const Variant& variant) {
   const Plan plan = specimen_plan(variant, nominal_device());
-  // An exercise's own work comes after any clear or count that prepares for it.
-  for (auto pass = plan.passes.rbegin(); pass != plan.passes.rend(); ++pass) {
-    if (pass->cuda && pass->vulkan)
-      return {with_defines(pass->cuda->code), with_defines(pass->vulkan->code)};
-  }
-  return {with_defines(plan.passes.back().cuda.value().code),
-          {"", fmt::format("// {}/{} has no shader.\n", exercise.name, variant.name)}};
+  // An exercise's own file comes after any clear or count that prepares for it.
+  const auto file_of = [](const Pass& pass) { return pass.cuda->code.source.name; };
+  const Pass& first = *std::ranges::find(plan.passes, file_of(plan.passes.back()), file_of);
+  return {with_defines(first.cuda->code), with_defines(first.vulkan->code)};
 }
 
 }  // namespace lanewise

@@ -6,7 +6,7 @@
 
 namespace lanewise {
 
-// Has 32 lanes and a desktop GPU's limits, for where no device is open.
+// For where no device is open: 32 lanes and a desktop's limits, with a CPU driver's small sizes.
 Device nominal_device();
 
 // The first default case on a CPU driver, with `n` cut down.

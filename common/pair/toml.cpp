@@ -116,4 +116,15 @@ Node read_toml(const std::filesystem::path& path) {
   }
 }
 
+std::string toml_string(std::string_view text) {
+  std::string quoted = "\"";
+  for (const char letter : text) {
+    const bool is_plain =
+        static_cast<unsigned char>(letter) >= ' ' && letter != '"' && letter != '\\';
+    quoted += is_plain ? std::string(1, letter)
+                       : fmt::format("\\u{:04x}", static_cast<unsigned char>(letter));
+  }
+  return quoted + '"';
+}
+
 }  // namespace lanewise

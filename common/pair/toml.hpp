@@ -41,4 +41,7 @@ struct Node {
 
 Node read_toml(const std::filesystem::path& path);
 
+// In quotes, with whatever needs it escaped.
+std::string toml_string(std::string_view text);
+
 }  // namespace lanewise

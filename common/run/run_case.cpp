@@ -81,6 +81,9 @@ Result attempt(Rig& rig, const Case& request) {
   }
   Result result = trial.result();
   if (variant.naive) result.status = naive_status(trial, result);
+  if (result.status == Status::mismatch || result.status == Status::unchecked) {
+    std::ranges::move(trial.caveats(), std::back_inserter(result.notes));
+  }
 
   const Observation observation{rig.device(), request.params, trial.observed()};
   if (result.findings.empty()) {

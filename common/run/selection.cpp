@@ -65,6 +65,15 @@ std::vector<NamedVariant> match_variants(const std::vector<std::string>& pattern
   return matched;
 }
 
+std::vector<NamedVariant> match_one_exercise(const std::string& pattern) {
+  std::vector<NamedVariant> matched = match_variants({pattern});
+  if (matched.front().exercise != matched.back().exercise) {
+    throw InputError("'{}' matches several exercises; name one, such as {}", pattern,
+                     matched.front().exercise->name);
+  }
+  return matched;
+}
+
 Selection::Selection(SelectionOptions options) : options_(std::move(options)) {
   std::vector<std::string> patterns;
   for (const std::string& what : options_.what) {

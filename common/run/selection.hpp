@@ -22,6 +22,9 @@ struct NamedVariant {
 // Each pattern is `exercise`, `exercise/variant` or a glob of either, and must match something.
 std::vector<NamedVariant> match_variants(const std::vector<std::string>& patterns);
 
+// Likewise, for a command that is about a single exercise.
+std::vector<NamedVariant> match_one_exercise(const std::string& pattern);
+
 // The words of a command line that say what to run.
 struct SelectionOptions {
   std::vector<std::string> what;

@@ -117,9 +117,7 @@ std::vector<std::string> Trial::caveats() const {
 Result Trial::result() const {
   Result result{.rules = loose_rules(), .findings = findings(), .notes = notes_};
   result.status = result.findings.empty() ? passing_status() : Status::mismatch;
-  if (result.status == Status::mismatch || result.status == Status::unchecked) {
-    std::ranges::move(caveats(), std::back_inserter(result.notes));
-  }
+
   for (const Entry& side : sides_) result.sides[side.api] = side_result(side);
   if (sides_.size() > 1 && sides_.front().rounds) {
     result.ratio = ratio_of_medians(*sides_.back().rounds, *sides_.front().rounds);

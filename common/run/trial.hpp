@@ -29,6 +29,9 @@ class Trial {
 
   [[nodiscard]] bool has_findings(Api api) const;
 
+  // The driver's known faults that the shaders could meet.
+  [[nodiscard]] std::vector<std::string> caveats() const;
+
  private:
   struct Entry {
     Api api;
@@ -40,7 +43,7 @@ class Trial {
   [[nodiscard]] std::vector<KernelStats> stats(const Entry& side) const;
   [[nodiscard]] std::vector<PassTime> time_passes(const Entry& side, const Rounds& whole) const;
   [[nodiscard]] bool has_findings() const;
-  [[nodiscard]] std::vector<std::string> caveats() const;
+
   void enter_sides();
   void enter_baseline();
   [[nodiscard]] std::vector<Finding> findings() const;
