@@ -7,6 +7,12 @@
 #extension GL_KHR_shader_subgroup_clustered : require
 #extension GL_KHR_shader_subgroup_quad : require
 #extension GL_NV_shader_subgroup_partitioned : require
+#if UNIFORM_FLOW
+#extension GL_EXT_subgroup_uniform_control_flow : require
+#define FLOW [[subgroup_uniform_control_flow]]
+#else
+#define FLOW
+#endif
 #include "typed.glsl"
 
 // Each thread's constants. They come from memory, so the compiler knows nothing of the operands.
@@ -34,7 +40,7 @@ uvec2 apply(uint state, Constants own) {
   return words_of(OP);
 }
 
-void main() {
+void main() FLOW {
   const Constants own = constants[thread_index()];
   reset_counter();
   uint state = own.seed;

@@ -12,8 +12,8 @@ namespace lanewise::test {
 namespace {
 
 // Each operation with each of its types, on a device of 32 lanes.
-std::vector<Case> latency_cases() {
-  return Selection({.what = {"op-*"}, .sets = {"mode=latency", "rounds=8", "steps=16"}})
+std::vector<Case> throughput_cases() {
+  return Selection({.what = {"op-*"}, .sets = {"mode=throughput", "rounds=8", "steps=16"}})
       .cases(nominal_device());
 }
 
@@ -48,7 +48,7 @@ TEST(Ops, OneWrongStepAnywhereChangesTheResult) {
 // Only those that are the same operation under two names may agree.
 TEST(Ops, NoTwoOperationsHaveTheSameResult) {
   std::map<std::pair<Bytes, std::string>, std::set<std::string>> by_result;
-  for (const Case& request : latency_cases())
+  for (const Case& request : throughput_cases())
     by_result[{expected(request, "y"), to_string(request.params)}].insert(request.exercise);
   std::set<std::set<std::string>> alike;
   for (const auto& [result, names] : by_result) {

@@ -17,6 +17,8 @@ struct Features::Chain {
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_SM_BUILTINS_FEATURES_NV};
   VkPhysicalDeviceShaderClockFeaturesKHR clock{
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_CLOCK_FEATURES_KHR};
+  VkPhysicalDeviceShaderSubgroupUniformControlFlowFeaturesKHR flow{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_SUBGROUP_UNIFORM_CONTROL_FLOW_FEATURES_KHR};
   VkPhysicalDevicePipelineExecutablePropertiesFeaturesKHR statistics{
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PIPELINE_EXECUTABLE_PROPERTIES_FEATURES_KHR};
 
@@ -28,6 +30,8 @@ struct Features::Chain {
     if (extensions.contains(VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME)) chain(head, atomics);
     if (extensions.contains(VK_NV_SHADER_SM_BUILTINS_EXTENSION_NAME)) chain(head, sm);
     if (extensions.contains(VK_KHR_SHADER_CLOCK_EXTENSION_NAME)) chain(head, clock);
+    if (extensions.contains(VK_KHR_SHADER_SUBGROUP_UNIFORM_CONTROL_FLOW_EXTENSION_NAME))
+      chain(head, flow);
     if (extensions.contains(VK_KHR_PIPELINE_EXECUTABLE_PROPERTIES_EXTENSION_NAME))
       chain(head, statistics);
   }
@@ -37,10 +41,12 @@ namespace {
 
 constexpr auto kNone = spv::CapabilityMax;
 
-constexpr std::array kExtensions{
-    VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME, VK_NV_SHADER_SM_BUILTINS_EXTENSION_NAME,
-    VK_KHR_SHADER_CLOCK_EXTENSION_NAME, VK_KHR_PIPELINE_EXECUTABLE_PROPERTIES_EXTENSION_NAME,
-    VK_NV_SHADER_SUBGROUP_PARTITIONED_EXTENSION_NAME};
+constexpr std::array kExtensions{VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME,
+                                 VK_NV_SHADER_SM_BUILTINS_EXTENSION_NAME,
+                                 VK_KHR_SHADER_CLOCK_EXTENSION_NAME,
+                                 VK_KHR_PIPELINE_EXECUTABLE_PROPERTIES_EXTENSION_NAME,
+                                 VK_NV_SHADER_SUBGROUP_PARTITIONED_EXTENSION_NAME,
+                                 VK_KHR_SHADER_SUBGROUP_UNIFORM_CONTROL_FLOW_EXTENSION_NAME};
 
 struct Switch {
   const char* name;
@@ -94,6 +100,7 @@ constexpr std::array kSwitches{
     LANEWISE_SWITCH(sm, shaderSMBuiltins, spv::CapabilityShaderSMBuiltinsNV),
     LANEWISE_SWITCH(clock, shaderSubgroupClock, spv::CapabilityShaderClockKHR),
     LANEWISE_SWITCH(clock, shaderDeviceClock, kNone),
+    LANEWISE_SWITCH(flow, shaderSubgroupUniformControlFlow, kNone),
     LANEWISE_SWITCH(statistics, pipelineExecutableInfo, kNone),
 };
 

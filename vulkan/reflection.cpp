@@ -122,6 +122,9 @@ class Reflector : private spirv_cross::Compiler {
         ir.get_spirv_version() >= kSpirvOfVulkan13) {
       found_.features.insert("maintenance4");
     }
+    if (get_entry_point().flags.get(spv::ExecutionModeSubgroupUniformControlFlowKHR)) {
+      found_.features.insert("shaderSubgroupUniformControlFlow");
+    }
     if (launch_.shader.subgroup_size) found_.features.insert("subgroupSizeControl");
     if (launch_.shader.full_subgroups == true) found_.features.insert("computeFullSubgroups");
     found_.extensions.insert(get_declared_extensions().begin(), get_declared_extensions().end());

@@ -33,6 +33,13 @@ Geometry geometry(const Operation& operation, const Device& device, bool latency
   return {kBlock, device.is_cpu() ? 4 : kBlocksPerSm * device.sm_count.value_or(64)};
 }
 
+// The rounds that a slow operation can afford on a full card would be lost, in one warp, among the
+// clock's ticks.
+u32 rounds_in(const Operation& operation, bool latency, i64 rounds) {
+  constexpr i64 kFewestForLatency = 16;
+  return static_cast<u32>(rounds * (latency ? ceil_div(kFewestForLatency, operation.rounds) : 1));
+}
+
 std::vector<Constants> add_constants(PlanBuilder& plan, const Operation& operation,
                                      ElementType type, u32 block) {
   constexpr std::size_t kWords = sizeof(Constants) / sizeof(u64);
@@ -107,8 +114,7 @@ class Simulation {
   std::vector<u32> sources_;
 };
 
-void build(PlanBuilder& plan, const Operation& operation, const std::string& glsl, u32 rounds,
-           u32 steps) {
+void build(PlanBuilder& plan, const Operation& operation, const Form& form, u32 rounds, u32 steps) {
   const ElementType type = type_named(plan.text("type"));
   const auto [block, blocks] = geometry(operation, plan.device(), plan.text("mode") == "latency");
   const std::size_t threads = std::size_t{block} * blocks;
@@ -134,7 +140,8 @@ void build(PlanBuilder& plan, const Operation& operation, const std::string& gls
   Pass& pass = plan.launch({"op", "chain", defines}, {blocks}, {block},
                            {"constants", "y", "first", "counters", rounds});
   pass.cuda->code.defines["OP"] = operation.cuda;
-  pass.vulkan->code.defines["OP"] = glsl;
+  pass.vulkan->code.defines["OP"] = form.glsl;
+  pass.vulkan->code.defines["UNIFORM_FLOW"] = form.uniform_flow ? "1" : "0";
 }
 
 // The loop without the operation. In a chain, the two instructions that link the steps add their
@@ -146,7 +153,8 @@ void build_loop(PlanBuilder& plan, bool spans_block, u32 rounds) {
       .reference = [](const Warp& warp,
                       auto results) { std::ranges::copy(warp.operands, results.begin()); },
       .spans_block = spans_block};
-  build(plan, nothing, "v", rounds, plan.text("mode") == "latency" ? plan.number("steps") : 0);
+  build(plan, nothing, {.glsl = "v"}, rounds,
+        plan.text("mode") == "latency" ? plan.number("steps") : 0);
 }
 
 // The order in which a side's plans are timed.
@@ -163,8 +171,8 @@ Facts facts(const Operation& operation, const Observation& seen) {
   const double warps =
       latency ? 1
               : 1.0 * block * blocks / seen.device.subgroup_size / seen.device.sm_count.value_or(1);
-  const double operations =
-      warps * static_cast<double>(seen.number("rounds") * seen.number("steps"));
+  const double operations = warps * rounds_in(operation, latency, seen.number("rounds")) *
+                            static_cast<double>(seen.number("steps"));
 
   Facts costs;
   Facts doublings;
@@ -193,19 +201,23 @@ Facts facts(const Operation& operation, const Observation& seen) {
 }
 
 Variant variant_of(const std::shared_ptr<const Operation>& operation, const Form& form) {
-  const auto chain = [operation, glsl = form.glsl](u32 times) {
+  const auto rounds = [operation](const PlanBuilder& plan) {
+    return rounds_in(*operation, plan.text("mode") == "latency", plan.number("rounds"));
+  };
+  const auto chain = [=](u32 times) {
     return [=](PlanBuilder& plan) {
-      build(plan, *operation, glsl, times * plan.number("rounds"), plan.number("steps"));
+      build(plan, *operation, form, times * rounds(plan), plan.number("steps"));
     };
   };
-  const auto loop = [spans_block = operation->spans_block](u32 times) {
-    return [=](PlanBuilder& plan) { build_loop(plan, spans_block, times * plan.number("rounds")); };
+  const auto loop = [=](u32 times) {
+    return
+        [=](PlanBuilder& plan) { build_loop(plan, operation->spans_block, times * rounds(plan)); };
   };
   const std::vector<Value>& types = form.types.empty() ? operation->types : form.types;
   const std::vector<Value> modes{"latency", "throughput"};
   return {
       .name = form.name,
-      .summary = form.glsl,
+      .summary = form.glsl + (form.uniform_flow ? ", under [[subgroup_uniform_control_flow]]" : ""),
       .params =
           {choice_param("type", types, types), choice_param("mode", modes, modes),
            device_param("rounds", {.gpu = operation->rounds, .cpu = 32}, 1, 1024),

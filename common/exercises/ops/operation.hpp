@@ -45,9 +45,10 @@ enum class Counter { none, shared, global };
 // One way to write the operation in GLSL: a variant.
 struct Form {
   std::string name;
-  std::string glsl;          // an expression of `v`
-  std::string extension;     // what it needs beyond GL_KHR_shader_subgroup_basic
-  std::vector<Value> types;  // if fewer than the operation's
+  std::string glsl;           // an expression of `v`
+  std::string extension;      // what it needs beyond GL_KHR_shader_subgroup_basic
+  std::vector<Value> types;   // if fewer than the operation's
+  bool uniform_flow = false;  // the shader asks that its lanes stay together
 };
 
 struct Operation {

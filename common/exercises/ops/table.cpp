@@ -18,6 +18,15 @@ std::vector<Value> no_type() { return {"u32"}; }
 
 constexpr i64 kSlowRounds = 16;
 constexpr i64 kSlowestRounds = 4;
+constexpr const char* kPartitioned = "GL_NV_shader_subgroup_partitioned";
+
+// The built-in form again, in case a promise that the lanes stay together makes it cheaper.
+void add_uniform_form(Operation& operation) {
+  const Form& builtin = operation.forms.front();
+  operation.forms.push_back({"uniform", builtin.glsl,
+                             builtin.extension + ", GL_EXT_subgroup_uniform_control_flow",
+                             no_type(), true});
+}
 
 void add_shuffles(Table& table) {
   const auto add = [&](std::string name, const std::string& call, std::vector<Form> forms,
@@ -103,6 +112,7 @@ void add_votes(Table& table) {
       Operands::true_but_one);
   add("any", "__any_sync(mask, v != 0) != 0", {{"builtin", "subgroupAny(v != 0)", "vote"}},
       voted([=](const Votes& votes) { return truth(count(votes) > 0); }), Operands::false_but_one);
+  add_uniform_form(table.back());
   add("all-equal", "__all_sync(mask, v == __shfl_sync(kAllLanes, v, 0)) != 0",
       {{"builtin", "subgroupAllEqual(v)", "vote"},
        {"shuffle", "all(v == shfl(v, 0))", "vote, shuffle"}},
@@ -119,6 +129,7 @@ void add_votes(Table& table) {
   add("ballot", "__ballot_sync(mask, v != 0)", {{"builtin", "subgroupBallot(v != 0)", "ballot"}},
       voted(mask_of), Operands::coin_flips,
       "GLSL's has four words, and covers whichever lanes are active.");
+  add_uniform_form(table.back());
   add("ballot-count", "__popc(__ballot_sync(mask, v != 0))",
       {{"builtin", "subgroupBallotBitCount(subgroupBallot(v != 0))", "ballot"},
        {"header", "popc(ballot(v != 0))", "ballot"}},
@@ -178,6 +189,12 @@ void add_reductions(Table& table) {
     if (bitwise)
       reduce.forms.push_back(
           {"header", fmt::format("reduce_{}(v)", kind.name), "arithmetic", {"u64"}});
+    if (kind.how == Combine::add) {
+      add_uniform_form(reduce);
+      reduce.forms.push_back({"partition",
+                              "subgroupPartitionedAddNV(v, lanemask_le() | lanemask_gt())",
+                              kPartitioned, no_type()});
+    }
     table.push_back(reduce);
     if (kind.how != Combine::add && kind.how != Combine::max) continue;
 
@@ -206,13 +223,12 @@ void add_reductions(Table& table) {
 }
 
 void add_matches(Table& table) {
-  const std::string partitioned = "GL_NV_shader_subgroup_partitioned";
   const std::string meaning = "CUDA compares bits, and GLSL values: pass it the bits of a float.";
   table.push_back(
       {.name = "match-any",
        .intrinsic = "__match_any_sync(mask, v)",
        .cuda = "__match_any_sync(kAllLanes, v)",
-       .forms = {{"partition", "subgroupPartitionNV(bits_of(v))", partitioned},
+       .forms = {{"partition", "subgroupPartitionNV(bits_of(v))", kPartitioned},
                  {"portable", "match_any(v)", "ballot, shuffle"}},
        .types = all_types(),
        .reference = matched_any(),
@@ -222,7 +238,7 @@ void add_matches(Table& table) {
   table.push_back({.name = "match-all",
                    .intrinsic = "__match_all_sync(mask, v, &equal)",
                    .cuda = "match_all(v)",
-                   .forms = {{"partition", "partition_all(v)", partitioned},
+                   .forms = {{"partition", "partition_all(v)", kPartitioned},
                              {"portable", "match_all(v)", "ballot, vote"}},
                    .types = all_types(),
                    .reference = matched_all(),
