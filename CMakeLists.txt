@@ -77,6 +77,8 @@ list(FILTER cli_sources EXCLUDE REGEX "/drivers\\.cpp$")
 add_executable(lanewise ${cli_sources})
 target_link_libraries(lanewise PRIVATE lanewise_drivers CLI11::CLI11)
 
+include(cmake/Install.cmake)
+
 if(LANEWISE_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -3,6 +3,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/drivers.hpp"
+#include "common/io/files.hpp"
 #include "common/portability/profile.hpp"
 #include "common/report/terminal.hpp"
 #include "common/text.hpp"
@@ -119,6 +120,28 @@ void add_new_options(CLI::App& command, NewOptions& options) {
       ->option_text("KERNEL.cu SHADER.comp");
 }
 
+// For the shells' completions: the commands, or after one of them its flags and the exercises.
+void print_completions(const CLI::App& app, const std::string& after) {
+  std::vector<std::string> words;
+  const CLI::App* chosen = &app;
+  for (const CLI::App* command : app.get_subcommands({})) {
+    if (after.empty() && !command->get_group().empty()) words.push_back(command->get_name());
+    if (command->get_name() == after) chosen = command;
+  }
+  bool takes_exercise = false;
+  for (const CLI::Option* option : chosen->get_options()) {
+    for (const std::string& name : option->get_lnames()) words.push_back("--" + name);
+    takes_exercise = takes_exercise || option->check_name("WHAT") || option->check_name("NAME") ||
+                     option->check_name("--from");
+  }
+  for (const Exercise& exercise : takes_exercise ? catalog() : std::span<const Exercise>()) {
+    words.push_back(exercise.name);
+    for (const Variant& variant : exercise.variants)
+      words.push_back(exercise.name + "/" + variant.name);
+  }
+  write_standard_output(join(words, "\n") + '\n');
+}
+
 // Names the nearest command, where the parser would only say that a word was not expected.
 void require_known_command(const CLI::App& app, const std::string& word) {
   std::vector<std::string> known;
@@ -168,6 +191,11 @@ ExitCode dispatch(int argc, char** argv) {
                 ->callback([&] { code = devices(devices_json); }),
            devices_json);
   app.add_subcommand("worker")->group("")->callback([] { serve(load_driver); });
+  std::string completed;
+  app.add_subcommand("complete")
+      ->group("")
+      ->callback([&] { print_completions(app, completed); })
+      ->add_option("COMMAND", completed);
   app.footer(kFooter);
 
   if (argc > 1) require_known_command(app, argv[1]);

@@ -23,7 +23,7 @@ tidy() {
 }
 
 sources '*.cpp' '*.hpp' '*.cu' '*.cuh' | xargs -0 clang-format --dry-run --Werror
-shellcheck --external-sources scripts/*.sh .ci/run
+shellcheck --external-sources scripts/*.sh tests/*.sh completions/*.bash .ci/run
 mypy --strict --cache-dir=/dev/null --no-error-summary scripts/*.py
 scripts/tables.py --check
 

@@ -10,7 +10,7 @@ build=$root/build
   build_packages=(g++ cmake ninja-build libvulkan1 libvulkan-dev libvulkan-volk-dev libshaderc-dev
     glslang-dev spirv-tools libspirv-cross-c-shared-dev mesa-vulkan-drivers libcli11-dev libfmt-dev
     nlohmann-json3-dev libstb-dev libtomlplusplus-dev libxxhash-dev)
-  test_packages=(libgtest-dev libgmock-dev librapidcheck-dev vulkan-validationlayers python3)
+  test_packages=(libgtest-dev libgmock-dev librapidcheck-dev vulkan-validationlayers python3 git)
 }
 
 fail() {

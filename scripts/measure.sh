@@ -1,0 +1,25 @@
+#!/usr/bin/env bash
+# measure.sh CARD [SET...] renews docs/results/ on an NVIDIA GPU. CARD names the files, as in
+# nvidia-h100. By default every set is run. scripts/tables.py then renews the docs.
+set -euo pipefail
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+lanewise=${LANEWISE_BINARY:-$root/build/lanewise}
+card=${1:?usage: measure.sh CARD [course lessons sizes distributions suspects ops]}
+shift
+(($# > 0)) || set -- course lessons sizes distributions suspects ops
+
+primitives=(scan/inclusive compact histogram sort)
+for name; do
+  folder=$name
+  case $name in
+    course) what=() folder=. ;;
+    lessons) what=('pitfall-*') ;;
+    sizes) what=("${primitives[@]}" --set 'n=2^10,2^14,2^18,2^22,2^26') ;;
+    distributions) what=("${primitives[@]}" --set 'n=2^26' --set 'distribution=all-equal,sorted,low-entropy') ;;
+    suspects) what=(coalescing bank-conflicts) ;;
+    ops) what=('op-*') ;;
+    *) echo "measure.sh: there is no set '$name'" >&2 && exit 2 ;;
+  esac
+  "$lanewise" run "${what[@]}" --require-gpu --json "$root/docs/results/$folder/$card.json"
+done

@@ -1,0 +1,63 @@
+#!/usr/bin/env bash
+# Installs lanewise outside the checkout, and uses it as a new user would.
+#   install.sh build BUILD    by `cmake --install`, and from each package
+#   install.sh clone SOURCE   from a fresh clone, built Vulkan-only
+set -euo pipefail
+trap 'echo "install.sh: line $LINENO failed: $BASH_COMMAND" >&2' ERR
+set -o errtrace
+
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+cd "$scratch"
+
+completions() {
+  local COMP_WORDS=(lanewise "$@") COMP_CWORD=$# COMPREPLY
+  _lanewise lanewise "${COMP_WORDS[-1]}"
+  echo "${COMPREPLY[*]}"
+}
+
+try_prefix() (
+  prefix=$scratch/$1
+  PATH=$prefix/bin:$PATH
+  cd "$(mktemp -d -p "$scratch")"
+  [[ $(command -v lanewise) == "$prefix/bin/lanewise" ]]
+  [[ $(lanewise --version) == "lanewise "[0-9]* ]]
+  [[ $(lanewise --help) == *Examples:* ]]
+  [[ $(ldd "$prefix/bin/lanewise" | grep libfmt || echo "$prefix") == *"$prefix"* ]]
+  [[ $(lanewise run ballot/random --set n=1000) == *"1 case: 1 one-sided"* ]]
+  lanewise new pair
+  [[ $(lanewise check pair "$prefix/share/doc/lanewise/examples/softmax") == *"2 cases: 2 one-sided"* ]]
+  [[ $(lanewise explain pitfall-round) == *"naive: shown"* ]]
+  grep -q shfl_down "$prefix/include/lanewise/cuda_warp.glsl"
+  grep -q 'MIT License' "$prefix/share/doc/lanewise/LICENSE"
+
+  # shellcheck source=completions/lanewise.bash
+  source "$prefix/share/bash-completion/completions/lanewise"
+  [[ $(completions ex) == explain ]]
+  [[ $(completions check --port) == --portability ]]
+  [[ $(completions run sort/) == "sort/keys sort/pairs" ]]
+)
+
+if [[ $1 == clone ]]; then
+  [[ -e $2/.git ]] || { echo "skipped: $2 is not a git checkout" && exit 77; }
+  git clone --quiet "file://$2" clone
+  # Without optimisation, for the sake of the build's time.
+  LANEWISE_CMAKE_ARGS="-DLANEWISE_CUDA=OFF -DCMAKE_BUILD_TYPE=None" clone/scripts/run.sh --version
+  cmake --install clone/build --prefix "$scratch/installed"
+  rm -rf clone
+  try_prefix installed
+  exit
+fi
+
+cmake --install "$2" --prefix "$scratch/first"
+mv first moved
+try_prefix moved
+
+cpack --config "$2/CPackConfig.cmake" -B "$scratch/packages"
+mkdir tar
+tar -xf packages/*.tar.gz -C tar --strip-components=1
+try_prefix tar
+if command -v dpkg-deb >/dev/null; then
+  dpkg-deb --extract packages/*.deb deb
+  try_prefix deb/usr
+fi
