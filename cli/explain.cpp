@@ -82,7 +82,7 @@ std::string on_this_device(std::vector<NamedVariant> chosen, const Style& style)
                                style);
     }
     return text;
-  } catch (const EnvironmentError& cause) {
+  } catch (const Error& cause) {
     return part("Nothing was run", cause.what(), style, Tone::warning);
   }
 }

@@ -3,7 +3,7 @@
 
 A table stands between `<!-- table: NAME -->` and `<!-- end -->`. With --check, nothing is written,
 and the exit code is 1 if a table is out of date. It needs build/lanewise, which describes the
-operations.
+operations and the lessons.
 """
 
 import json
@@ -96,8 +96,8 @@ def suspects(report: Json) -> str:
                   for r in report["results"]))
 
 
-def operations() -> list[Json]:
-    listing = subprocess.run([ROOT / "build/lanewise", "list", "op-*", "--json", "-"],
+def listed(pattern: str) -> list[Json]:
+    listing = subprocess.run([ROOT / "build/lanewise", "list", pattern, "--json", "-"],
                              check=True, capture_output=True, text=True).stdout
     exercises: list[Json] = json.loads(listing)["exercises"]
     return exercises
@@ -112,7 +112,19 @@ def look_up() -> str:
                 forms[0][1]["meaning"]]
 
     return table(["Exercise", "CUDA", "GLSL forms", "Extension", "Where they differ"],
-                 map(row, operations()))
+                 map(row, listed("op-*")))
+
+
+def lessons() -> str:
+    """What each naive port did on each device."""
+    def heading(vulkan: Json) -> str:
+        return f"{vulkan['device'].split(' (')[0].replace('llvmpipe', 'lavapipe')}, {vulkan['subgroup_size']} lanes"
+
+    reports = load("lessons")
+    statuses = [{name(r): r["status"] for r in report["results"]} for report in reports]
+    return table(["Read", "The fault", *(heading(report["system"]["vulkan"]) for report in reports)],
+                 ([f"[{e['name']}](lessons.md#{e['name']})", e["summary"],
+                   *(status[f"{e['name']}/naive"] for status in statuses)] for e in listed("pitfall-*")))
 
 
 def op_ratio(result: Json) -> float:
@@ -161,6 +173,7 @@ TABLES: dict[str, Callable[[], str]] = {
     "distributions": lambda: for_each_card("distributions", sweep("distribution", str)),
     "suspects": lambda: for_each_card("suspects", suspects),
     "look-up": look_up,
+    "lessons": lessons,
     "op-summary": lambda: for_each_card("ops", op_summary),
     "op-costs": lambda: for_each_card("ops", costs),
 }

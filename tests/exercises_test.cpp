@@ -26,7 +26,8 @@ bool depends_on_scheduling(const Case& request) {
 // The only cases that a CPU driver may lack the means for.
 bool is_about_a_feature(const Case& request) {
   const bool builtin = request.variant == "builtin";
-  return request.variant == "partition" || request.variant == "votes-nv" ||
+  return request.variant == "partition" || request.variant == "uniform" ||
+         request.variant == "votes-nv" ||
          (builtin && request.exercise.starts_with("op-clustered")) ||
          (request.exercise.starts_with("op-atomic") &&
           *find(request.params, "type") == Value("f64"));
@@ -64,7 +65,12 @@ TEST_P(DeviceExercise, CudaIsIdenticalToVulkan) {
 
 // A run that names no device must not open one merely to list its tests.
 std::vector<Case> cases_under_test() {
-  return environment("LANEWISE_TEST_DEVICE") ? all_cases(rig().device()) : all_cases();
+  auto cases = environment("LANEWISE_TEST_DEVICE") ? all_cases(rig().device()) : all_cases();
+  // The lessons' naive ports are meant to go wrong, and lessons_test.cpp holds them to that.
+  std::erase_if(cases, [](const Case& request) {
+    return match_variants({request.name()}).front().variant->naive;
+  });
+  return cases;
 }
 
 INSTANTIATE_TEST_SUITE_P(All, DeviceExercise, testing::ValuesIn(cases_under_test()),
