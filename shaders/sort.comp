@@ -211,6 +211,10 @@ void main() {
 
   uint keys[ITEMS];
   load_tile(keys_in, tile, keys);
+#if PAIRS
+  uint values[ITEMS];  // Loaded early, they arrive during the ranking, and hold their registers longer.
+  if (EARLY == 1) load_tile(values_in, tile, values);
+#endif
   if (thread_index() == 0) stuck_at = 0;
   [[unroll]] for (uint k = 0; k < 256 / kGroup; ++k) counter(group(), k * kGroup + member()) = 0;
   syncwarp_shared();
@@ -226,8 +230,7 @@ void main() {
   barrier();
   FOR_EACH_ITEM space[places[item]] = keys[item];
 #if PAIRS
-  uint values[ITEMS];
-  load_tile(values_in, tile, values);
+  if (EARLY == 0) load_tile(values_in, tile, values);
 #endif
   look_back(tile, totals, bases);
 

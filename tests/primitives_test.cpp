@@ -137,6 +137,13 @@ TEST(DevicePrimitives, EveryWayOfRankingIsStable) {
   }
 }
 
+TEST(DevicePrimitives, ValuesFollowTheirKeysWheneverTheyAreLoaded) {
+  for (const char* early : {"early=0", "early=1"}) {
+    const Result result = run_case(rig(), case_of("sort/pairs", {"n=100003", early}));
+    EXPECT_EQ(result.status, passing()) << explain(result);
+  }
+}
+
 TEST(DevicePrimitives, RankingByMatchNeedsItsFeature) {
   const Result result = run_case(rig(), case_of("sort/pairs", {"n=100003", "rank=match"}));
   const bool has_feature = rig().device().features.contains("subgroupPartitionedNV");

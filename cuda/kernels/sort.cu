@@ -217,6 +217,11 @@ __global__ void __launch_bounds__(kBlock, blocks_with(kBlock, 2 * ITEMS + 36))
 
   unsigned keys[ITEMS];
   load_tile(keys_in, tile, n, keys);
+#if PAIRS
+  unsigned values[ITEMS];  // Loaded early, they arrive during the ranking, and hold their registers
+                           // longer.
+  if (EARLY == 1) load_tile(values_in, tile, n, values);
+#endif
   if (thread_index() == 0) stuck_at = 0;
 #pragma unroll
   for (unsigned k = 0; k < 256 / kGroup; ++k) counter(group(), k * kGroup + member()) = 0;
@@ -237,8 +242,7 @@ __global__ void __launch_bounds__(kBlock, blocks_with(kBlock, 2 * ITEMS + 36))
 #pragma unroll
   for (unsigned item = 0; item < ITEMS; ++item) space[places[item]] = keys[item];
 #if PAIRS
-  unsigned values[ITEMS];
-  load_tile(values_in, tile, n, values);
+  if (EARLY == 0) load_tile(values_in, tile, n, values);
 #endif
   look_back(keys_in, state, tile, totals, bases, max_spins, silent);
 
