@@ -11,6 +11,17 @@ __device__ inline unsigned thread_index() { return threadIdx.x; }
 __device__ inline unsigned global_index() { return blockIdx.x * blockDim.x + thread_index(); }
 __device__ inline unsigned lanemask_lt() { return (1u << lane()) - 1; }
 
+// GLSL's is in cuda_warp.glsl.
+template <class Number>
+__device__ inline Number inclusive_scan(Number sum) {
+#pragma unroll
+  for (unsigned offset = 1; offset < kWidth; offset *= 2) {
+    const Number below = __shfl_up_sync(kAllLanes, sum, offset);
+    if (lane() >= offset) sum += below;
+  }
+  return sum;
+}
+
 // Three instructions of work that lose no bits and that a compiler cannot fold.
 __device__ inline unsigned churn(unsigned value, unsigned salt) {
   return (value ^ (value >> 15)) * 0x2c1b3c6du + salt;

@@ -27,15 +27,6 @@ __device__ inline T butterfly(T v, unsigned width = kWidth) {
 #define REDUX_BITS(intrinsic, v) intrinsic(kAllLanes, unsigned(v))
 #endif
 
-__device__ inline T inclusive_scan(T v) {
-#pragma unroll
-  for (unsigned offset = 1; offset < kWidth; offset *= 2) {
-    const T below = __shfl_up_sync(kAllLanes, v, offset);
-    if (lane() >= offset) v += below;
-  }
-  return v;
-}
-
 __device__ inline T exclusive_scan(T v) {
   if (!IS_FLOAT) return inclusive_scan(v) - v;
   const T below = __shfl_up_sync(kAllLanes, inclusive_scan(v), 1);

@@ -28,15 +28,6 @@ __device__ inline bool is_silent(unsigned tile, unsigned silent) {
   return silent != 0 && tile % silent == 0;
 }
 
-__device__ inline unsigned inclusive_scan(unsigned sum) {
-#pragma unroll
-  for (unsigned offset = 1; offset < kWidth; offset *= 2) {
-    const unsigned below = __shfl_up_sync(kAllLanes, sum, offset);
-    if (lane() >= offset) sum += below;
-  }
-  return sum;
-}
-
 __device__ inline unsigned reduce_add(unsigned value) {
 #if __CUDA_ARCH__ >= 800
   return __reduce_add_sync(kAllLanes, value);
