@@ -132,6 +132,7 @@ TEST_F(CliPair, AReferenceThatHangsIsNotLeftBehind) {
           folder / "pid"));
   EXPECT_EQ(
       shell("TMPDIR=$PWD lanewise check forms/reference.toml --run-reference --timeout 3").code, 3);
+  EXPECT_EQ(shell("compgen -G 'lanewise-*'").out, "");
   // Killed, it is gone, or a zombie until init gets to it.
   EXPECT_EQ(shell("test -s pid && for _ in $(seq 100); do grep -qs 'State:.[RS]' /proc/$(cat "
                   "pid)/status || exit 0; sleep 0.1; done; exit 1")

@@ -10,6 +10,7 @@
 
 #include "common/error.hpp"
 #include "common/io/subprocess.hpp"
+#include "common/io/temp_folder.hpp"
 
 namespace lanewise {
 namespace {
@@ -61,7 +62,9 @@ int WorkerProcess::end() {
   if (pid_ == 0) return 0;
   ::kill(pid_, SIGKILL);   // One that is already dying keeps its own cause.
   ::kill(-pid_, SIGKILL);  // It leads a process group.
-  return wait_for(std::exchange(pid_, 0));
+  const int status = wait_for(pid_);
+  TempFolder::remove_left_by(std::exchange(pid_, 0));
+  return status;
 }
 
 }  // namespace lanewise
