@@ -1,44 +1,12 @@
 #include "common/report/junit.hpp"
 
-#include <bit>
 #include <map>
 
+#include "common/report/escape.hpp"
 #include "common/report/findings.hpp"
 
 namespace lanewise {
 namespace {
-
-// The length of the character at the start of `text`, or 0 if XML cannot hold it.
-std::size_t character_length(std::string_view text) {
-  const auto lead = static_cast<u8>(text[0]);
-  if (lead < 0x80) return lead >= ' ' || lead == '\n' || lead == '\t' ? 1 : 0;
-  const std::size_t length = std::countl_one(lead);
-  if (length < 2 || length > 4 || length > text.size()) return 0;
-  u32 code = lead & (0x7f >> length);
-  for (const char next : text.substr(1, length - 1)) {
-    if ((next & 0xc0) != 0x80) return 0;
-    code = code << 6 | (next & 0x3f);
-  }
-  const u32 least = length == 2 ? 0x80 : length == 3 ? 0x800 : 0x10000;
-  const bool is_barred = (code >= 0xd800 && code <= 0xdfff) || code == 0xfffe || code == 0xffff;
-  return code >= least && code <= 0x10ffff && !is_barred ? length : 0;
-}
-
-std::string escaped(std::string_view text) {
-  std::string safe;
-  while (!text.empty()) {
-    const std::size_t length = character_length(text);
-    switch (text[0]) {
-      case '&': safe += "&amp;"; break;
-      case '<': safe += "&lt;"; break;
-      case '>': safe += "&gt;"; break;
-      case '"': safe += "&quot;"; break;
-      default: safe += length == 0 ? "?" : text.substr(0, length);
-    }
-    text.remove_prefix(std::max<std::size_t>(length, 1));
-  }
-  return safe;
-}
 
 struct TestCase {
   std::string name;
@@ -73,16 +41,17 @@ TestCase portability_case(const Portability& verdict) {
 std::string element_of(const Result& result, const TestCase& test) {
   std::string text;
   for (const Lines& lines : {test.lines, describe_follow_up(result)}) {
-    for (const Table::Cell& line : lines) text += escaped(line.text) + '\n';
+    for (const Table::Cell& line : lines) text += xml_escaped(line.text) + '\n';
   }
   const std::string& first = test.lines.front().text;
   const std::string params = result.params.empty() ? "" : " " + to_string(result.params);
   const std::string body = test.outcome.empty()
                                ? fmt::format("<system-out>{}</system-out>", text)
                                : fmt::format("<{0} message=\"{1}\">{2}</{0}>", test.outcome,
-                                             escaped(first.substr(0, first.find('\n'))), text);
+                                             xml_escaped(first.substr(0, first.find('\n'))), text);
   return fmt::format("  <testcase classname=\"{}\" name=\"{}\">\n   {}\n  </testcase>\n",
-                     escaped(result.exercise), escaped(result.what() + params + test.name), body);
+                     xml_escaped(result.exercise), xml_escaped(result.what() + params + test.name),
+                     body);
 }
 
 }  // namespace
@@ -104,8 +73,8 @@ std::string junit_xml(const Report& report, bool require_both) {
       "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n"
       " <testsuite name=\"lanewise on {}\" tests=\"{}\" failures=\"{}\" errors=\"{}\" "
       "skipped=\"{}\">\n{} </testsuite>\n</testsuites>\n",
-      escaped(report.system.planning_device().name), tests, outcomes["failure"], outcomes["error"],
-      outcomes["skipped"], elements);
+      xml_escaped(report.system.planning_device().name), tests, outcomes["failure"],
+      outcomes["error"], outcomes["skipped"], elements);
 }
 
 }  // namespace lanewise
