@@ -23,10 +23,9 @@ struct NameCodec {
   static Json write(Enum value) { return to_string(value); }
   static void read(const Json& json, Enum& value) {
     for (value = Enum{}; !to_string(value).empty(); value = Enum{static_cast<int>(value) + 1}) {
-      if (to_string(value) == json.get<std::string>()) return;
+      if (to_string(value) == read_value<std::string>(json)) return;
     }
-    throw InputError("{} is not a known name; read these results with a newer lanewise",
-                     json.dump());
+    throw BadField(fmt::format("is {:.40}, which this lanewise does not know", json.dump()));
   }
 };
 
@@ -55,6 +54,7 @@ struct Codec<Value> {
     } else if (json.is_number()) {
       value = json.get<double>();
     } else {
+      require_form(json.is_string(), "made of numbers, booleans or text");
       value = json.get<std::string>();
     }
   }
@@ -78,6 +78,7 @@ struct Codec<Facts> {
         facts.push_back({name, read_value<Value>(held), api});
       }
     };
+    require_form(json.is_object(), "an object");
     for (const auto& [name, held] : json.items()) {
       if (!held.is_object()) add(name, held, std::nullopt);
       for (const Api api : kApis) {
@@ -90,7 +91,11 @@ struct Codec<Facts> {
 template <>
 struct Codec<Dim3> {
   static Json write(const Dim3& size) { return {size.x, size.y, size.z}; }
-  static void read(const Json& json, Dim3& size) { size = {json.at(0), json.at(1), json.at(2)}; }
+  static void read(const Json& json, Dim3& size) {
+    const auto sides = read_value<std::vector<u64>>(json);
+    require_form(sides.size() == 3, "three numbers");
+    size = {sides[0], sides[1], sides[2]};
+  }
 };
 
 template <>
@@ -187,10 +192,9 @@ struct TimedCodec {
     return json;
   }
   static void read(const Json& json, T& timed) {
+    require_form(json.contains("median_us"), "null, or an object with median_us");
     if (!json.at("median_us").is_null()) timed.time = read_value<Summary>(json);
-    Codec<T>::rest(timed, [&](const char* key, auto& member) {
-      if (json.contains(key)) read_into(json.at(key), member);
-    });
+    Codec<T>::rest(timed, [&](const char* key, auto& member) { read_field(json, key, member); });
   }
 };
 
@@ -341,6 +345,7 @@ Portability decode_portability(const Json& json) { return read_value<Portability
 Result decode_result(const Json& json) { return read_value<Result>(json); }
 
 Settings decode_settings(const Json& json) {
+  require_form(json.is_object(), "an object");
   Settings settings;
   for (const auto& [name, value] : json.items())
     settings.push_back({name, read_value<Value>(value)});
@@ -348,7 +353,10 @@ Settings decode_settings(const Json& json) {
 }
 
 Report decode_report(const Json& json) {
-  return {decode_system(json.at("system")), read_value<std::vector<Result>>(json.at("results"))};
+  Report report;
+  read_field(json, "system", report.system);
+  read_field(json, "results", report.results);
+  return report;
 }
 
 void write_json(const std::filesystem::path& path, const Json& json) {

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "common/device.hpp"
@@ -12,12 +13,36 @@
 
 namespace lanewise {
 
+// A value of the wrong form. `where` is its JSON pointer, and grows as the reading unwinds.
+struct BadField : InputError {
+  explicit BadField(std::string_view problem) : InputError("{}", problem) {}
+  std::string where;
+};
+
+inline void require_form(bool has_form, std::string_view form) {
+  if (!has_form) throw BadField(fmt::format("must be {}", form));
+}
+
 // Specialise with `static void each(auto& value, auto&& field)`, which calls
 // `field("key", value.member)` for each member, or with `write` and `read` for any other form.
 template <class T>
 struct Codec {
   static Json write(const T& value) { return value; }
-  static void read(const Json& json, T& value) { json.get_to(value); }
+  static void read(const Json& json, T& value) {
+    if constexpr (std::is_same_v<T, bool>) {
+      require_form(json.is_boolean(), "true or false");
+    } else if constexpr (std::is_integral_v<T>) {
+      require_form(json.is_number_unsigned()
+                       ? std::in_range<T>(json.get<u64>())
+                       : json.is_number_integer() && std::in_range<T>(json.get<i64>()),
+                   "a whole number within its range");
+    } else if constexpr (std::is_floating_point_v<T>) {
+      require_form(json.is_number(), "a number");
+    } else if constexpr (std::is_same_v<T, std::string>) {
+      require_form(json.is_string(), "text");
+    }
+    json.get_to(value);
+  }
 };
 
 template <class T>
@@ -37,13 +62,31 @@ Json write_value(const T& value) {
   }
 }
 
+template <class T>
+void read_into(const Json& json, T& value);
+
+// Reads the part of a value that `step`, a key or an index, leads to.
+template <class T>
+void read_part(const Json& part, std::string_view step, T& value) {
+  try {
+    read_into(part, value);
+  } catch (BadField& bad) {
+    bad.where = fmt::format("/{}{}", step, bad.where);
+    throw;
+  }
+}
+
 // A key that is absent keeps its default, so that fields can be added within a schema.
+template <class T>
+void read_field(const Json& json, const char* key, T& member) {
+  require_form(json.is_object(), "an object");
+  if (json.contains(key)) read_part(json.at(key), key, member);
+}
+
 template <class T>
 void read_into(const Json& json, T& value) {
   if constexpr (HasFields<T>) {
-    Codec<T>::each(value, [&](const char* key, auto& member) {
-      if (json.contains(key)) read_into(json.at(key), member);
-    });
+    Codec<T>::each(value, [&](const char* key, auto& member) { read_field(json, key, member); });
   } else {
     Codec<T>::read(json, value);
   }
@@ -72,7 +115,11 @@ struct Codec<std::vector<T>> {
     return json;
   }
   static void read(const Json& json, std::vector<T>& values) {
-    for (const Json& item : json) values.push_back(read_value<T>(item));
+    require_form(json.is_array(), "a list");
+    for (const Json& item : json) {
+      const std::string index = std::to_string(values.size());
+      read_part(item, index, values.emplace_back());
+    }
   }
 };
 
