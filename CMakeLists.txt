@@ -31,7 +31,8 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LES
 endif()
 
 file(GLOB_RECURSE device_sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
-  cuda/kernels/*.cu cuda/kernels/*.cuh shaders/*.comp shaders/*.glsl docs/lessons.md)
+  cuda/kernels/*.cu cuda/kernels/*.cuh shaders/*.comp shaders/*.glsl docs/lessons.md
+  common/page/*.css common/page/*.js)
 add_custom_command(OUTPUT embedded_files.cpp
   COMMAND ${CMAKE_COMMAND} "-DFILES=${device_sources}"
           -DOUTPUT=${PROJECT_BINARY_DIR}/embedded_files.cpp -P cmake/Embed.cmake

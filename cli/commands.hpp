@@ -35,12 +35,25 @@ struct ListOptions {
   std::optional<std::string> json;
 };
 
+struct ReportOptions {
+  std::vector<std::string> inputs;
+  std::string output;
+};
+
+struct CompareOptions {
+  std::string before;
+  std::string after;
+  double threshold_percent = 5;
+};
+
 // `run`, and `check` when the selection is not timed.
 ExitCode run(const RunOptions& options);
 ExitCode new_pair(const NewOptions& options);
 ExitCode explain(const std::string& name);
 ExitCode list(const ListOptions& options);
 ExitCode devices(const std::optional<std::string>& json);
+ExitCode report(const ReportOptions& options);
+ExitCode compare(const CompareOptions& options);
 
 // Prints for a person, unless `--json -` has claimed standard output.
 void print_unless_json(const std::optional<std::string>& json, const std::string& text);

@@ -1,4 +1,5 @@
 #include <CLI/CLI.hpp>
+#include <cmath>
 #include <csignal>
 
 #include "cli/commands.hpp"
@@ -52,6 +53,14 @@ double parse_timeout(const std::string& text) {
                      kLongest);
   }
   return seconds;
+}
+
+double parse_threshold(const std::string& text) {
+  double percent = 0;
+  const std::string number = text.ends_with('%') ? text.substr(0, text.size() - 1) : text;
+  if (!CLI::detail::lexical_cast(number, percent) || !(percent >= 0 && std::isfinite(percent)))
+    throw InputError("--threshold cannot be '{}'; it takes a percentage, such as 5", text);
+  return percent;
 }
 
 PerApi<bool> parse_api(const std::string& text) {
@@ -142,6 +151,20 @@ void print_completions(const CLI::App& app, const std::string& after) {
   write_standard_output(join(words, "\n") + '\n');
 }
 
+void add_report_options(CLI::App& command, ReportOptions& options) {
+  command.add_option("RESULTS", options.inputs, "Files that --json wrote")->required();
+  command.add_option("-o,--output", options.output, "The .html, .md or .csv file to write")
+      ->option_text("FILE")
+      ->required();
+}
+
+void add_compare_options(CLI::App& command, CompareOptions& options) {
+  command.add_option("OLD", options.before, "The earlier results")->required();
+  command.add_option("NEW", options.after, "The later results")->required();
+  add_text(command, "--threshold", "PERCENT", "The least change of a time that counts (5)",
+           [&](const std::string& text) { options.threshold_percent = parse_threshold(text); });
+}
+
 // Names the nearest command, where the parser would only say that a word was not expected.
 void require_known_command(const CLI::App& app, const std::string& word) {
   std::vector<std::string> known;
@@ -162,6 +185,8 @@ ExitCode dispatch(int argc, char** argv) {
   RunOptions run_options;
   NewOptions new_options;
   ListOptions list_options;
+  ReportOptions report_options;
+  CompareOptions compare_options;
   std::optional<std::string> devices_json;
   std::string lesson;
 
@@ -190,6 +215,16 @@ ExitCode dispatch(int argc, char** argv) {
   add_json(*app.add_subcommand("devices", "Show the devices, their limits and what is missing")
                 ->callback([&] { code = devices(devices_json); }),
            devices_json);
+  add_report_options(
+      *app.add_subcommand("report", "Write results as HTML, Markdown or CSV")->callback([&] {
+        code = report(report_options);
+      }),
+      report_options);
+  add_compare_options(
+      *app.add_subcommand("compare", "Exit 1 on a new failure or a slowdown")->callback([&] {
+        code = compare(compare_options);
+      }),
+      compare_options);
   app.add_subcommand("worker")->group("")->callback([] { serve(load_driver); });
   std::string completed;
   app.add_subcommand("complete")

@@ -13,15 +13,6 @@ namespace {
 using Cell = Table::Cell;
 constexpr auto kRight = Table::Align::right;
 
-std::string format_time(double microseconds) {
-  if (microseconds >= 1e4) return fmt::format("{:.1f} ms", microseconds / 1000);
-  return fmt::format("{:.{}f} us", microseconds, microseconds >= 100 ? 1 : 2);
-}
-
-std::string format_bandwidth(double gb_per_s) {
-  return fmt::format("{:.{}f}", gb_per_s, gb_per_s >= 100 ? 0 : 1);
-}
-
 std::string format_interval(const Interval& ratio) {
   return fmt::format("{:.3f} ({:.3f}-{:.3f}){}", ratio.value, ratio.low, ratio.high,
                      ratio.holds(1) ? " no difference" : "");
@@ -63,16 +54,6 @@ std::string format_baseline(const BaselineResult& baseline) {
   return text;
 }
 
-Tone tone_of(Status status) {
-  if (status == Status::mismatch || status == Status::error) return Tone::bad;
-  return status == Status::skipped || status == Status::unchecked ? Tone::warning : Tone::good;
-}
-
-bool is_folded(const Result& result) {
-  return result.edge && tone_of(result.status) == Tone::good &&
-         (!result.portability || result.portability->portable == true);
-}
-
 Cell time_cell(const std::optional<SideResult>& side) {
   if (!side || !side->time) return {};
   return {(side->launch_bound ? "*" : "") + format_time(side->time->median_us)};
@@ -82,26 +63,6 @@ Cell bandwidth_cell(const std::optional<SideResult>& side) {
   if (!side || !side->gb_per_s || !side->bandwidth_share) return {};
   return {
       fmt::format("{} {:3.0f}%", format_bandwidth(*side->gb_per_s), 100 * *side->bandwidth_share)};
-}
-
-std::vector<Cell> remarks(const Result& result) {
-  std::vector<Cell> lines{{result.reason, tone_of(result.status)}};
-  const auto add = [&](const Lines& more) { lines.insert(lines.end(), more.begin(), more.end()); };
-  add(describe_findings(result.findings, result.status == Status::shown ? Tone::plain : Tone::bad));
-  for (const Api api : kApis) {
-    if (result.sides[api]) lines.push_back({format_passes(*result.sides[api], api), Tone::dim});
-  }
-  lines.push_back({format_facts(result.facts), Tone::dim});
-  if (result.baseline) lines.push_back({format_baseline(*result.baseline), Tone::dim});
-  for (const LooseRule& rule : result.rules) {
-    std::string text = fmt::format("{}: {}, since {}", rule.buffer, rule.rule, rule.reason);
-    if (rule.worst_difference > 0)
-      text += fmt::format("; worst difference {:.4g}", rule.worst_difference);
-    lines.push_back({text, Tone::dim});
-  }
-  if (result.portability) add(describe_portability(*result.portability));
-  add(describe_follow_up(result));
-  return lines;
 }
 
 // Said once for a variant, on its first row.
@@ -116,22 +77,6 @@ Cell edge_count(const Result& result, std::span<const Result> all) {
     if (is_folded(other)) ++passed;
   }
   return edges == 0 ? Cell{} : Cell{fmt::format("{} of {} pass", passed, edges)};
-}
-
-std::string tally(std::span<const Result> results) {
-  std::map<Status, std::size_t> counts;
-  for (const Result& result : results) ++counts[result.status];
-  std::vector<std::string> parts;
-  parts.reserve(counts.size());
-  for (const auto& [status, count] : counts)
-    parts.push_back(fmt::format("{} {}", count, to_string(status)));
-  std::string text = plural(results.size(), "case") + (parts.empty() ? "" : ": " + join(parts));
-  std::map<std::string, std::size_t> verdicts;
-  for (const Result& result : results) {
-    if (result.portability) ++verdicts[portability_word(*result.portability).text];
-  }
-  for (const auto& [word, count] : verdicts) text += fmt::format("; {} {}", count, word);
-  return text;
 }
 
 Table::Row side_row(const System& system, Api api) {
@@ -152,6 +97,61 @@ Table::Row side_row(const System& system, Api api) {
 }
 
 }  // namespace
+
+std::string format_time(double microseconds, std::string_view unit) {
+  if (microseconds >= 1e4) return fmt::format("{:.1f} ms", microseconds / 1000);
+  return fmt::format("{:.{}f} {}", microseconds, microseconds >= 100 ? 1 : 2, unit);
+}
+
+std::string format_bandwidth(double gb_per_s) {
+  return fmt::format("{:.{}f}", gb_per_s, gb_per_s >= 100 ? 0 : 1);
+}
+
+Tone tone_of(Status status) {
+  if (status == Status::mismatch || status == Status::error) return Tone::bad;
+  return status == Status::skipped || status == Status::unchecked ? Tone::warning : Tone::good;
+}
+
+bool is_folded(const Result& result) {
+  return result.edge && tone_of(result.status) == Tone::good &&
+         (!result.portability || result.portability->portable == true);
+}
+
+Lines describe_case(const Result& result) {
+  Lines lines{{result.reason, tone_of(result.status)}};
+  const auto add = [&](const Lines& more) { lines.insert(lines.end(), more.begin(), more.end()); };
+  add(describe_findings(result.findings, result.status == Status::shown ? Tone::plain : Tone::bad));
+  for (const Api api : kApis) {
+    if (result.sides[api]) lines.push_back({format_passes(*result.sides[api], api), Tone::dim});
+  }
+  lines.push_back({format_facts(result.facts), Tone::dim});
+  if (result.baseline) lines.push_back({format_baseline(*result.baseline), Tone::dim});
+  for (const LooseRule& rule : result.rules) {
+    std::string text = fmt::format("{}: {}, since {}", rule.buffer, rule.rule, rule.reason);
+    if (rule.worst_difference > 0)
+      text += fmt::format("; worst difference {:.4g}", rule.worst_difference);
+    lines.push_back({text, Tone::dim});
+  }
+  if (result.portability) add(describe_portability(*result.portability));
+  add(describe_follow_up(result));
+  return lines;
+}
+
+std::string tally(std::span<const Result> results) {
+  std::map<Status, std::size_t> counts;
+  for (const Result& result : results) ++counts[result.status];
+  std::vector<std::string> parts;
+  parts.reserve(counts.size());
+  for (const auto& [status, count] : counts)
+    parts.push_back(fmt::format("{} {}", count, to_string(status)));
+  std::string text = plural(results.size(), "case") + (parts.empty() ? "" : ": " + join(parts));
+  std::map<std::string, std::size_t> verdicts;
+  for (const Result& result : results) {
+    if (result.portability) ++verdicts[portability_word(*result.portability).text];
+  }
+  for (const auto& [word, count] : verdicts) text += fmt::format("; {} {}", count, word);
+  return text;
+}
 
 std::string label(const Result& result, std::span<const Result> all) {
   std::string text = result.what();
@@ -222,7 +222,7 @@ std::string describe_results(const Report& report, const Style& style) {
                 bandwidth_cell(result.sides.cuda),
                 bandwidth_cell(result.sides.vulkan),
                 {result.ratio ? format_interval(*result.ratio) : ""}},
-               remarks(result)});
+               describe_case(result)});
     for (const Api api : kApis) {
       any_launch_bound = any_launch_bound || (result.sides[api] && result.sides[api]->launch_bound);
       any_bandwidth = any_bandwidth || (result.sides[api] && result.sides[api]->bandwidth_share);

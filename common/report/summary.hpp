@@ -2,10 +2,26 @@
 
 #include <string>
 
+#include "common/report/findings.hpp"
 #include "common/report/result.hpp"
 #include "common/report/terminal.hpp"
 
 namespace lanewise {
+
+// "3.77 us", or "12.5 ms" for a long time.
+std::string format_time(double microseconds, std::string_view unit = "us");
+std::string format_bandwidth(double gb_per_s);
+
+Tone tone_of(Status status);
+
+// An edge case that passed, which is only counted.
+bool is_folded(const Result& result);
+
+// All that a case has to say besides its verdict and times. Some of the lines are empty.
+Lines describe_case(const Result& result);
+
+// "70 cases: 63 identical, 7 equivalent"
+std::string tally(std::span<const Result> results);
 
 // The device, what did not run and why, and the run's own yardsticks.
 std::string describe_system(const System& system, const Style& style);

@@ -1,0 +1,48 @@
+#include <algorithm>
+#include <cctype>
+#include <filesystem>
+
+#include "cli/commands.hpp"
+#include "common/io/files.hpp"
+#include "common/page/formats.hpp"
+
+namespace lanewise::cli {
+namespace {
+
+using Format = std::string (*)(std::span<const ResultsFile>);
+
+Format format_of(const std::filesystem::path& output) {
+  std::string extension = output.extension();
+  for (char& letter : extension)
+    letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  if (extension == ".html" || extension == ".htm") return page::html;
+  if (extension == ".md" || extension == ".markdown") return page::markdown;
+  if (extension == ".csv") return page::csv;
+  throw InputError("cannot tell the format of {}; end its name with .html, .md or .csv",
+                   output.string());
+}
+
+void require_not_an_input(const ReportOptions& options) {
+  // Resolved as `write_file` will, which sees through a folder that does not exist yet.
+  std::error_code ignored;
+  const auto target =
+      std::filesystem::weakly_canonical(std::filesystem::absolute(options.output), ignored);
+  for (const std::string& input : options.inputs) {
+    if (std::filesystem::equivalent(input, target, ignored))
+      throw InputError("-o would overwrite the input {}; choose another path", input);
+  }
+}
+
+}  // namespace
+
+ExitCode report(const ReportOptions& options) {
+  require_not_an_input(options);
+  const Format format = format_of(options.output);
+  require_writable(options.output);
+  std::vector<ResultsFile> files(options.inputs.size());
+  std::ranges::transform(options.inputs, files.begin(), read_results);
+  write_file(options.output, {bytes_of(format(files))});
+  return ExitCode::passed;
+}
+
+}  // namespace lanewise::cli

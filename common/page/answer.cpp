@@ -1,0 +1,159 @@
+// How many cases are identical, and where each API wins.
+
+#include <set>
+
+#include "common/page/readings.hpp"
+#include "common/page/sections.hpp"
+#include "common/report/summary.hpp"
+#include "common/text.hpp"
+
+namespace lanewise::page {
+namespace {
+
+constexpr std::size_t kLeadsShown = 3;
+constexpr double kSelfTolerance = 0.01;  // How far a kernel may differ from itself on a quiet GPU.
+
+struct Lead {
+  const Row* row = nullptr;
+  double factor = 1;
+};
+
+// The timed cases of one family, by which side is faster.
+struct Standings {
+  PerApi<std::vector<Lead>> leads;
+  std::size_t level = 0;
+  std::size_t launch_bound = 0;
+  std::size_t unmeasurable = 0;
+
+  [[nodiscard]] std::size_t ranked() const {
+    return leads.cuda.size() + level + leads.vulkan.size();
+  }
+};
+
+// A lead smaller than this is none.
+double margin_of(const Column& column) {
+  double margin = kSelfTolerance;
+  for (const ResultsFile* file : column.files) {
+    for (const Api api : kApis) margin = std::max(margin, self_error(file->report.system, api));
+  }
+  return margin;
+}
+
+Standings standings_of(const Pool& pool, std::size_t column, Family family) {
+  const double margin = margin_of(pool.columns[column]);
+  Standings standings;
+  for (const Row& row : pool.rows) {
+    const Result* result = row.results[column];
+    if (result == nullptr || !result->ratio || family_of(*result) != family) continue;
+    const auto ratio = family == Family::operation ? op_ratio(*result) : result->ratio;
+    if (!ratio) {
+      ++standings.unmeasurable;
+    } else if (family != Family::operation && is_launch_bound(*result)) {
+      ++standings.launch_bound;
+    } else if (const double factor = std::max(ratio->value, 1 / ratio->value);
+               ratio->holds(1) || factor <= 1 + margin) {
+      ++standings.level;
+    } else {
+      standings.leads[ratio->value > 1 ? Api::cuda : Api::vulkan].push_back({&row, factor});
+    }
+  }
+  return standings;
+}
+
+// One for each exercise, so that a sweep does not fill the list.
+Grid widest_leads(Api api, std::vector<Lead> leads) {
+  std::ranges::stable_sort(leads, std::greater{}, &Lead::factor);
+  Grid grid{{{fmt::format("{} wins most at", title(api))}, {"Faster by"}}};
+  std::set<std::string> seen;
+  for (const auto& [row, factor] : leads) {
+    if (grid.rows.size() < kLeadsShown && seen.insert(row->sample->exercise).second)
+      grid.rows.push_back(
+          {{row->label}, {.text = fmt::format("{:.2f}×", factor), .number = factor}});
+  }
+  return grid;
+}
+
+void add_standings(const Standings& standings, std::string_view noun, double margin,
+                   Blocks& blocks) {
+  const auto count = [](std::size_t cases) { return static_cast<double>(cases); };
+  if (standings.ranked() > 0) {
+    blocks.emplace_back(
+        Shares{plural(standings.ranked(), noun),
+               {{Party::cuda, "CUDA faster", count(standings.leads.cuda.size())},
+                {Party::neutral, fmt::format("within {:.3g}% or the noise", 100 * margin),
+                 count(standings.level)},
+                {Party::vulkan, "Vulkan faster", count(standings.leads.vulkan.size())}}});
+  }
+  Group leads{Group::Kind::gallery};
+  for (const Api api : kApis) {
+    if (!standings.leads[api].empty())
+      leads.blocks.emplace_back(widest_leads(api, standings.leads[api]));
+  }
+  if (!leads.blocks.empty()) blocks.emplace_back(std::move(leads));
+  const auto left_out = [&](std::size_t cases, std::string_view why) {
+    if (cases > 0)
+      blocks.emplace_back(
+          Paragraph{fmt::format("Not ranked: {} {}.", plural(cases, "case"), why), Tone::dim});
+  };
+  left_out(standings.launch_bound, "so short that the time is that of the launch");
+  left_out(standings.unmeasurable, "in which the operation costs too little to measure");
+}
+
+void add_verdicts(const Pool& pool, std::size_t column, Blocks& blocks) {
+  std::vector<Result> results;
+  for (const Row& row : pool.rows) {
+    if (row.results[column] != nullptr) results.push_back(*row.results[column]);
+  }
+  const System& system = pool.columns[column].system();
+  const auto count = [&](Status status) {
+    return std::ranges::count(results, status, &Result::status);
+  };
+  const std::string cases = plural(results.size(), "case");
+  blocks.emplace_back(Paragraph{
+      system.has_both()
+          ? fmt::format("{} of {} identical, bit for bit", count(Status::identical), cases)
+          : fmt::format("{} of {} right by the reference, in {} alone", count(Status::one_sided),
+                        cases, title(system.devices.cuda ? Api::cuda : Api::vulkan)),
+      Tone::heading});
+  blocks.emplace_back(Paragraph{tally(results) + "."});
+  if (const auto failed = std::ranges::count_if(results, has_failed); failed > 0)
+    blocks.emplace_back(Paragraph{plural(failed, "case") + " failed.", Tone::bad});
+}
+
+void add_caveats(const Column& column, Blocks& blocks) {
+  const auto warn = [&](const std::string& text) {
+    blocks.emplace_back(Paragraph{text, Tone::warning});
+  };
+  for (const Api api : kApis) {
+    if (column.system().devices[api]) continue;
+    warn(fmt::format("{} did not run, so the APIs were not compared: {}", title(api),
+                     column.system().not_run[api].value_or("no reason was recorded")));
+  }
+  if (column.is_cpu()) {
+    warn("Any times are those of a CPU driver, and say nothing about any GPU.");
+  } else if (const double margin = margin_of(column); margin > kSelfTolerance) {
+    warn(
+        fmt::format("A kernel differed from itself by {:.1f}%, so trust no ratio closer than that.",
+                    100 * margin));
+  }
+}
+
+}  // namespace
+
+Blocks answer(const Pool& pool) {
+  Group gallery{Group::Kind::gallery};
+  for (std::size_t c = 0; c < pool.columns.size(); ++c) {
+    const Column& column = pool.columns[c];
+    Group panel{Group::Kind::panel, {column.title}};
+    add_verdicts(pool, c, panel.blocks);
+    add_caveats(column, panel.blocks);
+    const double margin = margin_of(column);
+    add_standings(standings_of(pool, c, Family::exercise), "timed case", margin, panel.blocks);
+    add_standings(standings_of(pool, c, Family::operation), "timed operation", margin,
+                  panel.blocks);
+    gallery.blocks.emplace_back(std::move(panel));
+  }
+  return {gallery};
+}
+
+}  // namespace lanewise::page
