@@ -78,7 +78,7 @@ void add_standings(const Standings& standings, std::string_view noun, double mar
   const auto count = [](std::size_t cases) { return static_cast<double>(cases); };
   if (standings.ranked() > 0) {
     blocks.emplace_back(
-        Shares{plural(standings.ranked(), noun),
+        Shares{"Speed in " + plural(standings.ranked(), noun),
                {{Party::cuda, "CUDA faster", count(standings.leads.cuda.size())},
                 {Party::neutral, fmt::format("within {:.3g}% or the noise", 100 * margin),
                  count(standings.level)},
@@ -101,23 +101,40 @@ void add_standings(const Standings& standings, std::string_view noun, double mar
 
 void add_verdicts(const Pool& pool, std::size_t column, Blocks& blocks) {
   std::vector<Result> results;
+  std::size_t shown = 0;
+  std::size_t not_shown = 0;
   for (const Row& row : pool.rows) {
-    if (row.results[column] != nullptr) results.push_back(*row.results[column]);
+    const Result* result = row.results[column];
+    if (result == nullptr) continue;
+    if (result->status == Status::shown) {
+      ++shown;
+    } else if (result->status == Status::not_shown) {
+      ++not_shown;
+    } else {
+      results.push_back(*result);
+    }
   }
   const System& system = pool.columns[column].system();
-  const auto count = [&](Status status) {
-    return std::ranges::count(results, status, &Result::status);
+  const auto share = [&](Status status) {
+    return fmt::format("{} of {}", std::ranges::count(results, status, &Result::status),
+                       plural(results.size(), "case"));
   };
-  const std::string cases = plural(results.size(), "case");
   blocks.emplace_back(Paragraph{
       system.has_both()
-          ? fmt::format("{} of {} identical, bit for bit", count(Status::identical), cases)
-          : fmt::format("{} of {} right by the reference, in {} alone", count(Status::one_sided),
-                        cases, title(system.devices.cuda ? Api::cuda : Api::vulkan)),
+          ? share(Status::identical) + " identical, bit for bit"
+          : fmt::format("{} right by the reference, in {} alone", share(Status::one_sided),
+                        title(system.devices.cuda ? Api::cuda : Api::vulkan)),
       Tone::heading});
   blocks.emplace_back(Paragraph{tally(results) + "."});
-  if (const auto failed = std::ranges::count_if(results, has_failed); failed > 0)
-    blocks.emplace_back(Paragraph{plural(failed, "case") + " failed.", Tone::bad});
+  if (shown + not_shown > 0) {
+    blocks.emplace_back(
+        Paragraph{fmt::format("Not counted: the lessons' {1}, of which {0} went wrong here.", shown,
+                              plural(shown + not_shown, "naive port"))});
+  }
+  const auto failed = std::ranges::count_if(pool.rows, [&](const Row& row) {
+    return row.results[column] != nullptr && has_failed(*row.results[column]);
+  });
+  if (failed > 0) blocks.emplace_back(Paragraph{plural(failed, "case") + " failed.", Tone::bad});
 }
 
 void add_caveats(const Column& column, Blocks& blocks) {
@@ -148,9 +165,8 @@ Blocks answer(const Pool& pool) {
     add_verdicts(pool, c, panel.blocks);
     add_caveats(column, panel.blocks);
     const double margin = margin_of(column);
-    add_standings(standings_of(pool, c, Family::exercise), "timed case", margin, panel.blocks);
-    add_standings(standings_of(pool, c, Family::operation), "timed operation", margin,
-                  panel.blocks);
+    add_standings(standings_of(pool, c, Family::exercise), "case", margin, panel.blocks);
+    add_standings(standings_of(pool, c, Family::operation), "operation case", margin, panel.blocks);
     gallery.blocks.emplace_back(std::move(panel));
   }
   return {gallery};

@@ -56,7 +56,7 @@ std::string time_label(double microseconds) {
 // As `--set` takes it.
 std::string param_label(double value) {
   int exponent = 0;
-  if (value > 512 && std::frexp(value, &exponent) == 0.5) return fmt::format("2^{}", exponent - 1);
+  if (value > 1024 && std::frexp(value, &exponent) == 0.5) return fmt::format("2^{}", exponent - 1);
   return fmt::format("{:.12g}", value);
 }
 
@@ -124,8 +124,8 @@ double RatioAxis::percent(double ratio) const { return 50 + 44 * std::log2(ratio
 std::string RatioAxis::scale() const {
   std::string svg =
       R"(<svg class="scale" role="img" aria-label="Vulkan's time over CUDA's, on a log axis">)"
-      R"(<text class="vulkan" x="47%" y="11" text-anchor="end">← Vulkan faster</text>)"
-      R"(<text class="cuda" x="53%" y="11">CUDA faster →</text>)";
+      R"(<text class="vulkan" x="47%" y="11" text-anchor="end">← Vulkan<tspan> faster</tspan></text>)"
+      R"(<text class="cuda" x="53%" y="11">CUDA<tspan> faster</tspan> →</text>)";
   for (const double share : {-1.0, -0.5, 0.0, 0.5, 1.0}) {
     const double ratio = std::exp2(share * octaves_);
     svg += fmt::format(R"(<text x="{:.2f}%" y="28" text-anchor="middle">{:.{}g}</text>)",
@@ -146,7 +146,7 @@ std::string RatioAxis::mark(const Interval& ratio) const {
 
 std::string draw(const Bandwidths& bars) {
   constexpr std::size_t kPitch = 13;
-  constexpr double kStart = 18;  // In percent of the width, as are the next two.
+  constexpr double kStart = 20;  // In percent of the width, as are the next two.
   constexpr double kLimit = 88;
   constexpr double kEnd = 100;
   std::string svg;

@@ -69,6 +69,10 @@ struct Paragraph {
   Tone tone = Tone::plain;
 };
 
+struct Bullets {
+  std::vector<std::string> items;
+};
+
 // lanewise's own words, with `code` in backticks.
 struct Prose {
   std::string text;
@@ -131,8 +135,8 @@ struct Group {
   Blocks blocks;
 };
 
-struct Block
-    : std::variant<Heading, Paragraph, Prose, Grid, LanePicture, Curves, Shares, Sources, Group> {
+struct Block : std::variant<Heading, Paragraph, Bullets, Prose, Grid, LanePicture, Curves, Shares,
+                            Sources, Group> {
   using variant::variant;
 };
 

@@ -47,7 +47,12 @@ void add_findings(std::vector<Finding> findings, Tone tone, Blocks& blocks) {
       for (const std::string& line : std::exchange(finding.explanation->picture, {}))
         picture.warps.push_back(warp_of(line));
     }
-    add_lines(describe_findings({finding}, tone), blocks);
+    const Lines lines = describe_findings({finding}, tone);
+    Bullets details;
+    for (const Table::Cell& line : std::span(lines).subspan(1))
+      details.items.emplace_back(trimmed(line.text));
+    add_lines({lines.front()}, blocks);
+    if (!details.items.empty()) blocks.emplace_back(std::move(details));
     if (!picture.warps.empty()) blocks.emplace_back(std::move(picture));
   }
 }

@@ -95,6 +95,12 @@ std::string render(const Paragraph& paragraph) {
   return element("p", css_class(paragraph.tone), xml_escaped(paragraph.text));
 }
 
+std::string render(const Bullets& bullets) {
+  std::string html;
+  for (const std::string& item : bullets.items) html += element("li", "", xml_escaped(item));
+  return element("ul", "bullets", html);
+}
+
 std::string render(const Prose& prose) {
   std::string html = prose.lead.empty() ? "" : element("b", "", xml_escaped(prose.lead)) + ' ';
   bool is_code = false;

@@ -37,6 +37,12 @@ std::string render(const Paragraph& paragraph) {
   return text_of({paragraph.text, "", is_strong ? Tone::bad : Tone::plain}) + "\n\n";
 }
 
+std::string render(const Bullets& bullets) {
+  std::string text;
+  for (const std::string& item : bullets.items) text += "- " + markdown_escaped(item) + '\n';
+  return text + '\n';
+}
+
 std::string render(const Prose& prose) {
   std::vector<std::string> parts = split(prose.text, '`');
   for (std::size_t i = 0; i < parts.size(); i += 2) parts[i] = xml_escaped(parts[i]);
@@ -82,7 +88,7 @@ std::string render(const Shares& shares) {
   parts.reserve(shares.parts.size());
   for (const Amount& part : shares.parts)
     parts.push_back(fmt::format("{:.0f} {}", part.value, part.label));
-  return markdown_escaped(fmt::format("Of {}: {}.", shares.title, join(parts))) + "\n\n";
+  return markdown_escaped(fmt::format("{}: {}.", shares.title, join(parts))) + "\n\n";
 }
 
 std::string render(const Curves& /*left out*/) { return ""; }
