@@ -6,7 +6,7 @@ set -euo pipefail
 source "$(dirname "${BASH_SOURCE[0]}")/setup.sh"
 cd "$root"
 
-install_missing clang-format clang-tidy shellcheck git python3 mypy
+install_missing clang-format clang-tidy shellcheck git python3 mypy node-typescript
 
 sources() { git ls-files -z --cached --others --exclude-standard -- "$@"; }
 
@@ -25,6 +25,7 @@ tidy() {
 sources '*.cpp' '*.hpp' '*.cu' '*.cuh' | xargs -0 clang-format --dry-run --Werror
 shellcheck --external-sources scripts/*.sh tests/*.sh completions/*.bash .ci/run
 mypy --strict --cache-dir=/dev/null --no-error-summary scripts/*.py
+sources '*.js' | xargs -0 tsc --checkJs --noEmit --strict --target es2022
 scripts/tables.py --check
 
 passed=${XDG_CACHE_HOME:-$HOME/.cache}/lanewise/tidy

@@ -43,6 +43,13 @@ install_missing() {
     fail "the packages could not be installed; Debian 12 and Ubuntu 24.04 are the oldest that have them"
 }
 
+# Elsewhere than on Debian it may be a snap, as on Ubuntu, so it is left to the user.
+install_browser() {
+  if ! command -v chromium >/dev/null && grep -qsx ID=debian /etc/os-release; then
+    install_missing chromium
+  fi
+}
+
 # build_target TARGET [CMAKE_OPTION...]. LANEWISE_CMAKE_ARGS holds any further options.
 build_target() {
   local target=$1 options

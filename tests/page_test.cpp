@@ -1,0 +1,198 @@
+#include "common/course/lesson.hpp"
+#include "common/page/charts.hpp"
+#include "common/page/formats.hpp"
+#include "common/page/sections.hpp"
+#include "common/report/escape.hpp"
+#include "common/text.hpp"
+#include "tests/sample_results.hpp"
+#include "tests/support.hpp"
+
+namespace lanewise::test {
+namespace {
+
+using testing::AllOf;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::Not;
+using Files = std::vector<ResultsFile>;
+
+TEST(Page, TheAnswerRanksOnlyWhatDiffersBeyondNoiseAndLaunch) {
+  Result brief = timed_case("brief", 4, 2);
+  brief.sides.cuda->launch_bound = true;
+  Result unsure = timed_case("unsure", 100, 110);
+  unsure.ratio->low = 0.9;
+  const std::string text = page::markdown(Files{
+      run_on("A", {timed_case("slow", 100, 150), timed_case("quick", 100, 25),
+                   timed_case("close", 100, 100.5), unsure, brief, failed_case("broken", "")})});
+  EXPECT_THAT(
+      text,
+      AllOf(HasSubstr("5 of 6 cases identical"), HasSubstr("1 case failed"),
+            HasSubstr("1 CUDA faster, 2 within 1% or the noise, 1 Vulkan faster"),
+            HasSubstr("CUDA wins most at | Faster by |\n| --- | --: |\n| slow/plain | 1.50× |"),
+            HasSubstr("Vulkan wins most at | Faster by |\n| --- | --: |\n| quick/plain | 4.00× |"),
+            HasSubstr("Not ranked: 1 case so short")));
+}
+
+TEST(Page, ALessonsNaivePortIsNoFailureAndStandsBesideOtherDevices) {
+  Result shown = failed_case("pitfall-new", "y is wrong");
+  shown.variant = "naive";
+  shown.status = Status::shown;
+  const Result hidden{.exercise = "pitfall-new",
+                      .variant = "naive",
+                      .status = Status::not_shown,
+                      .params = {{"n", 5}}};
+  EXPECT_THAT(
+      page::markdown(Files{run_on("A", {shown, timed_case("a", 1, 1)}), run_on("B", {hidden})}),
+      AllOf(HasSubstr("1 of 1 case identical"), HasSubstr("1 naive port, of which 1 went wrong"),
+            HasSubstr("| pitfall-new | shown | not-shown |"), HasSubstr("y is wrong"),
+            HasSubstr("No case failed")));
+}
+
+TEST(Page, FilesShareAColumnIfTheyAreOneDevicesAndShareNoCase) {
+  Files files{run_on("A", {timed_case("a", 1, 1)}), run_on("B", {timed_case("a", 2, 2)}),
+              run_on("A", {timed_case("b", 1, 1)}), run_on("B", {timed_case("a", 3, 3)}),
+              run_on("A", {timed_case("c", 1, 1)})};
+  files[3].path = "again.json";
+  files[4].report.system.robust_buffers = true;
+  std::vector<std::string> columns;
+  for (const page::Column& column : page::Pool(files).columns)
+    columns.push_back(fmt::format("{}: {}", column.title, column.files.size()));
+  EXPECT_THAT(columns, ElementsAre("A: 2", "B · results.json: 1", "B · again.json: 1",
+                                   "A, robust buffers: 1"));
+}
+
+TEST(Page, DevicesStandSideBySideWithTheirOwnRatiosAndNoGaps) {
+  const std::string text =
+      page::markdown(Files{run_on("A", {timed_case("a", 10, 20), timed_case("b", 10, 10)}),
+                           run_on("B", {timed_case("a", 70, 35)})});
+  EXPECT_THAT(text, HasSubstr("| a/plain | 2.000 (1.996–2.004) | 10.00 µs | 20.00 µs | identical "
+                              "| 0.500 (0.499–0.501) | 70.00 µs | 35.00 µs | identical |\n"));
+  EXPECT_THAT(
+      text,
+      HasSubstr(
+          "| b/plain | 1.000 (0.998–1.002, no difference) | 10.00 µs | 10.00 µs | identical |\n"));
+}
+
+TEST(Page, RatiosLieOnALogAxis) {
+  const page::RatioAxis axis(page::Grid{.rows = {{{.figure = Interval{3, 2, 4}}}}});
+  EXPECT_THAT(axis.mark({1, 0.25, 4}), AllOf(HasSubstr(R"(x1="6.00%" x2="94.00%")"),
+                                             HasSubstr(R"(cx="50.00%")"), HasSubstr("neutral")));
+  EXPECT_THAT(axis.mark({2, 2, 2}), AllOf(HasSubstr(R"(cx="72.00%")"), HasSubstr("cuda")));
+  EXPECT_THAT(axis.mark({0.5, 0.5, 0.5}), AllOf(HasSubstr(R"(cx="28.00%")"), HasSubstr("vulkan")));
+}
+
+TEST(Page, AnOperationShowsItsOwnCostAndNotItsChains) {
+  Result measured = timed_case("op-new", 100, 110, {{"type", "u32"}, {"mode", "latency"}});
+  measured.facts = {fact("ns_per_op", 10.0, Api::cuda), fact("ns_per_op", 30.0, Api::vulkan),
+                    fact("op_ratio", 3.0), list_fact("op_ratio_interval", std::array{2.9, 3.1})};
+  Result cheap = timed_case("op-cheap", 100, 110, measured.params);
+  cheap.facts = {fact("ns_per_op", -0.01, Api::cuda), fact("ns_per_op", 0.5, Api::vulkan)};
+  EXPECT_THAT(
+      page::markdown(Files{run_on("A", {measured, cheap})}),
+      AllOf(HasSubstr("| op-new/plain | u32 | latency | 3.000 (2.900–3.100) | 10 ns | 30 ns |"),
+            HasSubstr("| too cheap | in the noise | 0.5 ns |"), Not(HasSubstr("1.100"))));
+}
+
+std::vector<std::string> curves_in(std::vector<Result> results) {
+  const Files files{run_on("A", std::move(results))};
+  const page::Blocks blocks = page::sweeps(page::Pool(files));
+  std::vector<std::string> found;
+  if (blocks.empty()) return found;
+  for (const page::Block& block : std::get<page::Group>(blocks.back()).blocks) {
+    const auto& curves = std::get<page::Curves>(block);
+    found.push_back(
+        fmt::format("{} at {}: {}", curves.param, curves.detail, curves.series[0].points.size()));
+  }
+  return found;
+}
+
+TEST(Page, ACurveVariesOneParam) {
+  std::vector<Result> crossed;
+  std::vector<Result> derived;
+  for (const i64 n : {8, 0, 4}) {
+    for (const i64 block : {32, 64})
+      crossed.push_back(timed_case("a", 1, 2, {{"n", n}, {"block", block}}));
+    derived.push_back(timed_case("a", 1, 2, {{"n", n}, {"block", 32}, {"half", n / 2}}));
+  }
+  EXPECT_THAT(curves_in(crossed), ElementsAre("n at block=32: 3", "n at block=64: 3"));
+  EXPECT_THAT(page::html(Files{run_on("A", crossed)}),
+              Not(testing::ContainsRegex("[\",-](nan|inf)[\", ]")));
+  EXPECT_THAT(curves_in(derived), ElementsAre());
+  for (Result& result : derived) result.pair = "a";
+  EXPECT_THAT(curves_in(derived), ElementsAre("n at block=32: 3"));
+}
+
+TEST(Page, CubsBandwidthFollowsFromItsTime) {
+  Result result = timed_case("a", 100, 100);
+  result.sides.cuda->gb_per_s = 500;
+  result.sides.cuda->bandwidth_share = 0.5;
+  result.baseline = BaselineResult{.time = Summary{125}};
+  EXPECT_THAT(page::html(Files{run_on("A", {result})}),
+              HasSubstr("CUDA 500 GB/s, CUB 400 GB/s; the limit is 1000 GB/s"));
+}
+
+TEST(Page, AFailureHasItsLanePicture) {
+  const Files files{run_on("A", {failed_case("a", "y is wrong")})};
+  EXPECT_THAT(page::html(files),
+              AllOf(HasSubstr("differs: y is wrong"), HasSubstr("Wrong lanes: 2, 4\"")));
+  EXPECT_THAT(page::markdown(files), HasSubstr("`..X.X...` block 7 warp 3"));
+}
+
+TEST(Page, EveryExerciseHasItsLessonAndSourcesButAPairOfItsNameDoesNot) {
+  std::vector<Result> results;
+  for (const Exercise& exercise : catalog())
+    results.push_back({.exercise = exercise.name,
+                       .variant = exercise.variants[0].name,
+                       .status = Status::skipped});
+  const std::string html = page::html(Files{run_on("A", results)});
+  for (const Exercise& exercise : catalog()) {
+    const std::string opening = split(lesson_of(exercise).teaches, '`')[0];
+    EXPECT_NE(html.find(xml_escaped(opening)), std::string::npos) << exercise.name;
+    EXPECT_NE(html.find(listing_of(exercise, exercise.variants[0]).shader.name), std::string::npos)
+        << exercise.name;
+  }
+  for (Result& result : results) result.pair = "mine";
+  EXPECT_THAT(page::html(Files{run_on("A", results)}), Not(HasSubstr("<pre")));
+}
+
+TEST(Page, AUsersTextStaysTextInEveryFormat) {
+  const std::string text = "=1+1 <img src=x> [a](b) | **c**\n# d \"e\"";
+  Result timed = timed_case(text, 1, 2, {{text, text}});
+  timed.pair = text;
+  timed.notes = {text};
+  timed.facts = {fact(text, text)};
+  Files files{run_on(text, {failed_case(text, text),
+                            {.exercise = text, .status = Status::skipped, .reason = text}})};
+  files[0].path = text;
+  for (const i64 n : {1, 2, 3}) {
+    timed.params[0].value = n;
+    files[0].report.results.push_back(timed);
+  }
+  for (int more = 0; more < 6; ++more) files[0].report.results.push_back(failed_case(text, text));
+
+  EXPECT_THAT(page::html(files), AllOf(HasSubstr("&lt;img src=x&gt;"), Not(HasSubstr("<img")),
+                                       Not(HasSubstr("\"e\""))));
+  for (const std::string& line : split(page::markdown(files), '\n')) {
+    EXPECT_THAT(line, AllOf(Not(HasSubstr("<img")), Not(testing::StartsWith("# d"))));
+    if (line.starts_with("<details>")) continue;  // Markdown does not read inside a line of HTML.
+    EXPECT_THAT(line, AllOf(Not(HasSubstr("[a]")), Not(HasSubstr("**c")), Not(HasSubstr("(b) |"))));
+  }
+  EXPECT_THAT(page::csv(files),
+              AllOf(HasSubstr("\"'=1+1 <img src=x> [a](b) | **c**\n# d \"\"e\"\"\","),
+                    Not(testing::ContainsRegex("[,\n]\"?=1"))));
+}
+
+TEST(Escape, MarkdownKeepsPlainNamesLegibleAndLinksNothing) {
+  EXPECT_EQ(markdown_escaped("op-shfl/u32 shared_kib=4: 1.5"), "op-shfl/u32 shared_kib=4: 1.5");
+  EXPECT_EQ(markdown_escaped("    - _a_ `b` $c$"), R"(\- \_a\_ \`b\` \$c\$)");
+  EXPECT_EQ(markdown_escaped("1. http://a www.b @c"), R"(1\. http\://a www\.b @&NoBreak;c)");
+}
+
+TEST(Escape, ACsvFieldIsNeverAFormula) {
+  for (const std::string formula : {"=a", "+a", "-a", "@a", " =a", "\t=a"})
+    EXPECT_EQ(csv_escaped(formula), "\"'" + formula + '"');
+  EXPECT_EQ(csv_escaped("a=-1\r\xff"), "\"a=-1??\"");
+}
+
+}  // namespace
+}  // namespace lanewise::test
