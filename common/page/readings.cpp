@@ -73,7 +73,7 @@ Cell ratio_cell(const std::optional<Interval>& ratio) {
   if (!ratio) return {};
   return {.text = fmt::format("{:.3f}", ratio->value),
           .detail = fmt::format("{:.3f}–{:.3f}{}", ratio->low, ratio->high,
-                                ratio->holds(1) ? ", no difference" : ""),
+                                ratio->holds(1) ? ",\nno difference" : ""),
           .number = ratio->value};
 }
 

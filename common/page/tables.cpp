@@ -163,8 +163,8 @@ Blocks primitives(const Pool& pool) {
            ((result.baseline && result.baseline->time) || has_bandwidth(result, Api::cuda) ||
             has_bandwidth(result, Api::vulkan));
   });
-  std::ranges::stable_partition(rows,
-                                [](const Row* row) { return row->sample->baseline.has_value(); });
+  std::stable_partition(rows.begin(), rows.end(),
+                        [](const Row* row) { return row->sample->baseline.has_value(); });
   const auto headings = [](const Column& column) {
     return Headings{"Bandwidth", "CUDA over CUB", "Vulkan over CUB",
                     column.side(Api::cuda) + " of limit", column.side(Api::vulkan) + " of limit"};

@@ -41,7 +41,11 @@ struct Codec {
     } else if constexpr (std::is_same_v<T, std::string>) {
       require_form(json.is_string(), "text");
     }
-    json.get_to(value);
+    try {
+      json.get_to(value);
+    } catch (const Json::type_error&) {
+      throw BadField("has the wrong type, or holds a value that has");
+    }
   }
 };
 

@@ -67,6 +67,8 @@ void require_sound(const std::optional<Summary>& time, const std::string& where)
   require_measure(time->median_us, where + "/median_us");
   require_measure(time->min_us, where + "/min_us");
   require_measure(time->iqr_us, where + "/iqr_us");
+  if (time->median_us > 0 && time->median_us < 1 / kAbsurd)
+    refuse(where + "/median_us", "is too small to be a time");
 }
 
 void require_sound(const std::optional<Interval>& ratio, const std::string& where) {
