@@ -1,5 +1,7 @@
 // The three tables of times: cases, operations and primitives.
 
+#include <cmath>
+
 #include "common/page/readings.hpp"
 #include "common/page/sections.hpp"
 #include "common/report/summary.hpp"
@@ -93,7 +95,7 @@ Cell bars_cell(const Result& result) {
     bars.limit = *side.gb_per_s / *side.bandwidth_share;
     kilobytes = *side.gb_per_s * side.time->median_us;
   }
-  if (!(bars.limit > 0)) return {};
+  if (!std::isnormal(bars.limit)) return {};
   if (result.baseline && result.baseline->time && result.baseline->time->median_us > 0)
     bars.gb_per_s.push_back({Party::neutral, "CUB", kilobytes / result.baseline->time->median_us});
   return {.figure = bars};
