@@ -43,6 +43,17 @@ TEST(Changes, ATimeMustPassTheNoiseOfEitherRun) {
   }
 }
 
+TEST(Changes, ABusierMachineExcusesACpuDriverButNotAGpu) {
+  Report before = taking(100);
+  Report after = taking(200);
+  after.system.copy_gb_per_s.vulkan = *before.system.copy_gb_per_s.vulkan / 2;
+  EXPECT_THAT(changes(before, after), ElementsAre(Kind::slower));
+  before.system.devices.vulkan->kind = after.system.devices.vulkan->kind = DeviceKind::cpu;
+  EXPECT_THAT(changes(before, after), IsEmpty());
+  after.results = taking(250).results;
+  EXPECT_THAT(changes(before, after), ElementsAre(Kind::slower));
+}
+
 TEST(Changes, TwoDevicesAreComparedByVerdictAlone) {
   const Report other = run_on("B", {timed_case("a", 500, 500)}).report;
   const Comparison comparison = compare_runs(taking(100), other, 0.05);

@@ -61,6 +61,13 @@ double noise_us(const Result& result, const System& system, Api api) {
   return std::max(time.iqr_us, time.median_us * std::max(interval, self_error(system, api)));
 }
 
+// A CPU driver shares its machine. The share by which the same copy's speed moved between the runs
+// shows how much the load did.
+double load_drift(const System& before, const System& after, Api api) {
+  const auto [slow, fast] = std::minmax(before.copy_gb_per_s[api], after.copy_gb_per_s[api]);
+  return after.devices[api]->is_cpu() && slow > 0 ? *fast / *slow - 1 : 0;
+}
+
 std::string identity(const Device& device) {
   return fmt::format("{} ({} lanes, {})", device.name, device.subgroup_size, device.uuid);
 }
@@ -157,7 +164,8 @@ class Comparer {
           "any GPU");
     const double old_us = *was.median_us(api);
     const double new_us = *is.median_us(api);
-    const double noise = noise_us(was, before_.system, api) + noise_us(is, after_.system, api);
+    const double noise = noise_us(was, before_.system, api) + noise_us(is, after_.system, api) +
+                         std::min(old_us, new_us) * load_drift(before_.system, after_.system, api);
     const double margin = std::max(noise, found_.threshold * old_us);
     if (std::fabs(new_us - old_us) <= margin) return;
     found_.changes.push_back({new_us > old_us ? Kind::slower : Kind::faster, name,
