@@ -22,6 +22,8 @@ constexpr const char* kFooter = R"(Examples:
   lanewise new my-pair && lanewise check my-pair --portability
   lanewise explain pitfall-32-lanes
   lanewise new repair --from pitfall-32-lanes && lanewise check repair
+  lanewise report results.json -o report.html
+  lanewise compare old.json results.json --threshold 10
 
 Exit codes: 0 passed, 1 a mismatch or a portability finding, 2 bad usage or input,
 3 the environment or a device failed.)";
