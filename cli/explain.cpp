@@ -29,11 +29,11 @@ std::string part(const std::string& heading, const std::string& text, const Styl
 
 // A lesson's kernel beside its naive port, and then that beside its repair.
 std::string sources(const std::vector<NamedVariant>& chosen, const Style& style) {
-  const auto [exercise, variant] = chosen.front();
-  const Listing first = listing_of(*exercise, *variant);
+  const Variant* variant = chosen.front().variant;
+  const Listing first = listing_of(*variant);
   std::string text = '\n' + side_by_side(first.kernel, first.shader, style);
   if (variant->naive && chosen.size() > 1) {
-    const Source repaired = listing_of(*exercise, *chosen.back().variant).shader;
+    const Source repaired = listing_of(*chosen.back().variant).shader;
     text += '\n' + (fits_side_by_side(style) ? side_by_side(first.shader, repaired, style)
                                              : stacked(repaired, style));
   }

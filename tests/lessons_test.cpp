@@ -76,7 +76,7 @@ TEST(Lessons, EveryExerciseHasItsTextAndBothSources) {
     EXPECT_THAT(lesson.teaches, testing::EndsWith(".")) << exercise.name;
     EXPECT_THAT(lesson.differs, testing::EndsWith(".")) << exercise.name;
     EXPECT_EQ(lesson.shows_on.empty(), !exercise.variants.front().naive) << exercise.name;
-    const Listing listing = listing_of(exercise, exercise.variants.back());
+    const Listing listing = listing_of(exercise.variants.back());
     EXPECT_THAT(listing.kernel.text, HasSubstr("__global__")) << exercise.name;
     EXPECT_THAT(listing.shader.text, testing::StartsWith("#version")) << exercise.name;
   }

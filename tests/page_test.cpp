@@ -148,7 +148,7 @@ TEST(Page, EveryExerciseHasItsLessonAndSourcesButAPairOfItsNameDoesNot) {
   for (const Exercise& exercise : catalog()) {
     const std::string opening = split(lesson_of(exercise).teaches, '`')[0];
     EXPECT_NE(html.find(xml_escaped(opening)), std::string::npos) << exercise.name;
-    EXPECT_NE(html.find(listing_of(exercise, exercise.variants[0]).shader.name), std::string::npos)
+    EXPECT_NE(html.find(listing_of(exercise.variants[0]).shader.name), std::string::npos)
         << exercise.name;
   }
   for (Result& result : results) result.pair = "mine";

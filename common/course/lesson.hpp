@@ -25,6 +25,6 @@ struct Listing {
   Source shader;
 };
 
-Listing listing_of(const Exercise& exercise, const Variant& variant);
+Listing listing_of(const Variant& variant);
 
 }  // namespace lanewise

@@ -22,7 +22,7 @@ Source with_defines(const Code& code) {
 
 }  // namespace
 
-Listing listing_of(const Exercise& /*exercise*/, const Variant& variant) {
+Listing listing_of(const Variant& variant) {
   const Plan plan = specimen_plan(variant, nominal_device());
   // An exercise's own file comes after any clear or count that prepares for it.
   const auto file_of = [](const Pass& pass) { return pass.cuda->code.source.name; };

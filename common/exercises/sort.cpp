@@ -65,7 +65,7 @@ void build(PlanBuilder& plan, bool pairs) {
   defines.insert({{"WARPS", plan.text("warps")},
                   {"PAIRS", pairs ? "1" : "0"},
                   {"WINDOW", plan.text("window")},
-{"EARLY", pairs ? plan.text("early") : "0"},
+                  {"EARLY", pairs ? plan.text("early") : "0"},
                   {"RANK_BY_MATCH", plan.text("rank") == "match" ? "1" : "0"},
                   {"RANK_BY_ATOMICS", plan.text("rank") == "atomics" ? "1" : "0"},
                   {"UNROLL", plan.device().is_cpu() ? "0" : "1"}});
@@ -104,9 +104,9 @@ Variant variant(std::string name, std::string summary, bool pairs) {
   made.params.push_back(integer_param("window", {8}, 1, 16));
   add_look_back(made);
   if (pairs) {
-made.params.push_back(integer_param("early", {0}, 0, 1));
-made.inputs.push_back(flat_input("x_values", ElementType::of<u32>()));
-}
+    made.params.push_back(integer_param("early", {0}, 0, 1));
+    made.inputs.push_back(flat_input("x_values", ElementType::of<u32>()));
+  }
   return made;
 }
 

@@ -82,7 +82,7 @@ void add_listings(const Rows& rows, Blocks& blocks) {
   }
   std::vector<Sources> listings;
   for (const Variant* variant : variants) {
-    const Listing listing = listing_of(*exercise_of(*rows.front()->sample), *variant);
+    const Listing listing = listing_of(*variant);
     const auto same = std::ranges::find_if(listings, [&](const Sources& held) {
       return held.kernel.text == listing.kernel.text && held.shader.text == listing.shader.text;
     });
