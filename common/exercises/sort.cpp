@@ -104,7 +104,7 @@ Variant variant(std::string name, std::string summary, bool pairs) {
   made.params.push_back(integer_param("window", {8}, 1, 16));
   add_look_back(made);
   if (pairs) {
-    made.params.push_back(integer_param("early", {0}, 0, 1));
+    made.params.push_back(integer_param("early", {1}, 0, 1));
     made.inputs.push_back(flat_input("x_values", ElementType::of<u32>()));
   }
   return made;
