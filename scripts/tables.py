@@ -18,6 +18,7 @@ ROOT = Path(__file__).resolve().parent.parent
 RESULTS = ROOT / "docs/results"
 APIS = ("cuda", "vulkan")
 OP_TARGET = 1.15
+DOUBLING_TOLERANCE = 0.25
 
 Json = dict[str, Any]
 
@@ -133,37 +134,54 @@ def op_ratio(result: Json) -> float:
     return ratio
 
 
-def forms_by_row(report: Json) -> dict[str, list[list[Json]]]:
-    """For each operation and type, each form's results by mode, with the best form first."""
-    rows = grouped(report["results"], lambda r: f"{r['exercise']} {r['params']['type']}")
-    return {row: sorted(grouped(results, name).values(), key=worst_ratio) for row, results in rows.items()}
-
-
 def worst_ratio(form: list[Json]) -> float:
-    # Rounded, so that of forms that are as good the first is named: the built-in one.
     return round(max(map(op_ratio, form)), 2)
 
 
+def best_first(forms: list[list[Json]]) -> list[list[Json]]:
+    """Of the forms within 2% of the best, the first is named: the built-in one, if it is there."""
+    least = min(map(worst_ratio, forms))
+    best = next(form for form in forms if worst_ratio(form) <= 1.02 * least)
+    return [best, *(form for form in forms if form is not best)]
+
+
+def forms_by_row(report: Json) -> dict[str, list[list[Json]]]:
+    """For each operation and type, each form's results by mode."""
+    rows = grouped(report["results"], lambda r: f"{r['exercise']} {r['params']['type']}")
+    return {row: best_first(list(grouped(results, name).values())) for row, results in rows.items()}
+
+
+def doubles(result: Json) -> bool:
+    return all(abs(doubling - 2) <= DOUBLING_TOLERANCE for doubling in result["facts"]["doubling"].values())
+
+
 def costs(report: Json) -> str:
+    def ratio(result: Json) -> str:
+        return f"{op_ratio(result):.2f}" if doubles(result) else "?"
+
     def cell(result: Json) -> str:
-        cuda, vulkan = (result["facts"]["ns_per_op"][api] for api in APIS)
-        ratio = f"{op_ratio(result):.2f}"
-        return f"{cuda:.3g} / {vulkan:.3g} ({f'**{ratio}**' if float(ratio) > OP_TARGET else ratio})"
+        cuda, vulkan = (f"{ns:.3g}" if ns < 1000 else f"{ns:,.0f}"
+                        for ns in (result["facts"]["ns_per_op"][api] for api in APIS))
+        if not doubles(result):
+            return "?"
+        return f"{cuda} / {vulkan} ({f'**{ratio(result)}**' if worst_ratio([result]) > OP_TARGET else ratio(result)})"
 
     return table(
         ["Operation", "Use", "Latency, ns", "Throughput, ns", "Other forms' ratios"],
         ([row, best[0]["variant"], *map(cell, best),
-          "; ".join(f"{form[0]['variant']} " + ", ".join(f"{op_ratio(r):.2f}" for r in form) for form in others)]
+          "; ".join(f"{form[0]['variant']} " + ", ".join(map(ratio, form)) for form in others)]
          for row, (best, *others) in forms_by_row(report).items()))
 
 
 def op_summary(report: Json) -> str:
-    rows = forms_by_row(report)
-    missed = [row for row, forms in rows.items() if worst_ratio(forms[0]) > OP_TARGET]
-    doublings = [d for result in report["results"] for d in result["facts"]["doubling"].values()]
-    return (f"{len(rows) - len(missed)} of {len(rows)} rows have a GLSL form within {OP_TARGET}× of CUDA's "
-            f"time in both modes. Doubling a chain multiplied its time by {min(doublings):.2f} to "
-            f"{max(doublings):.2f}.")
+    best = [forms[0] for forms in forms_by_row(report).values()]
+    missed = sum(worst_ratio(form) > OP_TARGET for form in best)
+    met = sum(worst_ratio(form) <= OP_TARGET and all(map(doubles, form)) for form in best)
+    cases = report["results"]
+    return (f"Of {len(best)} rows, {met} have a GLSL form within {OP_TARGET}× of CUDA's time in both modes, "
+            f"{missed} do not, and {len(best) - met - missed} have a cost that is in doubt. In "
+            f"{sum(map(doubles, cases))} of {len(cases)} cases, doubling the chain multiplied both APIs' times by "
+            f"2 ± {DOUBLING_TOLERANCE}.")
 
 
 TABLES: dict[str, Callable[[], str]] = {

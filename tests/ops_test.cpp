@@ -92,6 +92,14 @@ TEST(Ops, TheCostLeavesOutTheLaunchAndTheLoop) {
   EXPECT_EQ(fact_text(result, "ns_per_op", Api::vulkan), "25");
   EXPECT_EQ(fact_text(result, "op_ratio"), "2.5");
   EXPECT_EQ(fact_text(result, "doubling", Api::vulkan), "2");
+  EXPECT_EQ(fact_text(result, "caution"), "absent");
+
+  ObservedSide uneven = side(Api::vulkan, 7, 25);
+  uneven.samples[1] = Rounds(12, {7.0 + 45});
+  const Result doubted{
+      .facts = match_variants({"op-shuffle"}).front().variant->facts({device, params, {uneven}})};
+  EXPECT_EQ(fact_text(doubted, "doubling", Api::vulkan), "1.5");
+  EXPECT_THAT(fact_text(doubted, "caution"), testing::HasSubstr("in doubt"));
 }
 
 TEST(DeviceOps, AtLeast24RunAndHaveACost) {

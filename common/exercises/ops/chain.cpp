@@ -160,6 +160,8 @@ void build_loop(PlanBuilder& plan, bool spans_block, u32 rounds) {
 // The order in which a side's plans are timed.
 enum Timed : std::size_t { kChain, kDoubleChain, kLoop, kDoubleLoop, kTimedPlans };
 
+constexpr double kDoublingTolerance = 0.25;
+
 // What doubling the chain adds, less what doubling the loop adds. Launch and set-up cancel.
 double net_us(std::span<const double> medians) {
   return (medians[kDoubleChain] - medians[kChain]) - (medians[kDoubleLoop] - medians[kLoop]);
@@ -177,14 +179,16 @@ Facts facts(const Operation& operation, const Observation& seen) {
   Facts costs;
   Facts doublings;
   std::vector<Rounds> measurable;
+  bool doubles = true;
   for (const ObservedSide& side : seen.sides) {
     if (side.samples.empty()) return {};
     std::vector<double> medians;
     for (const Rounds& rounds : side.samples) medians.push_back(summarise(rounds).median_us);
     costs.push_back(fact("ns_per_op", 1000 * net_us(medians) / operations, side.api));
     const double fixed = 2 * medians[kLoop] - medians[kDoubleLoop];
-    doublings.push_back(
-        fact("doubling", (medians[kDoubleChain] - fixed) / (medians[kChain] - fixed), side.api));
+    const double doubling = (medians[kDoubleChain] - fixed) / (medians[kChain] - fixed);
+    doublings.push_back(fact("doubling", doubling, side.api));
+    doubles = doubles && std::abs(doubling - 2) <= kDoublingTolerance;
     if (net_us(medians) > 0.05 * medians[kChain])
       measurable.insert(measurable.end(), side.samples.begin(), side.samples.end());
   }
@@ -197,6 +201,9 @@ Facts facts(const Operation& operation, const Observation& seen) {
     costs.push_back(list_fact("op_ratio_interval", std::array{ratio.low, ratio.high}));
   }
   costs.insert(costs.end(), doublings.begin(), doublings.end());
+  if (!doubles)
+    costs.push_back(fact(
+        "caution", std::string("the time did not double with the chain, so the cost is in doubt")));
   return costs;
 }
 
