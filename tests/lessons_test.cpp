@@ -23,7 +23,8 @@ std::map<std::string, Status> promised_statuses() {
   const bool on_cpu = rig().device().is_cpu();
   const auto shown_if = [](bool shown) { return shown ? Status::shown : Status::not_shown; };
   std::map<std::string, Status> statuses{{"ballot-word", Status::not_shown}};
-  for (const char* name : {"warp-lock", "vec3", "sum-order", "modulo", "round", "pow"})
+  for (const char* name : {"inactive-lane", "compensation", "warp-lock", "vec3", "sum-order",
+                           "modulo", "round", "pow"})
     statuses[name] = Status::shown;
   for (const char* name : {"32-lanes", "shuffle-edge", "barrier", "group-count"})
     statuses[name] = shown_if(on_cpu);
@@ -32,7 +33,7 @@ std::map<std::string, Status> promised_statuses() {
   statuses["partial-subgroup"] = shown_if(!rig().device().linear_lanes);
   statuses["lane-index"] =
       shown_if(!rig().device().linear_lanes && rig().device().subgroup_size > 4);
-  if (on_cpu) statuses["inactive-lane"] = statuses["compensation"] = Status::shown;
+
   return statuses;
 }
 
