@@ -93,6 +93,14 @@ TEST(Page, AnOperationShowsItsOwnCostAndNotItsChains) {
             HasSubstr("| too cheap | in the noise | 0.5 ns |"), Not(HasSubstr("1.100"))));
 }
 
+TEST(Page, ACostWhoseTimeDidNotDoubleIsNeitherShownNorRanked) {
+  Result uneven = timed_case("op-new", 100, 110, {{"type", "u32"}, {"mode", "latency"}});
+  uneven.facts = {fact("ns_per_op", 30.0, Api::vulkan), fact("doubling", 1.5, Api::vulkan),
+                  fact("op_ratio", 3.0), list_fact("op_ratio_interval", std::array{2.9, 3.1})};
+  EXPECT_THAT(page::markdown(Files{run_on("A", {uneven})}),
+              AllOf(HasSubstr("| in doubt |"), Not(HasSubstr("3.00")), Not(HasSubstr("30 ns"))));
+}
+
 std::vector<std::string> curves_in(std::vector<Result> results) {
   const Files files{run_on("A", std::move(results))};
   const page::Blocks blocks = page::sweeps(page::Pool(files));

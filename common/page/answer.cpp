@@ -96,7 +96,7 @@ void add_standings(const Standings& standings, std::string_view noun, double mar
           Paragraph{fmt::format("Not ranked: {} {}.", plural(cases, "case"), why), Tone::dim});
   };
   left_out(standings.launch_bound, "so short that the time is that of the launch");
-  left_out(standings.unmeasurable, "in which the operation costs too little to measure");
+  left_out(standings.unmeasurable, "in which the cost is too small to measure, or is in doubt");
 }
 
 void add_verdicts(const Pool& pool, std::size_t column, Blocks& blocks) {

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "common/exercises/ops/operation.hpp"
 #include "common/report/summary.hpp"
 
 namespace lanewise::page {
@@ -33,15 +34,21 @@ std::optional<double> number_in(const Value& value) {
   return real != nullptr && std::isfinite(*real) ? std::optional(*real) : std::nullopt;
 }
 
+bool is_in_doubt(const Result& result) {
+  return std::ranges::any_of(kApis, [&](Api api) {
+    return !std::ranges::all_of(numbers_in(result, "doubling", api), ops::has_doubled);
+  });
+}
+
 std::optional<double> ns_per_op(const Result& result, Api api) {
   const std::vector<double> cost = numbers_in(result, "ns_per_op", api);
-  return cost.size() == 1 ? std::optional(cost[0]) : std::nullopt;
+  return cost.size() == 1 && !is_in_doubt(result) ? std::optional(cost[0]) : std::nullopt;
 }
 
 std::optional<Interval> op_ratio(const Result& result) {
   const std::vector<double> value = numbers_in(result, "op_ratio", {});
   const std::vector<double> ends = numbers_in(result, "op_ratio_interval", {});
-  if (value.size() != 1 || ends.size() != 2) return std::nullopt;
+  if (value.size() != 1 || ends.size() != 2 || is_in_doubt(result)) return std::nullopt;
   const Interval ratio{value[0], ends[0], ends[1]};
   return ratio.low > 0 && ratio.holds(ratio.value) ? std::optional(ratio) : std::nullopt;
 }

@@ -10,6 +10,9 @@ namespace lanewise::page {
 // Nothing unless it is a finite number.
 std::optional<double> number_in(const Value& value);
 
+// An `op-*` case whose time did not double with its chain has no cost and no ratio to show.
+bool is_in_doubt(const Result& result);
+
 // What one step of an `op-*` chain costs. Noise can put it below zero.
 std::optional<double> ns_per_op(const Result& result, Api api);
 

@@ -75,7 +75,9 @@ Cells cost_cells(const Result& result) {
             .number = std::max(*ns, 0.0)};
   };
   const auto ratio = op_ratio(result);
-  const Cell unmeasured{result.ratio ? "too cheap" : "", "", Tone::dim};
+  const Cell unmeasured = is_in_doubt(result)
+                              ? Cell{"in doubt", "", Tone::warning}
+                              : Cell{result.ratio ? "too cheap" : "", "", Tone::dim};
   return {plot_cell(ratio), ratio ? ratio_cell(ratio) : unmeasured, cost(Api::cuda),
           cost(Api::vulkan), verdict_cell(result)};
 }
@@ -151,10 +153,9 @@ Blocks operations(const Pool& pool) {
       pool.rows_where([](const Result& result) { return family_of(result) == Family::operation; });
   return introduced(
       "What one warp intrinsic costs, and each GLSL form of it. `latency` is the time from operand "
-      "to "
-      "result; `throughput` is one multiprocessor's time for one warp's operation on a full card. "
-      "A cost "
-      "under 5% of its chain's time is too cheap to have a ratio.",
+      "to result; `throughput` is one multiprocessor's time for one warp's operation on a full "
+      "card. A cost under 5% of its chain's time is too cheap to have a ratio, and one is in doubt "
+      "if the time did not double with the chain.",
       pool.side_by_side(
           rows, {{"Operation", "Type", "Mode"}, operation_cells, time_headings, cost_cells, true}));
 }

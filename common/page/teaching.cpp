@@ -29,7 +29,6 @@ Cell title_of(const Result& result) {
   return {result.exercise, exercise == nullptr ? "" : exercise->summary};
 }
 
-// A lesson's sizes follow the device, so its cases are pooled by variant, and not by params.
 std::vector<const Result*> cases_of(const Rows& rows, std::size_t column,
                                     std::string_view variant) {
   std::vector<const Result*> cases;
@@ -117,8 +116,8 @@ Blocks lessons(const Pool& pool) {
       pool.rows_where([](const Result& result) { return family_of(result) == Family::lesson; }));
   if (pitfalls.empty()) return {};
   Blocks blocks{Prose{"Each lesson has a naive port, which is `shown` where it went wrong and "
-                      "`not-shown` where "
-                      "this device hid its fault, and a portable one, which must pass everywhere."},
+                      "`not-shown` where this device hid its fault, and a portable one, which must "
+                      "pass everywhere."},
                 verdicts_of(pitfalls, pool)};
   for (const Rows& rows : pitfalls) {
     Group fold = lesson_fold(rows, pool);
@@ -132,11 +131,10 @@ Blocks sources(const Pool& pool) {
     return family_of(result) != Family::lesson && variant_of(result) != nullptr;
   });
   if (known.empty()) return {};
-  Blocks blocks{
-      Prose{fmt::format("As built into the lanewise that wrote this report, {} ({:.7}); the runs' "
-                        "own versions are under "
-                        "System and method. Results do not hold the sources of a user's pair.",
-                        version(), commit())}};
+  Blocks blocks{Prose{fmt::format(
+      "As built into the lanewise that wrote this report, {} ({:.7}); the runs' "
+      "own versions are under System and method. Results do not hold the sources of a user's pair.",
+      version(), commit())}};
   Group operations{Group::Kind::fold, {"op-*", "each operation's chain"}};
   for (const Rows& rows : by_exercise(known)) {
     const Result& sample = *rows.front()->sample;

@@ -160,8 +160,6 @@ void build_loop(PlanBuilder& plan, bool spans_block, u32 rounds) {
 // The order in which a side's plans are timed.
 enum Timed : std::size_t { kChain, kDoubleChain, kLoop, kDoubleLoop, kTimedPlans };
 
-constexpr double kDoublingTolerance = 0.25;
-
 // What doubling the chain adds, less what doubling the loop adds. Launch and set-up cancel.
 double net_us(std::span<const double> medians) {
   return (medians[kDoubleChain] - medians[kChain]) - (medians[kDoubleLoop] - medians[kLoop]);
@@ -188,7 +186,7 @@ Facts facts(const Operation& operation, const Observation& seen) {
     const double fixed = 2 * medians[kLoop] - medians[kDoubleLoop];
     const double doubling = (medians[kDoubleChain] - fixed) / (medians[kChain] - fixed);
     doublings.push_back(fact("doubling", doubling, side.api));
-    doubles = doubles && std::abs(doubling - 2) <= kDoublingTolerance;
+    doubles = doubles && has_doubled(doubling);
     if (net_us(medians) > 0.05 * medians[kChain])
       measurable.insert(measurable.end(), side.samples.begin(), side.samples.end());
   }
@@ -240,6 +238,8 @@ Variant variant_of(const std::shared_ptr<const Operation>& operation, const Form
 }
 
 }  // namespace
+
+bool has_doubled(double doubling) { return std::abs(doubling - 2) <= 0.25; }
 
 Exercise exercise_of(const Operation& operation) {
   const auto shared = std::make_shared<const Operation>(operation);
