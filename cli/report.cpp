@@ -23,12 +23,8 @@ Format format_of(const std::filesystem::path& output) {
 }
 
 void require_not_an_input(const ReportOptions& options) {
-  // Resolved as `write_file` will, which sees through a folder that does not exist yet.
-  std::error_code ignored;
-  const auto target =
-      std::filesystem::weakly_canonical(std::filesystem::absolute(options.output), ignored);
   for (const std::string& input : options.inputs) {
-    if (std::filesystem::equivalent(input, target, ignored))
+    if (would_overwrite(options.output, input))
       throw InputError("-o would overwrite the input {}; choose another path", input);
   }
 }

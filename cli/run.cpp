@@ -34,7 +34,7 @@ std::vector<std::filesystem::path> files_read(const Case& request) {
 void require_outputs_writable(const RunOptions& options, const std::vector<Case>& cases) {
   require_json_writable(options.json);
   if (options.junit) require_writable(*options.junit);
-  if (options.junit && options.junit == options.json) {
+  if (options.junit && options.json && would_overwrite(*options.junit, *options.json)) {
     throw InputError("--json and --junit name the same file; choose another path");
   }
   std::set<std::string> seen;
@@ -45,8 +45,7 @@ void require_outputs_writable(const RunOptions& options, const std::vector<Case>
     for (const std::filesystem::path& file : files_read(request)) {
       for (const auto& [flag, output] :
            {std::pair("--json", options.json), {"--junit", options.junit}}) {
-        std::error_code ignored;
-        if (!output || !std::filesystem::equivalent(file, *output, ignored)) continue;
+        if (!output || !would_overwrite(*output, file)) continue;
         throw InputError("{} would overwrite the input {}; choose another path", flag,
                          file.string());
       }

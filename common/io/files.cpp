@@ -54,6 +54,12 @@ class Draft {
   Descriptor file_;
 };
 
+// Through links, and through folders that do not exist yet.
+fs::path target_of(const fs::path& path, std::error_code& error) {
+  const fs::path whole = fs::absolute(path, error);
+  return error ? whole : fs::weakly_canonical(whole, error);
+}
+
 [[noreturn]] void fail_to_write(const fs::path& path, std::string_view cause) {
   throw EnvironmentError("cannot write {}: {}", path.string(), cause);
 }
@@ -110,11 +116,18 @@ void write_file(const fs::path& path, Parts parts) {
       fail_to_write(path, std::strerror(errno));
     return;
   }
-  const fs::path target = fs::weakly_canonical(fs::absolute(path), error);  // Through links.
+  const fs::path target = target_of(path, error);
   if (!error) fs::create_directories(target.parent_path(), error);
   if (error) fail_to_write(path, error.message());
   Draft draft(target);
   if (!draft.replace(target, parts)) fail_to_write(path, std::strerror(errno));
+}
+
+bool would_overwrite(const fs::path& output, const fs::path& file) {
+  std::error_code error;
+  if (fs::is_other(output, error)) return output == file;
+  const fs::path target = target_of(output, error);
+  return !error && (target == target_of(file, error) || fs::equivalent(target, file, error));
 }
 
 void write_standard_output(std::string_view text) {

@@ -24,6 +24,9 @@ std::string read_text_file(const std::filesystem::path& path, std::size_t max_by
 void write_file(const std::filesystem::path& path,
                 std::initializer_list<std::span<const std::byte>> parts);
 
+// Whether `write_file(output)` would land on `file`, however each is spelt. Neither need exist.
+bool would_overwrite(const std::filesystem::path& output, const std::filesystem::path& file);
+
 // Throws if the text is lost, unless that is because the reader has stopped reading.
 void write_standard_output(std::string_view text);
 
