@@ -36,6 +36,9 @@ struct Dim3 {
 
 std::string to_string(const Dim3& size);
 
+// The most blocks along one axis that every Vulkan device allows.
+constexpr std::uint64_t kPortableGrid = 65535;
+
 // What one streaming multiprocessor can hold, and the units in which it hands that out.
 struct SmLimits {
   std::uint32_t warps = 0;

@@ -14,7 +14,7 @@ Device nominal_device() {
           .max_shared_bytes = u64{48} << 10,
           .max_block_threads = 1024,
           .max_block = {1024, 1024, 64},
-          .max_grid = {65535, 65535, 65535}};
+          .max_grid = {kPortableGrid, kPortableGrid, kPortableGrid}};
 }
 
 Settings specimen_params(const Variant& variant, Device device) {

@@ -107,7 +107,7 @@ Variant variant(std::string summary) {
   made.inputs = {flat_input("x", ElementType::of<T>())};
   made.params.push_back(block_param({.gpu = kDefaultBlock, .cpu = kDefaultBlock}));
   made.params.push_back(integer_param("items", {kDefaultItems}, 1, 16));
-  made.params.push_back(integer_param("blocks", {4096}, 1, 65535));
+  made.params.push_back(integer_param("blocks", {4096}, 1, kPortableGrid));
   made.edges.push_back({{"n", 1000003}, {"blocks", 7}});  // Many tiles a block.
   made.edges.push_back(
       {{"n", 1000003}, {"block", 128}, {"items", 1}});  // More blocks than threads.

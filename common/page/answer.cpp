@@ -11,7 +11,6 @@ namespace lanewise::page {
 namespace {
 
 constexpr std::size_t kLeadsShown = 3;
-constexpr double kSelfTolerance = 0.01;  // How far a kernel may differ from itself on a quiet GPU.
 
 struct Lead {
   const Row* row = nullptr;

@@ -46,23 +46,17 @@ Blocks method(const Pool& pool) {
   blocks.emplace_back(Heading{"Checking"});
   blocks.emplace_back(
       Prose{"Both APIs run on one device, on the same input bytes, with guard bands and poisoned "
-            "outputs. "
-            "`identical` is equal bit for bit, to each other and to any reference; `equivalent` "
-            "agrees under a "
-            "declared looser rule; `one-sided` ran in one API and agrees with the reference; "
-            "`unchecked` had "
-            "nothing to be compared with."});
+            "outputs. `identical` is equal bit for bit, to each other and to any reference; "
+            "`equivalent` agrees under a declared looser rule; `one-sided` ran in one API and "
+            "agrees with the reference; `unchecked` had nothing to be compared with."});
   blocks.emplace_back(Heading{"Timing"});
-  blocks.emplace_back(Prose{
-      "Device timestamps surround the passes alone, and the APIs take turns, so that drift hits "
-      "both. On a "
-      "GPU, L2 is flushed before each sample, unless the run is marked \"warm cache\". A case that "
-      "failed "
-      "has no time. An interval covers the noise within one run, and not another allocation, "
-      "driver or "
-      "card; no ratio is made across two devices. A time under twice that of an empty launch is "
-      "launch-bound. The self ratio is one kernel timed against itself, and should be 0.99 to "
-      "1.01."});
+  blocks.emplace_back(
+      Prose{"Device timestamps surround the passes alone, and the APIs take turns, so that drift "
+            "hits both. On a GPU, L2 is flushed before each sample, unless the run is marked "
+            "\"warm cache\". A case that failed has no time. An interval covers the noise within "
+            "one run, and not another allocation, driver or card; no ratio is made across two "
+            "devices. A time under twice that of an empty launch is launch-bound. The self ratio "
+            "is one kernel timed against itself, and should be 0.99 to 1.01."});
   return blocks;
 }
 

@@ -142,9 +142,8 @@ Blocks ratios(const Pool& pool) {
   }
   return introduced(
       "Times are medians. Where both APIs were timed, the ratio is Vulkan's time over CUDA's on "
-      "that "
-      "device, with its 95% interval: above 1, CUDA is faster. Edge cases that passed are only "
-      "counted.",
+      "that device, with its 95% interval: above 1, CUDA is faster. Edge cases that passed are "
+      "only counted.",
       std::move(blocks));
 }
 
@@ -174,9 +173,8 @@ Blocks primitives(const Pool& pool) {
   };
   return introduced(
       "Speed over that of NVIDIA's CUB, where it ran: above 1 is faster than CUB. Bandwidth is the "
-      "least "
-      "traffic that the algorithm needs, over the time. The limit is the device's measured copy "
-      "bandwidth, which a kernel that only reads can pass.",
+      "least traffic that the algorithm needs, over the time. The limit is the device's measured "
+      "copy bandwidth, which a kernel that only reads can pass.",
       pool.side_by_side(rows, {{"Case"}, case_cells, headings, primitive_cells}));
 }
 

@@ -19,7 +19,4 @@ struct Profile {
   [[nodiscard]] std::vector<Finding> exceeded_by(const Demands& demands) const;
 };
 
-// The most blocks along one axis that every profile allows.
-constexpr std::uint64_t kPortableGrid = 65535;
-
 }  // namespace lanewise

@@ -1,6 +1,7 @@
 #include "common/report/result.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace lanewise {
 
@@ -44,6 +45,10 @@ Device System::planning_device() const {
 
 std::optional<double> System::bandwidth_limit() const {
   return std::max(copy_gb_per_s.cuda, copy_gb_per_s.vulkan);
+}
+
+double self_error(const System& system, Api api) {
+  return std::fabs(system.self_ratio[api].value_or(1) - 1);
 }
 
 ExitCode exit_code(const Report& report, bool require_both) {

@@ -116,6 +116,11 @@ struct System {
   [[nodiscard]] std::optional<double> bandwidth_limit() const;
 };
 
+// The share by which a kernel's time differed from its own; zero if that was not measured.
+double self_error(const System& system, Api api);
+
+constexpr double kSelfTolerance = 0.01;  // How large that may be on a quiet GPU.
+
 struct Report {
   System system;
   std::vector<Result> results;

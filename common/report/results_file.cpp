@@ -172,8 +172,4 @@ std::vector<std::string> conditions(const System& system) {
   return flags;
 }
 
-double self_error(const System& system, Api api) {
-  return std::fabs(system.self_ratio[api].value_or(1) - 1);
-}
-
 }  // namespace lanewise

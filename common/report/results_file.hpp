@@ -30,7 +30,4 @@ bool is_same_device(const Device& one, const Device& other);
 // The flags of a run that change its times: "warm cache", "robust buffers".
 std::vector<std::string> conditions(const System& system);
 
-// The share by which a kernel's time differed from its own; zero if that was not measured.
-double self_error(const System& system, Api api);
-
 }  // namespace lanewise

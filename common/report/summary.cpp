@@ -86,7 +86,7 @@ Table::Row side_row(const System& system, Api api) {
   if (const auto& copy = system.copy_gb_per_s[api]) row.cells[3] = {format_bandwidth(*copy)};
   if (const auto& self = system.self_ratio[api]) {
     row.cells[4] = {fmt::format("{:.3f}", *self)};
-    if (!device.is_cpu() && std::fabs(*self - 1) > 0.01) {
+    if (!device.is_cpu() && self_error(system, api) > kSelfTolerance) {
       row.remarks.push_back(
           {"A kernel differs from itself by over 1%, so trust no ratio closer than "
            "that. Is another program using the GPU?",

@@ -51,12 +51,11 @@ void vec3(PlanBuilder& plan, const Port& port) {
 }
 
 void group_count(PlanBuilder& plan, const Port& port) {
-  constexpr u32 kGroupsEverywhere = 65535;
   constexpr u32 kSquares = 2'100'000;
   const auto y = plan.output<u32>("y", kSquares);
   for (u32 i = 0; i < kSquares; ++i) y[i] = i * i;
   Pass& pass = port.launch(plan, "squares", {ceil_div(kSquares, kWarp)}, {kWarp}, {"y", kSquares});
-  if (!port.naive) pass.vulkan->grid = {kGroupsEverywhere};
+  if (!port.naive) pass.vulkan->grid = {kPortableGrid};
 }
 
 }  // namespace
