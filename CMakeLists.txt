@@ -4,6 +4,12 @@ project(lanewise VERSION 0.1.0 LANGUAGES C CXX)
 set(LANEWISE_CUDA AUTO CACHE STRING "Build the CUDA side: AUTO, ON or OFF")
 option(LANEWISE_TESTS "Build the tests" OFF)
 option(LANEWISE_WERROR "Treat warnings as errors" OFF)
+option(LANEWISE_ALL_GPUS "Build the CUB baselines for every architecture, as a package needs" OFF)
+set(LANEWISE_TOOLCHAIN_DIR "" CACHE PATH "A conda environment with shaderc and Vulkan's headers")
+
+# Most of a file's time goes to the same headers and templates, so files are compiled in batches.
+option(CMAKE_UNITY_BUILD "Compile several files at once" ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 16)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
@@ -14,7 +20,9 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 include(cmake/Dependencies.cmake)
+include(cmake/Toolchain.cmake)
 include(cmake/Cuda.cmake)
+include(cmake/Parts.cmake)
 
 # The CPU references round each operation as it is written, so the compiler must not fuse any.
 add_library(lanewise_options INTERFACE)
@@ -25,9 +33,10 @@ target_compile_options(lanewise_options INTERFACE $<$<COMPILE_LANGUAGE:CXX>:
   $<$<BOOL:${LANEWISE_WERROR}>:-Werror>>)
 
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
-  # GCC 12 raises these falsely inside its own std::string and std::variant.
+  # GCC 12 raises these falsely: inside std::string and std::variant, and in a batch of files.
   target_compile_options(lanewise_options INTERFACE
-    $<$<COMPILE_LANGUAGE:CXX>:-Wno-restrict -Wno-free-nonheap-object -Wno-maybe-uninitialized>)
+    $<$<COMPILE_LANGUAGE:CXX>:-Wno-restrict -Wno-subobject-linkage
+      -Wno-free-nonheap-object -Wno-maybe-uninitialized>)
 endif()
 
 file(GLOB_RECURSE device_sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
@@ -45,38 +54,57 @@ add_custom_target(lanewise_version BYPRODUCTS version.cpp
   WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
   COMMENT "Noting the commit" VERBATIM)
 
-file(GLOB_RECURSE common_sources CONFIGURE_DEPENDS common/*.cpp)
-add_library(lanewise_common STATIC ${common_sources} embedded_files.cpp version.cpp)
-set_source_files_properties(${PROJECT_BINARY_DIR}/embedded_files.cpp
-  PROPERTIES COMPILE_OPTIONS -Wno-overlength-strings)
-target_include_directories(lanewise_common SYSTEM PRIVATE ${TOML_INCLUDE_DIR})
-target_link_libraries(lanewise_common
-  PUBLIC lanewise_options fmt::fmt nlohmann_json::nlohmann_json Threads::Threads
-  PRIVATE lanewise::stb lanewise::xxhash)
+lanewise_part(common LINKS fmt::fmt Threads::Threads)
+lanewise_part(common/data FAST USES common)
+lanewise_part(common/io USES common/data LINKS lanewise::stb lanewise::xxhash)
+lanewise_part(common/plan USES common/io)
+lanewise_part(common/timing FAST USES common/data)
+lanewise_part(common/result USES common/plan common/timing LINKS nlohmann_json::nlohmann_json)
+lanewise_part(common/backend USES common/result)
+lanewise_part(common/check FAST USES common/backend)
+lanewise_part(common/exercises FAST USES common/result)
+lanewise_part(common/pair USES common/result LINKS lanewise::toml)
+lanewise_part(common/run USES common/check common/exercises common/pair)
+lanewise_part(common/worker USES common/run)
+lanewise_part(common/portability USES common/worker)
+lanewise_part(common/report USES common/result)
+lanewise_part(common/course USES common/run)
+lanewise_part(common/page USES common/course common/report)
+target_sources(lanewise_common PRIVATE version.cpp ${PROJECT_BINARY_DIR}/toolchain.cpp)
+target_sources(lanewise_common_plan PRIVATE embedded_files.cpp)
+# These change often, and should not take their batch with them.
+set_source_files_properties(${PROJECT_BINARY_DIR}/embedded_files.cpp ${PROJECT_BINARY_DIR}/version.cpp
+  PROPERTIES COMPILE_OPTIONS -Wno-overlength-strings SKIP_UNITY_BUILD_INCLUSION ON)
 
-file(GLOB vulkan_sources CONFIGURE_DEPENDS vulkan/*.cpp)
-add_library(lanewise_vulkan STATIC ${vulkan_sources})
-target_link_libraries(lanewise_vulkan
-  PUBLIC lanewise_common
-  PRIVATE volk lanewise::shaderc lanewise::spirv_cross)
+lanewise_part(vulkan/frontend USES common/backend LINKS lanewise::shaderc)
+lanewise_part(vulkan/backend USES vulkan/frontend LINKS volk)
+add_custom_command(OUTPUT capability_table.cpp feature_table.cpp
+  COMMAND Python3::Interpreter ${PROJECT_SOURCE_DIR}/scripts/registry.py ${VULKAN_REGISTRY}
+          capability_table.cpp feature_table.cpp
+  DEPENDS scripts/registry.py ${VULKAN_REGISTRY}
+  COMMENT "Reading what each SPIR-V capability needs from vk.xml" VERBATIM)
+add_custom_target(lanewise_registry DEPENDS capability_table.cpp feature_table.cpp)
+add_dependencies(lanewise_vulkan_frontend lanewise_registry)
+target_sources(lanewise_vulkan_frontend PRIVATE capability_table.cpp)
+target_sources(lanewise_vulkan_backend PRIVATE feature_table.cpp)
 
-add_library(lanewise_drivers STATIC cli/drivers.cpp)
-target_link_libraries(lanewise_drivers PUBLIC lanewise_vulkan)
-
+lanewise_part(cuda/frontend USES common/backend LINKS ${CMAKE_DL_LIBS})
 if(LANEWISE_HAS_CUDA)
-  file(GLOB cuda_sources CONFIGURE_DEPENDS cuda/backend/*.cpp cuda/baselines/*.cpp cuda/baselines/*.cu)
-  add_library(lanewise_cuda STATIC ${cuda_sources})
-  target_compile_definitions(lanewise_cuda
-    PUBLIC LANEWISE_HAS_CUDA
-    PRIVATE LANEWISE_CUDA_ROOT="${CUDAToolkit_LIBRARY_ROOT}")
-  target_link_libraries(lanewise_cuda PUBLIC lanewise_common CUDA::cudart_static ${CMAKE_DL_LIBS})
-  target_link_libraries(lanewise_drivers PUBLIC lanewise_cuda)
+  cmake_path(GET CUDAToolkit_BIN_DIR PARENT_PATH cuda_root)
+  lanewise_part(cuda/baselines USES common/plan LINKS CUDA::cudart_static)
+  lanewise_part(cuda/backend USES cuda/frontend cuda/baselines)
+  target_compile_definitions(lanewise_cuda_backend PUBLIC LANEWISE_HAS_CUDA)
+else()
+  add_library(lanewise_cuda_backend INTERFACE)
+  set_target_properties(lanewise_cuda_backend PROPERTIES LANEWISE_ALLOWED cuda/backend)
 endif()
+target_compile_definitions(lanewise_cuda_frontend PRIVATE LANEWISE_CUDA_ROOT="${cuda_root}")
 
-file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
-list(FILTER cli_sources EXCLUDE REGEX "/drivers\\.cpp$")
-add_executable(lanewise ${cli_sources})
-target_link_libraries(lanewise PRIVATE lanewise_drivers CLI11::CLI11)
+lanewise_part(cli USES common/portability common/page vulkan/backend cuda/frontend cuda/backend
+              LINKS CLI11::CLI11)
+add_executable(lanewise cli/main.cpp)
+add_dependencies(lanewise lanewise_includes)
+target_link_libraries(lanewise PRIVATE lanewise_cli)
 
 include(cmake/Install.cmake)
 

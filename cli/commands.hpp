@@ -1,20 +1,21 @@
 #pragma once
 
-// One function for each command. Only main.cpp knows the option parser.
+// One function for each command. Only command_line.cpp knows the option parser.
 
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "common/error.hpp"
-#include "common/run/request.hpp"
+#include "common/plan/case.hpp"
+#include "common/run/device_options.hpp"
 #include "common/run/selection.hpp"
 
 namespace lanewise::cli {
 
 struct RunOptions {
   SelectionOptions selection;
-  RigOptions rig;
+  DeviceOptions device;
   bool require_gpu = false;
   bool details = false;
   bool portability = false;

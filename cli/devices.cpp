@@ -1,6 +1,6 @@
 #include "cli/commands.hpp"
-#include "common/report/json_fields.hpp"
 #include "common/report/terminal.hpp"
+#include "common/result/json_fields.hpp"
 #include "common/text.hpp"
 #include "common/worker/worker.hpp"
 

@@ -10,8 +10,9 @@
 #include "common/pair/sources.hpp"
 #include "common/pair/toml.hpp"
 #include "common/text.hpp"
-#include "cuda/backend/compiler.hpp"
-#include "vulkan/reflection.hpp"
+#include "cuda/frontend/compiler.hpp"
+#include "vulkan/frontend/compiler.hpp"
+#include "vulkan/frontend/reflection.hpp"
 
 namespace lanewise::cli {
 namespace {
@@ -22,12 +23,12 @@ constexpr u64 kOpenBlock = 128;  // for a shader that leaves its local size open
 constexpr i64 kGuessedSize = 1000;
 
 struct KernelOutline {
-  std::vector<cuda::Entry> entries;  // none, if it has only templates or there is no compiler
+  std::vector<cuda::KernelSignature>
+      entries;  // none, if it has only templates or there is no compiler
   bool needs_nvcc = false;
 };
 
-KernelOutline outline_kernels([[maybe_unused]] const fs::path& file) {
-#ifdef LANEWISE_HAS_CUDA
+KernelOutline outline_kernels(const fs::path& file) {
   constexpr int kAnyArchitecture = 90;
   const auto entries = [&](Compiler compiler) {
     return cuda::ptx_entries(cuda::translate(load_code(file, compiler), kAnyArchitecture).ptx);
@@ -42,7 +43,6 @@ KernelOutline outline_kernels([[maybe_unused]] const fs::path& file) {
   } catch (const Unsupported&) {
     // Without a toolkit, the shader alone shapes the draft.
   }
-#endif
   return {};
 }
 
@@ -78,7 +78,8 @@ class Draft {
 
   // `cuda` and `glsl` are the contents of the sides' tables.
   [[nodiscard]] std::string text(std::string cuda, const std::string& glsl,
-                                 const cuda::Entry* kernel, const std::string& remark) const {
+                                 const cuda::KernelSignature* kernel,
+                                 const std::string& remark) const {
     std::vector<std::string> args;
     for (const auto* kind : {&buffers_, &structs_, &scalars_})
       args.insert(args.end(), kind->begin(), kind->end());
@@ -133,7 +134,8 @@ class Draft {
   }
 
   // The shader's arguments, in the order of the kernel's parameters.
-  [[nodiscard]] std::vector<std::string> kernel_arguments(const cuda::Entry& kernel) const {
+  [[nodiscard]] std::vector<std::string> kernel_arguments(
+      const cuda::KernelSignature& kernel) const {
     using enum cuda::Parameter::Kind;
     std::array queues{std::span(buffers_), std::span(structs_), std::span(scalars_)};
     auto& [buffers, structs, scalars] = queues;
@@ -184,13 +186,13 @@ std::string draft_manifest(const std::vector<std::string>& sources, const fs::pa
 
   const Compiler compiler = shader_file.extension() == ".spv" ? Compiler::none : Compiler::built_in;
   const Launch launch{.code = load_code(shader_file, compiler), .block = {kOpenBlock}};
-  const Draft draft(vulkan::reflect(vulkan::compile(launch.code), launch));
+  const Draft draft(vulkan::reflect(vulkan::Shader(vulkan::compile(launch.code), launch), {}));
 
   const std::string source = load_code(kernel_file, Compiler::built_in).source.text;
   const KernelOutline outline = outline_kernels(kernel_file);
-  const cuda::Entry* kernel = outline.entries.empty() ? nullptr : outline.entries.data();
+  const cuda::KernelSignature* kernel = outline.entries.empty() ? nullptr : outline.entries.data();
   std::vector<std::string> signatures;
-  for (const cuda::Entry& entry : outline.entries) signatures.push_back(entry.signature);
+  for (const cuda::KernelSignature& entry : outline.entries) signatures.push_back(entry.signature);
   return draft.text(
       fmt::format("{}, kernel = {}{}", file_key(kernel_file),
                   toml_string(kernel != nullptr ? kernel->name : first_kernel_name(source)),

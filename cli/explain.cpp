@@ -2,7 +2,7 @@
 
 #include "cli/commands.hpp"
 #include "common/course/lesson.hpp"
-#include "common/course/specimen.hpp"
+#include "common/course/small_case.hpp"
 #include "common/io/files.hpp"
 #include "common/report/findings.hpp"
 #include "common/report/side_by_side.hpp"
@@ -77,7 +77,7 @@ std::string on_this_device(std::vector<NamedVariant> chosen, const Style& style)
                         fmt::format("On {}, with {} lanes", device.name, device.subgroup_size), 0);
     for (const auto& [exercise, variant] : chosen) {
       const Case request{exercise->name, variant->name,
-                         with(specimen_params(*variant, device), variant->picture_params)};
+                         with(small_params(*variant, device), variant->picture_params)};
       text += describe_outcome(worker.run(request, Worker::Seconds(RunOptions{}.timeout_seconds)),
                                style);
     }

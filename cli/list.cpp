@@ -2,9 +2,9 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/commands.hpp"
-#include "common/course/specimen.hpp"
-#include "common/report/json.hpp"
+#include "common/course/small_case.hpp"
 #include "common/report/terminal.hpp"
+#include "common/result/json.hpp"
 #include "common/text.hpp"
 
 namespace lanewise::cli {

@@ -3,11 +3,11 @@
 #include <set>
 
 #include "cli/commands.hpp"
-#include "cli/examine.hpp"
+#include "cli/follow_up.hpp"
 #include "common/io/files.hpp"
-#include "common/report/json.hpp"
 #include "common/report/junit.hpp"
 #include "common/report/summary.hpp"
+#include "common/result/json.hpp"
 #include "common/run/relate.hpp"
 #include "common/worker/interrupt.hpp"
 #include "common/worker/worker.hpp"
@@ -66,7 +66,7 @@ Device sizing_device(Device device, const RunOptions& options) {
 }
 
 // After Ctrl-C, the results of the cases that had finished.
-std::vector<Result> run_cases(Worker& worker, Examiner& examiner, const std::vector<Case>& cases,
+std::vector<Result> run_cases(Worker& worker, FollowUp& follow_up, const std::vector<Case>& cases,
                               Worker::Seconds timeout) {
   constexpr std::size_t kBatch = 64;
   const ProgressLine progress;
@@ -80,7 +80,7 @@ std::vector<Result> run_cases(Worker& worker, Examiner& examiner, const std::vec
             results.size(), std::min(kBatch, cases.size() - results.size()));
         worker.compile_ahead({batch.begin(), batch.end()}, timeout);
       }
-      examiner.follow_up(request, results.emplace_back(worker.run(request, timeout)));
+      follow_up.complete(request, results.emplace_back(worker.run(request, timeout)));
     }
   } catch (const Interrupted&) {
     fmt::print(stderr, "\nlanewise: interrupted after {} of {} cases\n", results.size(),
@@ -91,7 +91,7 @@ std::vector<Result> run_cases(Worker& worker, Examiner& examiner, const std::vec
 
 Report measure(const RunOptions& options) {
   const Selection selection(options.selection);
-  Worker worker(options.rig);
+  Worker worker(options.device);
   Report report{worker.open()};
   if (options.require_gpu) require_both_apis(report.system);
   const Device device = report.system.planning_device();
@@ -105,9 +105,9 @@ Report measure(const RunOptions& options) {
   report.system.seed = options.selection.seed;
   print_unless_json(options.json, describe_system(report.system, Style::of(stdout)) + '\n');
 
-  Examiner examiner(options, worker, device.subgroup_size);
+  FollowUp follow_up(options, worker, device.subgroup_size);
   defer_interrupts();
-  report.results = run_cases(worker, examiner, cases, Worker::Seconds(options.timeout_seconds));
+  report.results = run_cases(worker, follow_up, cases, Worker::Seconds(options.timeout_seconds));
   relate_times(report);
   return report;
 }

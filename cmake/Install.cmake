@@ -16,8 +16,17 @@ install(FILES completions/lanewise.fish DESTINATION ${share}/fish/vendor_complet
 get_target_property(fmt_kind fmt::fmt TYPE)
 if(fmt_kind STREQUAL SHARED_LIBRARY)
   install(IMPORTED_RUNTIME_ARTIFACTS fmt::fmt LIBRARY DESTINATION lib/lanewise)
-  set_target_properties(lanewise PROPERTIES INSTALL_RPATH $ORIGIN/../lib/lanewise)
 endif()
+foreach(library IN LISTS LANEWISE_CARRIED_LIBRARIES)
+  cmake_path(GET library FILENAME name)
+  file(REAL_PATH ${library} library)
+  install(FILES ${library} DESTINATION lib/lanewise RENAME ${name})
+endforeach()
+
+# One search path serves the build and the install. To change it later, CMake would pad it with empty
+# entries, and each of those means the current folder.
+set_target_properties(lanewise PROPERTIES
+  INSTALL_RPATH "$ORIGIN/../lib/lanewise;$ORIGIN/toolchain-lib" BUILD_WITH_INSTALL_RPATH ON)
 
 # The licences of the very versions that are linked. NOTICES.md says what each one covers.
 function(lanewise_install_licence name file)
@@ -29,7 +38,7 @@ function(lanewise_install_licence name file)
   endif()
 endfunction()
 
-foreach(package glslang-dev libcli11-dev libfmt-dev libshaderc-dev libspirv-cross-c-shared-dev
+foreach(package glslang-dev libcli11-dev libfmt-dev libshaderc-dev spirv-headers
                 libstb-dev libtomlplusplus-dev libvulkan-dev libvulkan-volk-dev libxxhash-dev
                 nlohmann-json3-dev spirv-tools)
   lanewise_install_licence(${package} /usr/share/doc/${package}/copyright)

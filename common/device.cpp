@@ -15,6 +15,11 @@ Dim3 smaller(const Dim3& a, const Dim3& b) {
 
 std::string to_string(const Dim3& size) { return fmt::format("{}x{}x{}", size.x, size.y, size.z); }
 
+std::string to_string(const MatrixShape& shape) {
+  return fmt::format("{}x{}x{} of {} and {} into {}", shape.m, shape.n, shape.k, shape.a, shape.b,
+                     shape.sum);
+}
+
 Device shared_view(const Device& cuda, const Device& vulkan) {
   Device both = vulkan;
   both.memory_bytes = std::min(cuda.memory_bytes, vulkan.memory_bytes);

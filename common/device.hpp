@@ -3,10 +3,12 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace lanewise {
 
@@ -51,6 +53,23 @@ struct SmLimits {
   std::uint32_t shared_reserved = 0;  // added to every block by the driver
 };
 
+// A product that a subgroup can form: an m x k matrix of type `a` times a k x n one of type `b`,
+// added to an m x n one of type `sum`. The types are named as a manifest names them.
+struct MatrixShape {
+  std::uint64_t m = 0;
+  std::uint64_t n = 0;
+  std::uint64_t k = 0;
+  std::string a;
+  std::string b;
+  std::string sum;
+
+  auto operator<=>(const MatrixShape&) const =
+      default;  // NOLINT(modernize-use-nullptr): a false alarm
+};
+
+// "16x8x16 of f16 and f16 into f32"
+std::string to_string(const MatrixShape& shape);
+
 // In rising order of preference.
 enum class DeviceKind { cpu, integrated, discrete };
 
@@ -72,6 +91,11 @@ struct Device {
   Dim3 max_block;
   Dim3 max_grid;
   std::set<std::string> features;
+  std::vector<MatrixShape> matrix_shapes;
+
+  // For a driver that takes its width from the environment: the variable, and each width's value.
+  std::string width_variable;
+  std::map<std::uint32_t, std::string> width_values;
 
   // Not every API reports these.
   std::optional<std::uint32_t> sm_count;

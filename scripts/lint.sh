@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Runs the formatter and the linters, with warnings as errors. Run scripts/test.sh first:
-# clang-tidy needs its build. Arguments name the sources to tidy; by default, all of them.
+# clang-tidy needs its build. An argument, such as common_run, tidies only the parts so named.
 set -euo pipefail
 # shellcheck source=scripts/setup.sh
 source "$(dirname "${BASH_SOURCE[0]}")/setup.sh"
@@ -10,15 +10,14 @@ install_missing clang-format clang-tidy shellcheck git python3 mypy node-typescr
 
 sources() { git ls-files -z --cached --others --exclude-standard -- "$@"; }
 
-# A file is tidied again only if it, a header of the project that it includes, or the rules have
-# changed since it last passed.
+# Files are tidied in the batches that they are compiled in. A batch is tidied again only if one of
+# the project's files in it, or the rules, have changed since it last passed.
 tidy() {
-  local headers stamp
-  grep -qF "/$1\"" "$build/compile_commands.json" || return 0 # CUDA's, in a Vulkan-only build.
-  mapfile -t headers < <(g++ -MM -MG -nostdinc -nostdinc++ -I. "$1" | grep -oE '[a-z_0-9/]+\.[ch]pp' | sort -u)
-  stamp=$passed/$({ clang-tidy --version; sha256sum .clang-tidy "${headers[@]}" 2>/dev/null; } | sha256sum | cut -c1-40)
+  local files stamp
+  mapfile -t files < <(g++ -MM -MG -nostdinc -nostdinc++ -I. "$1" | grep -oE '[^ ]+\.[ch]pp' | sort -u)
+  stamp=$passed/$({ clang-tidy --version; cat .clang-tidy "${files[@]}" 2>/dev/null; } | sha256sum | cut -c1-40)
   [[ -e $stamp ]] && return 0
-  clang-tidy -p "$build" --quiet --extra-arg=-Wno-unknown-warning-option "$1" \
+  clang-tidy -p "$build" --quiet --config-file=.clang-tidy --extra-arg=-Wno-unknown-warning-option "$1" \
     2> >(grep -v 'warnings\? generated' >&2) && touch "$stamp"
 }
 
@@ -33,6 +32,6 @@ mkdir -p "$passed"
 export -f tidy
 export build passed
 # shellcheck disable=SC2016  # The inner shell expands it.
-if (($# > 0)); then printf '%s\0' "$@"; else sources '*.cpp'; fi |
+sed -n 's/^ *"file": "\(.*\.c[px][px]\)"$/\1/p' "$build/compile_commands.json" | grep -F -e "${1:-/}" | tr '\n' '\0' |
   xargs -0 -P "$(nproc)" -n 1 bash -c 'tidy "$0"'
 echo "lint: clean"

@@ -8,9 +8,10 @@ build=$root/build
 # shellcheck disable=SC2034  # The scripts that source this one use them.
 {
   build_packages=(g++ cmake ninja-build libvulkan1 libvulkan-dev libvulkan-volk-dev libshaderc-dev
-    glslang-dev spirv-tools libspirv-cross-c-shared-dev mesa-vulkan-drivers libcli11-dev libfmt-dev
+    glslang-dev spirv-tools spirv-headers python3 mesa-vulkan-drivers libcli11-dev libfmt-dev
     nlohmann-json3-dev libstb-dev libtomlplusplus-dev libxxhash-dev)
-  test_packages=(libgtest-dev libgmock-dev librapidcheck-dev vulkan-validationlayers python3 git)
+  test_packages=(libgtest-dev libgmock-dev librapidcheck-dev vulkan-validationlayers git)
+  toolchain_packages=(shaderc=2026.3 glslang=16.6.0 spirv-tools=2026.4 libvulkan-headers=1.4.341)
 }
 
 fail() {
@@ -50,11 +51,37 @@ install_browser() {
   fi
 }
 
+conda_program() { command -v micromamba || command -v mamba || command -v conda; }
+
+# conda_install FOLDER PACKAGE... makes an environment of exactly those conda-forge packages, unless
+# it is there already. What they depend on, a C++ runtime, is the system's.
+conda_install() {
+  local folder=$1 conda
+  shift
+  [[ $(cat "$folder/lanewise-packages" 2>/dev/null) == "$*" ]] && return
+  conda=$(conda_program) || return
+  echo "lanewise: installing from conda-forge into $folder: $*" >&2
+  rm -rf "$folder"
+  "$conda" create --quiet --yes --no-deps --override-channels --channel conda-forge \
+    --prefix "$folder" "$@" >&2 && echo "$*" >"$folder/lanewise-packages"
+}
+
+# Prints the folder of the current shader toolchain, or nothing if the SDK's or the system's is used.
+current_toolchain() {
+  [[ -z ${VULKAN_SDK:-} && ${LANEWISE_TOOLCHAIN:-} != system ]] && conda_program >/dev/null || return 0
+  if conda_install "$build/toolchain" "${toolchain_packages[@]}"; then
+    echo "$build/toolchain"
+  else
+    echo "lanewise: conda-forge's packages could not be installed, so the system's are used" >&2
+  fi
+}
+
 # build_target TARGET [CMAKE_OPTION...]. LANEWISE_CMAKE_ARGS holds any further options.
 build_target() {
   local target=$1 options
   shift
   read -ra options <<<"${LANEWISE_CMAKE_ARGS:-}"
+  options+=("-DLANEWISE_TOOLCHAIN_DIR=$(current_toolchain)")
   if [[ ! -f $build/CMakeCache.txt ]] && command -v ninja >/dev/null; then options+=(-G Ninja); fi
   cmake -S "$root" -B "$build" --log-level=NOTICE "${options[@]}" "$@" >/dev/null ||
     fail "CMake could not configure the build; its message is above"

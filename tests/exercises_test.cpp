@@ -9,7 +9,7 @@
 #include "tests/support.hpp"
 
 #ifdef LANEWISE_HAS_CUDA
-#include "cuda/backend/compiler.hpp"
+#include "cuda/frontend/compiler.hpp"
 #endif
 
 namespace lanewise::test {
@@ -39,14 +39,14 @@ class DeviceExercise : public testing::TestWithParam<Case> {
   static const Result& result() {
     static std::map<std::string, Result> results;
     const std::string name = testing::PrintToString(GetParam());
-    if (!results.contains(name)) results[name] = run_case(rig(), GetParam());
+    if (!results.contains(name)) results[name] = run_case(opened(), GetParam());
     return results[name];
   }
 };
 
 TEST_P(DeviceExercise, VulkanMatchesTheReference) {
   LANEWISE_REQUIRE_SIDE(Api::vulkan);
-  if (rig().device().is_cpu() && is_about_a_feature(GetParam()) &&
+  if (opened().device().is_cpu() && is_about_a_feature(GetParam()) &&
       result().reason.ends_with("which this device lacks")) {
     GTEST_SKIP() << result().reason;
   }
@@ -65,7 +65,7 @@ TEST_P(DeviceExercise, CudaIsIdenticalToVulkan) {
 
 // A run that names no device must not open one merely to list its tests.
 std::vector<Case> cases_under_test() {
-  auto cases = environment("LANEWISE_TEST_DEVICE") ? all_cases(rig().device()) : all_cases();
+  auto cases = environment("LANEWISE_TEST_DEVICE") ? all_cases(opened().device()) : all_cases();
   // The lessons' naive ports are meant to go wrong, and lessons_test.cpp holds them to that.
   std::erase_if(cases, [](const Case& request) { return variant_of(request).naive; });
   return cases;

@@ -9,13 +9,13 @@ namespace lanewise::test {
 namespace {
 
 Result checked(const std::string& what, const std::vector<std::string>& sets = {}) {
-  Result result = run_case(rig(), case_of(what, sets));
+  Result result = run_case(opened(), case_of(what, sets));
   EXPECT_TRUE(result.ran() && result.findings.empty()) << explain(result);
   return result;
 }
 
 std::string at_this_width(const std::map<u32, std::string>& by_width) {
-  return by_width.at(rig().device().subgroup_size);
+  return by_width.at(opened().device().subgroup_size);
 }
 
 i64 number(const Result& result, const std::string& name, Api api) {

@@ -3,8 +3,8 @@
 
 #include <numeric>
 
+#include "common/run/plan_run.hpp"
 #include "common/run/run_case.hpp"
-#include "common/run/trial.hpp"
 #include "tests/support.hpp"
 
 namespace lanewise::test {
@@ -55,9 +55,9 @@ Plan plan_of(Api api, const std::string& body) {
 }
 
 Result outcome(const Plan& plan, bool timed = false) {
-  Trial trial(rig(), plan);
-  if (timed) trial.time();
-  return trial.result();
+  PlanRun plan_run(opened(), plan);
+  if (timed) plan_run.time();
+  return plan_run.result();
 }
 
 void expect_only(const Result& result, FindingKind kind, const std::string& buffer, i64 index) {
@@ -72,7 +72,7 @@ class DeviceFault : public testing::TestWithParam<Api> {
  protected:
   void SetUp() override { LANEWISE_REQUIRE_SIDE(GetParam()); }
   void TearDown() override {
-    if (Backend* backend = rig().backend(GetParam())) {
+    if (Backend* backend = opened().backend(GetParam())) {
       EXPECT_THAT(backend->take_validation_messages(), testing::IsEmpty());
     }
   }
@@ -134,11 +134,11 @@ TEST_P(DeviceFault, AFailedCaseHasNoTime) {
 
 TEST_P(DeviceFault, AWrongControlFailsTheCase) {
   const Plan right = plan(kRight);
-  Trial trial(rig(), right);
-  trial.add_control(plan("if (i < n) y[i] = x[i];"));
-  trial.time();
-  expect_only(trial.result(), FindingKind::differs, "y", 0);
-  EXPECT_FALSE(trial.result().median_us(GetParam()));
+  PlanRun plan_run(opened(), right);
+  plan_run.add_control(plan("if (i < n) y[i] = x[i];"));
+  plan_run.time();
+  expect_only(plan_run.result(), FindingKind::differs, "y", 0);
+  EXPECT_FALSE(plan_run.result().median_us(GetParam()));
 }
 
 TEST_P(DeviceFault, AKernelThatGoesWrongOnlyWhileTimed) {
@@ -185,9 +185,9 @@ TEST_P(DeviceFault, ArgumentsThatDoNotFitAreRefused) {
 
 TEST_P(DeviceFault, AGridOverTheLimitIsNeverSubmitted) {
   Plan wide = plan(kRight);
-  wide.passes[0][GetParam()]->grid.y = rig().device().max_grid.y + 1;
+  wide.passes[0][GetParam()]->grid.y = opened().device().max_grid.y + 1;
   EXPECT_THAT(refusal<Unsupported>([&] { outcome(wide); }),
-              HasSubstr(std::to_string(rig().device().max_grid.y)));
+              HasSubstr(std::to_string(opened().device().max_grid.y)));
 }
 
 INSTANTIATE_TEST_SUITE_P(Each, DeviceFault, testing::ValuesIn(kApis),
@@ -206,7 +206,7 @@ TEST(DeviceGuards, AShaderSeesTheTrueLengthAndIsStillGuarded) {
       Status::one_sided);
   expect_only(outcome(plan_of(Api::vulkan, "if (i <= y.length()) y[i] = x[i] + 1;")),
               FindingKind::out_of_bounds, "y", 100);
-  EXPECT_THAT(rig().backend(Api::vulkan)->take_validation_messages(), testing::IsEmpty());
+  EXPECT_THAT(opened().backend(Api::vulkan)->take_validation_messages(), testing::IsEmpty());
 }
 
 Plan both(const std::string& kernel, const std::string& shader) {
@@ -234,18 +234,18 @@ TEST(DeviceSides, WithNoReferenceTheyAreHeldToEachOther) {
 
 TEST(DeviceSides, AWrongBaselineIsAMismatch) {
   LANEWISE_REQUIRE_SIDE(Api::cuda);
-  Plan plan = plan_case(case_of("reduce/u32", {"n=1000"}), rig().device());
+  Plan plan = plan_case(case_of("reduce/u32", {"n=1000"}), opened().device());
   plan.baseline->buffers[1].expected = data_of<u32>({0});
   expect_only(outcome(plan), FindingKind::differs, "y", 0);
 }
 
 TEST(DeviceValidation, AMessageFailsTheCase) {
-  if (!rig().device().is_cpu()) GTEST_SKIP() << "invalid use is only tried on a CPU driver";
+  if (!opened().device().is_cpu()) GTEST_SKIP() << "invalid use is only tried on a CPU driver";
   // Reading one byte past the end is harmless there, and against the rules.
   const Plan plan = plan_of(Api::vulkan, kRight);
-  const auto workload = rig().backend(Api::vulkan)->prepare(plan);
+  const auto workload = opened().backend(Api::vulkan)->prepare(plan);
   workload->memory(0).read(workload->memory(0).layout().allocated - 1, 2, [](auto) {});
-  const Result result = run_case(rig(), case_of("overhead/empty"));
+  const Result result = run_case(opened(), case_of("overhead/empty"));
   EXPECT_EQ(result.status, Status::error);
   EXPECT_THAT(result.reason, HasSubstr("VUID-vkCmdCopyBuffer"));
 }

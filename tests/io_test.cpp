@@ -133,7 +133,7 @@ TEST_F(Files, TheCacheRebuildsADamagedEntryAndWorksWithoutAFolder) {
   setenv("XDG_CACHE_HOME", (folder / "").c_str(), 1);
   int made = 0;
   const auto fetch = [&](std::string_view key) {
-    return cached(key, [&] { return "payload " + std::to_string(++made); });
+    return cached(key, [&](Dependencies&) { return "payload " + std::to_string(++made); });
   };
   EXPECT_EQ(fetch("a"), "payload 1");
   EXPECT_EQ(fetch("a"), "payload 1");

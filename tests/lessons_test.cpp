@@ -20,7 +20,7 @@ using testing::Not;
 
 // What the lessons' text says of the device under test.
 std::map<std::string, Status> promised_statuses() {
-  const bool on_cpu = rig().device().is_cpu();
+  const bool on_cpu = opened().device().is_cpu();
   const auto shown_if = [](bool shown) { return shown ? Status::shown : Status::not_shown; };
   std::map<std::string, Status> statuses{{"ballot-word", Status::not_shown}};
   for (const char* name : {"inactive-lane", "compensation", "warp-lock", "vec3", "sum-order",
@@ -30,9 +30,9 @@ std::map<std::string, Status> promised_statuses() {
     statuses[name] = shown_if(on_cpu);
   for (const char* name : {"fusing", "division", "sqrt", "denormals"})
     statuses[name] = shown_if(!on_cpu);
-  statuses["partial-subgroup"] = shown_if(!rig().device().linear_lanes);
+  statuses["partial-subgroup"] = shown_if(!opened().device().linear_lanes);
   statuses["lane-index"] =
-      shown_if(!rig().device().linear_lanes && rig().device().subgroup_size > 4);
+      shown_if(!opened().device().linear_lanes && opened().device().subgroup_size > 4);
 
   return statuses;
 }
@@ -40,7 +40,7 @@ std::map<std::string, Status> promised_statuses() {
 TEST(DeviceLessons, EachNaivePortGoesWrongWhereItsTextSays) {
   const auto promised = promised_statuses();
   for (const NamedVariant& named : match_variants({"pitfall-*/naive"})) {
-    const Result result = run_case(rig(), case_of(named.name()));
+    const Result result = run_case(opened(), case_of(named.name()));
     EXPECT_THAT(result.status, AnyOf(Status::shown, Status::not_shown)) << explain(result);
     EXPECT_EQ(result.findings.empty(), result.status == Status::not_shown) << explain(result);
     const auto promise = promised.find(result.exercise.substr(std::strlen("pitfall-")));
@@ -51,22 +51,22 @@ TEST(DeviceLessons, EachNaivePortGoesWrongWhereItsTextSays) {
 }
 
 TEST(DeviceLessons, PicturesAreOfTheDevicesOwnLanes) {
-  const u32 width = rig().device().subgroup_size;
+  const u32 width = opened().device().subgroup_size;
   std::string every_fourth;
   for (u32 lane = 0; lane < width; lane += 4) every_fourth += ".X..";
-  EXPECT_EQ(run_case(rig(), case_of("divergence/paths", {"paths=4", "n=256"})).picture.at(2),
+  EXPECT_EQ(run_case(opened(), case_of("divergence/paths", {"paths=4", "n=256"})).picture.at(2),
             "path  1  " + every_fourth);
 
-  const Picture map = run_case(rig(), case_of("lane-map/2d")).picture;
+  const Picture map = run_case(opened(), case_of("lane-map/2d")).picture;
   EXPECT_EQ(std::stoul(map.at(1 + 3).substr(std::size_t{3} * 5, 3)), 53 / width);
 
-  const Picture steps = run_case(rig(), case_of("warp-reduce/steps")).picture;
+  const Picture steps = run_case(opened(), case_of("warp-reduce/steps")).picture;
   u64 sum = 0;
   for (std::size_t lane = 0; lane < width; ++lane)
     sum += std::stoul(steps.at(1).substr(3 * lane, 3));
   EXPECT_EQ(steps.back(), fmt::format("{:3}  <- offset 1", sum));
 
-  const Result ballot = run_case(rig(), case_of("ballot/random", {"n=1024"}));
+  const Result ballot = run_case(opened(), case_of("ballot/random", {"n=1024"}));
   EXPECT_EQ(std::to_string(std::ranges::count(ballot.picture.at(1), 'X')),
             fact_text(ballot, "first_count"));
 }

@@ -12,8 +12,8 @@
 #include "tests/support.hpp"
 
 #ifdef LANEWISE_HAS_CUDA
-#include "cuda/backend/arguments.hpp"
-#include "cuda/backend/compiler.hpp"
+#include "cuda/frontend/arguments.hpp"
+#include "cuda/frontend/compiler.hpp"
 #endif
 
 namespace lanewise::test {

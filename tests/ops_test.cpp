@@ -106,19 +106,19 @@ TEST(Ops, TheCostLeavesOutTheLaunchAndTheLoop) {
 }
 
 TEST(DeviceOps, CompilingAheadLeavesNothingForTheCasesToCompile) {
-  const auto cases = Selection({.what = {"op-rotate"}, .timed = true}).cases(rig().device());
+  const auto cases = Selection({.what = {"op-rotate"}, .timed = true}).cases(opened().device());
   const TempFolder folder;
   const auto before = environment("XDG_CACHE_HOME");
   ::setenv("XDG_CACHE_HOME", (folder / "").c_str(), 1);
   const auto entries = [&] {
     return std::distance(std::filesystem::directory_iterator(folder / "lanewise/code"), {});
   };
-  compile_ahead(rig(), cases);
-  const int sides = rig().system().has_both() ? 2 : 1;
+  compile_ahead(opened(), cases);
+  const int sides = opened().system().has_both() ? 2 : 1;
   EXPECT_EQ(entries(), 5 * sides);  // one for each type
   for (Case request : cases) {
     request.timed = false;
-    EXPECT_TRUE(run_case(rig(), request).ran());
+    EXPECT_TRUE(run_case(opened(), request).ran());
   }
   EXPECT_EQ(entries(), 5 * sides);
   ::setenv("XDG_CACHE_HOME", before.value_or("").c_str(), 1);
@@ -127,13 +127,13 @@ TEST(DeviceOps, CompilingAheadLeavesNothingForTheCasesToCompile) {
 TEST(DeviceOps, AtLeast24RunAndHaveACost) {
   std::set<std::string> ran;
   for (const NamedVariant& named : match_variants({"op-*"})) {
-    if (!ran.contains(named.exercise->name) && run_case(rig(), case_of(named.name())).ran())
+    if (!ran.contains(named.exercise->name) && run_case(opened(), case_of(named.name())).ran())
       ran.insert(named.exercise->name);
   }
   EXPECT_GE(ran.size(), 24U);
   Case timed = case_of("op-shuffle-xor");
   timed.timed = true;
-  EXPECT_NE(fact_text(run_case(rig(), timed), "ns_per_op", Api::vulkan), "absent");
+  EXPECT_NE(fact_text(run_case(opened(), timed), "ns_per_op", Api::vulkan), "absent");
 }
 
 }  // namespace

@@ -14,14 +14,14 @@ using testing::AllOf;
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::Not;
-using Files = std::vector<ResultsFile>;
+using RunFiles = std::vector<ResultsFile>;
 
 TEST(Page, TheAnswerRanksOnlyWhatDiffersBeyondNoiseAndLaunch) {
   Result brief = timed_case("brief", 4, 2);
   brief.sides.cuda->launch_bound = true;
   Result unsure = timed_case("unsure", 100, 110);
   unsure.ratio->low = 0.9;
-  const std::string text = page::markdown(Files{
+  const std::string text = page::markdown(RunFiles{
       run_on("A", {timed_case("slow", 100, 150), timed_case("quick", 100, 25),
                    timed_case("close", 100, 100.5), unsure, brief, failed_case("broken", "")})});
   EXPECT_THAT(
@@ -34,24 +34,24 @@ TEST(Page, TheAnswerRanksOnlyWhatDiffersBeyondNoiseAndLaunch) {
 }
 
 TEST(Page, ALessonsNaivePortIsNoFailureAndStandsBesideOtherDevices) {
-  Result shown = failed_case("pitfall-new", "y is wrong");
+  Result shown = failed_case("pitfall-round", "y is wrong");
   shown.variant = "naive";
   shown.status = Status::shown;
-  const Result hidden{.exercise = "pitfall-new",
+  const Result hidden{.exercise = "pitfall-round",
                       .variant = "naive",
                       .status = Status::not_shown,
                       .params = {{"n", 5}}};
   EXPECT_THAT(
-      page::markdown(Files{run_on("A", {shown, timed_case("a", 1, 1)}), run_on("B", {hidden})}),
+      page::markdown(RunFiles{run_on("A", {shown, timed_case("a", 1, 1)}), run_on("B", {hidden})}),
       AllOf(HasSubstr("1 of 1 case identical"), HasSubstr("1 naive port, of which 1 went wrong"),
-            HasSubstr("| pitfall-new | shown | not-shown |"), HasSubstr("y is wrong"),
-            HasSubstr("No case failed")));
+            HasSubstr("| pitfall-round (round() of a half) | shown | not-shown |"),
+            HasSubstr("y is wrong"), HasSubstr("No case failed")));
 }
 
 TEST(Page, FilesShareAColumnIfTheyAreOneDevicesAndShareNoCase) {
-  Files files{run_on("A", {timed_case("a", 1, 1)}), run_on("B", {timed_case("a", 2, 2)}),
-              run_on("A", {timed_case("b", 1, 1)}), run_on("B", {timed_case("a", 3, 3)}),
-              run_on("A", {timed_case("c", 1, 1)})};
+  RunFiles files{run_on("A", {timed_case("a", 1, 1)}), run_on("B", {timed_case("a", 2, 2)}),
+                 run_on("A", {timed_case("b", 1, 1)}), run_on("B", {timed_case("a", 3, 3)}),
+                 run_on("A", {timed_case("c", 1, 1)})};
   files[3].path = "again.json";
   files[4].report.system.robust_buffers = true;
   std::vector<std::string> columns;
@@ -63,8 +63,8 @@ TEST(Page, FilesShareAColumnIfTheyAreOneDevicesAndShareNoCase) {
 
 TEST(Page, DevicesStandSideBySideWithTheirOwnRatiosAndNoGaps) {
   const std::string text =
-      page::markdown(Files{run_on("A", {timed_case("a", 10, 20), timed_case("b", 10, 10)}),
-                           run_on("B", {timed_case("a", 70, 35)})});
+      page::markdown(RunFiles{run_on("A", {timed_case("a", 10, 20), timed_case("b", 10, 10)}),
+                              run_on("B", {timed_case("a", 70, 35)})});
   EXPECT_THAT(text, HasSubstr("| a/plain | 2.000 (1.996–2.004) | 10.00 µs | 20.00 µs | identical "
                               "| 0.500 (0.499–0.501) | 70.00 µs | 35.00 µs | identical |\n"));
   EXPECT_THAT(
@@ -82,27 +82,27 @@ TEST(Page, RatiosLieOnALogAxis) {
 }
 
 TEST(Page, AnOperationShowsItsOwnCostAndNotItsChains) {
-  Result measured = timed_case("op-new", 100, 110, {{"type", "u32"}, {"mode", "latency"}});
+  Result measured = timed_case("op-ballot", 100, 110, {{"type", "u32"}, {"mode", "latency"}});
   measured.facts = {fact("ns_per_op", 10.0, Api::cuda), fact("ns_per_op", 30.0, Api::vulkan),
                     fact("op_ratio", 3.0), list_fact("op_ratio_interval", std::array{2.9, 3.1})};
-  Result cheap = timed_case("op-cheap", 100, 110, measured.params);
+  Result cheap = timed_case("op-any", 100, 110, measured.params);
   cheap.facts = {fact("ns_per_op", -0.01, Api::cuda), fact("ns_per_op", 0.5, Api::vulkan)};
   EXPECT_THAT(
-      page::markdown(Files{run_on("A", {measured, cheap})}),
-      AllOf(HasSubstr("| op-new/plain | u32 | latency | 3.000 (2.900–3.100) | 10 ns | 30 ns |"),
+      page::markdown(RunFiles{run_on("A", {measured, cheap})}),
+      AllOf(HasSubstr("| op-ballot/plain | u32 | latency | 3.000 (2.900–3.100) | 10 ns | 30 ns |"),
             HasSubstr("| too cheap | in the noise | 0.5 ns |"), Not(HasSubstr("1.100"))));
 }
 
 TEST(Page, ACostWhoseTimeDidNotDoubleIsNeitherShownNorRanked) {
-  Result uneven = timed_case("op-new", 100, 110, {{"type", "u32"}, {"mode", "latency"}});
+  Result uneven = timed_case("op-ballot", 100, 110, {{"type", "u32"}, {"mode", "latency"}});
   uneven.facts = {fact("ns_per_op", 30.0, Api::vulkan), fact("doubling", 1.5, Api::vulkan),
                   fact("op_ratio", 3.0), list_fact("op_ratio_interval", std::array{2.9, 3.1})};
-  EXPECT_THAT(page::markdown(Files{run_on("A", {uneven})}),
+  EXPECT_THAT(page::markdown(RunFiles{run_on("A", {uneven})}),
               AllOf(HasSubstr("| in doubt |"), Not(HasSubstr("3.00")), Not(HasSubstr("30 ns"))));
 }
 
 std::vector<std::string> curves_in(std::vector<Result> results) {
-  const Files files{run_on("A", std::move(results))};
+  const RunFiles files{run_on("A", std::move(results))};
   const page::Blocks blocks = page::sweeps(page::Pool(files));
   std::vector<std::string> found;
   if (blocks.empty()) return found;
@@ -123,7 +123,7 @@ TEST(Page, ACurveVariesOneParam) {
     derived.push_back(timed_case("a", 1, 2, {{"n", n}, {"block", 32}, {"half", n / 2}}));
   }
   EXPECT_THAT(curves_in(crossed), ElementsAre("n at block=32: 3", "n at block=64: 3"));
-  EXPECT_THAT(page::html(Files{run_on("A", crossed)}),
+  EXPECT_THAT(page::html(RunFiles{run_on("A", crossed)}),
               Not(testing::ContainsRegex("[\",-](nan|inf)[\", ]")));
   EXPECT_THAT(curves_in(derived), ElementsAre());
   for (Result& result : derived) result.pair = "a";
@@ -135,12 +135,12 @@ TEST(Page, CubsBandwidthFollowsFromItsTime) {
   result.sides.cuda->gb_per_s = 500;
   result.sides.cuda->bandwidth_share = 0.5;
   result.baseline = BaselineResult{.time = Summary{125}};
-  EXPECT_THAT(page::html(Files{run_on("A", {result})}),
+  EXPECT_THAT(page::html(RunFiles{run_on("A", {result})}),
               HasSubstr("CUDA 500 GB/s, CUB 400 GB/s; the limit is 1000 GB/s"));
 }
 
 TEST(Page, AFailureHasItsLanePicture) {
-  const Files files{run_on("A", {failed_case("a", "y is wrong")})};
+  const RunFiles files{run_on("A", {failed_case("a", "y is wrong")})};
   EXPECT_THAT(page::html(files),
               AllOf(HasSubstr("differs: y is wrong"), HasSubstr("Wrong lanes: 2, 4\"")));
   EXPECT_THAT(page::markdown(files), HasSubstr("`..X.X...` block 7 warp 3"));
@@ -152,7 +152,7 @@ TEST(Page, EveryExerciseHasItsLessonAndSourcesButAPairOfItsNameDoesNot) {
     results.push_back({.exercise = exercise.name,
                        .variant = exercise.variants[0].name,
                        .status = Status::skipped});
-  const std::string html = page::html(Files{run_on("A", results)});
+  const std::string html = page::html(RunFiles{run_on("A", results)});
   for (const Exercise& exercise : catalog()) {
     const std::string opening = split(lesson_of(exercise).teaches, '`')[0];
     EXPECT_NE(html.find(xml_escaped(opening)), std::string::npos) << exercise.name;
@@ -160,7 +160,7 @@ TEST(Page, EveryExerciseHasItsLessonAndSourcesButAPairOfItsNameDoesNot) {
         << exercise.name;
   }
   for (Result& result : results) result.pair = "mine";
-  EXPECT_THAT(page::html(Files{run_on("A", results)}), Not(HasSubstr("<pre")));
+  EXPECT_THAT(page::html(RunFiles{run_on("A", results)}), Not(HasSubstr("<pre")));
 }
 
 TEST(Page, AUsersTextStaysTextInEveryFormat) {
@@ -169,8 +169,8 @@ TEST(Page, AUsersTextStaysTextInEveryFormat) {
   timed.pair = text;
   timed.notes = {text};
   timed.facts = {fact(text, text)};
-  Files files{run_on(text, {failed_case(text, text),
-                            {.exercise = text, .status = Status::skipped, .reason = text}})};
+  RunFiles files{run_on(text, {failed_case(text, text),
+                               {.exercise = text, .status = Status::skipped, .reason = text}})};
   files[0].path = text;
   for (const i64 n : {1, 2, 3}) {
     timed.params[0].value = n;

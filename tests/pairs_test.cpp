@@ -1,8 +1,8 @@
 // The stored pairs, on every API that the device has. They also stand for the manifests that
 // later versions must keep reading.
 
+#include "common/run/plan_run.hpp"
 #include "common/run/run_case.hpp"
-#include "common/run/trial.hpp"
 #include "tests/support.hpp"
 
 namespace lanewise::test {
@@ -12,9 +12,11 @@ using testing::HasSubstr;
 
 constexpr u32 kCount = 1000;
 
-Result checked(const std::string& pair) { return run_case(rig(), case_of(pair)); }
+Result checked(const std::string& pair) { return run_case(opened(), case_of(pair)); }
 
-Status passing(Status on_both) { return rig().system().has_both() ? on_both : Status::one_sided; }
+Status passing(Status on_both) {
+  return opened().system().has_both() ? on_both : Status::one_sided;
+}
 
 void expect_reference(Plan& plan, const std::string& name, u32 count,
                       const std::function<u32(u32)>& at) {
@@ -24,7 +26,7 @@ void expect_reference(Plan& plan, const std::string& name, u32 count,
 }
 
 Plan plan_of_form(const std::string& name) {
-  return plan_case(case_of("tests/pairs/forms/" + name + ".toml"), rig().device());
+  return plan_case(case_of("tests/pairs/forms/" + name + ".toml"), opened().device());
 }
 
 // A manifest of tests/pairs/forms, and what it should put in y[i].
@@ -42,12 +44,12 @@ using DeviceForm = testing::TestWithParam<Form>;
 TEST_P(DeviceForm, GivesTheReference) {
   Plan plan = plan_of_form(GetParam().name);
   expect_reference(plan, "y", kCount, GetParam().y);
-  const Result result = Trial(rig(), plan).result();
+  const Result result = PlanRun(opened(), plan).result();
   const bool has_kernel = GetParam().name != "one-side";
   EXPECT_EQ(result.status, has_kernel ? passing(Status::identical) : Status::one_sided)
       << explain(result);
   EXPECT_TRUE(result.sides.vulkan) << explain(result);
-  require_no_validation_messages(rig());
+  require_no_validation_messages(opened());
 }
 
 INSTANTIATE_TEST_SUITE_P(Each, DeviceForm,
@@ -60,7 +62,7 @@ INSTANTIATE_TEST_SUITE_P(Each, DeviceForm,
                              {"templates", [](u32 i) { return 5 * i + 1; }},
                              {"compiler-input", [](u32 i) { return 4 * i + 7; }},
                              {"pipeline",
-                              [](u32 i) { return i / 2 - 2 + rig().device().subgroup_size; }},
+                              [](u32 i) { return i / 2 - 2 + opened().device().subgroup_size; }},
                              {"pointers", [](u32 i) { return 2 * i + 256; }},
                              {"addresses", [](u32 i) { return 2 * (i + 1); }},
                              {"structs", [](u32 i) { return 2 * i + 30 + 500; }},
@@ -72,26 +74,27 @@ TEST(DevicePair, HasEveryKindOfBuffer) {
   Plan plan = plan_of_form("buffers");
   expect_reference(plan, "y", kCount / 2, [](u32 i) { return kCount - 1 - 2 * i; });
   expect_reference(plan, "count", 1, [](u32) { return kCount / 2; });
-  expect_reference(plan, "lanes", kCount, [](u32 i) { return i % rig().device().subgroup_size; });
+  expect_reference(plan, "lanes", kCount,
+                   [](u32 i) { return i % opened().device().subgroup_size; });
   plan.buffers.back().expected = plan.buffers[index_of(plan.buffers, "odd")].contents;
-  const Result result = Trial(rig(), plan).result();
+  const Result result = PlanRun(opened(), plan).result();
   EXPECT_EQ(result.status, passing(Status::equivalent)) << explain(result);
 }
 
 TEST(DevicePair, RunsItsReferenceOnlyWhenAllowed) {
   Case request = case_of("tests/pairs/forms/reference.toml", {"n=77", "scale=9"});
-  EXPECT_THAT(explain(run_case(rig(), request)), HasSubstr("--run-reference"));
-  EXPECT_FALSE(plan_case(request, rig().device()).buffers[1].expected);
+  EXPECT_THAT(explain(run_case(opened(), request)), HasSubstr("--run-reference"));
+  EXPECT_FALSE(plan_case(request, opened().device()).buffers[1].expected);
   request.run_reference = true;
-  EXPECT_EQ(values_of<u32>(plan_case(request, rig().device()).buffers[1].expected).at(76),
+  EXPECT_EQ(values_of<u32>(plan_case(request, opened().device()).buffers[1].expected).at(76),
             9 * 76 + 1);
-  EXPECT_EQ(run_case(rig(), request).status, passing(Status::identical));
+  EXPECT_EQ(run_case(opened(), request).status, passing(Status::identical));
 }
 
 TEST(DevicePair, BlockSumPassesAndItsNaivePortNeeds32Lanes) {
   EXPECT_EQ(checked("tests/pairs/block-sum").status, passing(Status::identical));
   const Result naive = checked("tests/pairs/assumes-32");
-  if (rig().device().subgroup_size == 32) {
+  if (opened().device().subgroup_size == 32) {
     EXPECT_EQ(naive.status, passing(Status::identical));
   } else {
     EXPECT_EQ(naive.findings.at(0).kind, FindingKind::differs);
@@ -112,14 +115,16 @@ TEST(DevicePair, AStrayWriteAndAMissingOneAreLocated) {
   EXPECT_EQ(missing.kind, FindingKind::unwritten);
   EXPECT_EQ(missing.index, 999);
   EXPECT_EQ(missing.explanation->elements.at(0).block, 7U);
-  EXPECT_EQ(missing.explanation->elements[0].lane, 103 % rig().device().subgroup_size);
+  EXPECT_EQ(missing.explanation->elements[0].lane, 103 % opened().device().subgroup_size);
 }
 
 TEST(DevicePair, SaysWhichSideLeftTheReference) {
   LANEWISE_REQUIRE_SIDE(Api::cuda);
   Plan plan = plan_of_form("sides");
   plan.passes[1].vulkan->shader.constants[1] = 4;
-  const auto sides = [&] { return Trial(rig(), plan).result().findings.at(0).explanation->sides; };
+  const auto sides = [&] {
+    return PlanRun(opened(), plan).result().findings.at(0).explanation->sides;
+  };
   EXPECT_THAT(sides(), HasSubstr("no reference"));
   expect_reference(plan, "y", kCount, affine);
   EXPECT_EQ(sides(), "Vulkan left the reference, and CUDA agrees with it");
@@ -131,7 +136,7 @@ TEST(DevicePair, WhatDisagreesWithTheShaderIsNamed) {
   const auto refused = [](const std::string& form, const std::function<void(Launch&)>& change) {
     Plan plan = plan_of_form(form);
     change(*plan.passes[0].vulkan);
-    return refusal<Error>([&] { rig().backend(Api::vulkan)->prepare(plan); });
+    return refusal<Error>([&] { opened().backend(Api::vulkan)->prepare(plan); });
   };
   EXPECT_THAT(refused("push", [](Launch& launch) { launch.block = {32}; }),
               HasSubstr("local size of 64x1x1"));
@@ -163,9 +168,9 @@ TEST(DevicePair, TheExamplesPass) {
 TEST(DevicePair, EachPassIsTimed) {
   Case request = case_of("examples/argmax");
   request.timed = true;
-  const Result result = run_case(rig(), request);
+  const Result result = run_case(opened(), request);
   for (const Api api : kApis) {
-    if (rig().backend(api) == nullptr) continue;
+    if (opened().backend(api) == nullptr) continue;
     const std::vector<PassTime>& passes = result.sides[api].value().passes;
     ASSERT_EQ(passes.size(), 2U) << explain(result);
     EXPECT_EQ(passes[1].pass, 2U);

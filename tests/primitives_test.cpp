@@ -6,15 +6,15 @@
 #include <numeric>
 
 #include "common/exercises/stable_sort.hpp"
+#include "common/run/plan_run.hpp"
 #include "common/run/run_case.hpp"
 #include "common/run/selection.hpp"
-#include "common/run/trial.hpp"
 #include "tests/support.hpp"
 
 namespace lanewise::test {
 namespace {
 
-Status passing() { return rig().system().has_both() ? Status::identical : Status::one_sided; }
+Status passing() { return opened().system().has_both() ? Status::identical : Status::one_sided; }
 
 Plan plan_of(const Case& request, const Device& device, InputArrays files = {}) {
   PlanBuilder builder(device, request.params, request.seed, std::move(files));
@@ -22,13 +22,13 @@ Plan plan_of(const Case& request, const Device& device, InputArrays files = {}) 
   return std::move(builder).finish();
 }
 
-Result outcome(const Plan& plan) { return Trial(rig(), plan).result(); }
+Result outcome(const Plan& plan) { return PlanRun(opened(), plan).result(); }
 
 // How many elements a block takes, with the device's default tuning.
 i64 tile_of(const Case& request) {
   const auto number = [&](const char* name) { return whole_number(request.params, name); };
   if (request.exercise == "sort")
-    return number("warps") * rig().device().subgroup_size * number("items");
+    return number("warps") * opened().device().subgroup_size * number("items");
   const i64 per_item = request.exercise == "scan" ? 4 : request.exercise == "histogram" ? 16 : 1;
   return number("block") * number("items") * per_item;
 }
@@ -36,7 +36,7 @@ i64 tile_of(const Case& request) {
 class DevicePrimitive : public testing::TestWithParam<const char*> {
  protected:
   void TearDown() override {
-    EXPECT_THAT(rig().backend(Api::vulkan)->take_validation_messages(), testing::IsEmpty());
+    EXPECT_THAT(opened().backend(Api::vulkan)->take_validation_messages(), testing::IsEmpty());
   }
 
   // With the tuning of the default size, whose tile is the largest.
@@ -51,14 +51,14 @@ class DevicePrimitive : public testing::TestWithParam<const char*> {
 TEST_P(DevicePrimitive, IsRightAtRandomSizesNearATilesEdge) {
   const std::vector<Value> distributions{"uniform", "all-equal", "sorted", "low-entropy"};
   const RandomStream random(1, GetParam());
-  for (std::size_t trial = 0; trial < 24; ++trial) {
-    const i64 past_edge = trial % 2 == 0 ? static_cast<i64>(trial / 2 % 3) - 1
-                                         : random[2 * trial].integer(2, tile() - 2);
-    Case request = sized(random[2 * trial + 1].integer(1, 6) * tile() + past_edge,
-                         {{"distribution", distributions[trial / 6]}});
-    request.seed = trial;
-    const Result result = run_case(rig(), request);
-    EXPECT_EQ(result.status, passing()) << "seed " << trial << ": " << explain(result);
+  for (std::size_t plan_run = 0; plan_run < 24; ++plan_run) {
+    const i64 past_edge = plan_run % 2 == 0 ? static_cast<i64>(plan_run / 2 % 3) - 1
+                                            : random[2 * plan_run].integer(2, tile() - 2);
+    Case request = sized(random[2 * plan_run + 1].integer(1, 6) * tile() + past_edge,
+                         {{"distribution", distributions[plan_run / 6]}});
+    request.seed = plan_run;
+    const Result result = run_case(opened(), request);
+    EXPECT_EQ(result.status, passing()) << "seed " << plan_run << ": " << explain(result);
   }
 }
 
@@ -72,21 +72,21 @@ TEST_P(DevicePrimitive, IsRightOnExtremeValues) {
     for (std::size_t i = 0; i < bytes.size(); ++i)
       bytes[i] = (i / type.size + 1) % one_in == 0 ? std::byte{0xff} : std::byte{0};
     const Result result = outcome(
-        plan_of(request, rig().device(), {{"x", {type, {n}, std::make_shared<Bytes>(bytes)}}}));
+        plan_of(request, opened().device(), {{"x", {type, {n}, std::make_shared<Bytes>(bytes)}}}));
     EXPECT_EQ(result.status, passing()) << one_in << ": " << explain(result);
   }
 }
 
 TEST_P(DevicePrimitive, IsRightWithEitherOrderOfTiles) {
   for (const i64 ticket : {0, 1}) {
-    const Result result = run_case(rig(), sized(9 * tile() + 1, {{"ticket", ticket}}));
+    const Result result = run_case(opened(), sized(9 * tile() + 1, {{"ticket", ticket}}));
     EXPECT_EQ(result.status, passing()) << explain(result);
   }
 }
 
 TEST_P(DevicePrimitive, FoldsAGridThatIsTooWideIntoRows) {
   if (std::string_view(GetParam()) == "histogram") GTEST_SKIP() << "its grid does not grow with n";
-  Device narrow = rig().device();
+  Device narrow = opened().device();
   narrow.max_grid.x = 7;
   const Plan plan = plan_of(sized(22 * tile() + 1), narrow);
   const Pass& first_tiled = plan.passes.at(plan.passes.size() > 2 ? 2 : 1);  // after any histogram
@@ -96,13 +96,13 @@ TEST_P(DevicePrimitive, FoldsAGridThatIsTooWideIntoRows) {
 
 TEST_P(DevicePrimitive, KeepsItsScratchMemoryWithinItsBound) {
   const double bound = std::string_view(GetParam()).starts_with("sort") ? 110 : 2;
-  EXPECT_LE(std::stod(fact_text(run_case(rig(), sized(1 << 18)), "scratch_percent")), bound);
+  EXPECT_LE(std::stod(fact_text(run_case(opened(), sized(1 << 18)), "scratch_percent")), bound);
 }
 
 TEST_P(DevicePrimitive, GivesTheSameBitsAThousandTimes) {
   LANEWISE_REQUIRE_SIDE(Api::cuda);
   for (const i64 n : {i64{1000}, tile() + 1, 37 * tile() - 1, i64{1000003}, i64{5000011}}) {
-    Plan plan = plan_of(sized(n), rig().device());
+    Plan plan = plan_of(sized(n), opened().device());
     plan.runs = n > 2000000 ? 40 : 240;
     plan.baseline.reset();
     const Result result = outcome(plan);
@@ -117,14 +117,14 @@ INSTANTIATE_TEST_SUITE_P(Each, DevicePrimitive,
 
 TEST(DevicePrimitives, WorkWithOver65535Workgroups) {
   std::vector<Case> cases{case_of("compact", {"n=8388737", "block=128", "items=1"})};
-  if (!rig()
+  if (!opened()
            .device()
            .is_cpu()) {  // Minutes on a CPU, where the folded grids above stand in for them.
     cases.push_back(case_of("scan/inclusive", {"n=33555000", "block=128", "items=1"}));
     cases.push_back(case_of("sort/pairs", {"n=16777999", "warps=8", "items=1", "last_scale=1"}));
   }
   for (const Case& request : cases) {
-    const Plan plan = plan_case(request, rig().device());
+    const Plan plan = plan_case(request, opened().device());
     EXPECT_GT(plan.passes.back().vulkan->grid.volume(), 65535U);
     const Result result = outcome(plan);
     EXPECT_EQ(result.status, passing()) << explain(result);
@@ -135,7 +135,7 @@ TEST(DevicePrimitives, EveryWayOfRankingIsStable) {
   for (const char* rank : {"rank=ballot", "rank=atomics"}) {
     for (const char* distribution : {"distribution=uniform", "distribution=low-entropy"}) {
       const Result result =
-          run_case(rig(), case_of("sort/pairs", {"n=100003", distribution, rank}));
+          run_case(opened(), case_of("sort/pairs", {"n=100003", distribution, rank}));
       EXPECT_EQ(result.status, passing()) << explain(result);
     }
   }
@@ -144,7 +144,7 @@ TEST(DevicePrimitives, EveryWayOfRankingIsStable) {
 Result sorted_pairs(const std::vector<u32>& keys, Case request) {
   request.params = with(request.params, {{"n", static_cast<i64>(keys.size())}});
   const Array x{ElementType::of<u32>(), {keys.size()}, data_of(keys)};
-  return outcome(plan_of(request, rig().device(), {{"x", x}}));
+  return outcome(plan_of(request, opened().device(), {{"x", x}}));
 }
 
 // Those passes are copies. Without tickets, a CPU driver runs late tiles beside early ones, which
@@ -161,7 +161,7 @@ TEST(DevicePrimitives, SortsKeysThatAgreeInAnyOfTheirBytes) {
 
 // In each tile only one pair of lanes shares a digit, and `disorder` serves the higher first.
 TEST(DevicePrimitives, RankingByAtomicsNoticesAnyLaneOutOfTurn) {
-  const std::size_t width = rig().device().subgroup_size;
+  const std::size_t width = opened().device().subgroup_size;
   const Case request = case_of("sort/pairs", {"disorder=1"});
   const auto tile = static_cast<std::size_t>(tile_of(request));
   std::vector<u32> keys;
@@ -177,17 +177,18 @@ TEST(DevicePrimitives, RankingByAtomicsNoticesAnyLaneOutOfTurn) {
 }
 
 TEST(DevicePrimitives, SortsATileInPartsThatDoNotDivideIt) {
-  const Result result = run_case(rig(), case_of("sort/pairs", {"n=100003", "items=7", "parts=3"}));
+  const Result result =
+      run_case(opened(), case_of("sort/pairs", {"n=100003", "items=7", "parts=3"}));
   EXPECT_EQ(result.status, passing()) << explain(result);
 }
 
 // Each size leaves a different number of tiles apart, after the paired ones.
 TEST(DevicePrimitives, SortsPairsWithALargerLastTile) {
-  const i64 tile = i64{8} * 4 * rig().device().subgroup_size;
+  const i64 tile = i64{8} * 4 * opened().device().subgroup_size;
   for (const i64 n : {4 * tile - 1, 4 * tile, 9 * tile + 1, 11 * tile + 5}) {
     const Result result =
-        run_case(rig(), case_of("sort/pairs", {fmt::format("n={}", n), "warps=8", "items=4",
-                                               "last_scale=2", "silent=3", "spins=2"}));
+        run_case(opened(), case_of("sort/pairs", {fmt::format("n={}", n), "warps=8", "items=4",
+                                                  "last_scale=2", "silent=3", "spins=2"}));
     EXPECT_EQ(result.status, passing()) << explain(result);
   }
 }
@@ -209,14 +210,14 @@ TEST(Primitives, TheSortsTileFollowsTheInputAndTheBlock) {
 
 TEST(DevicePrimitives, ValuesFollowTheirKeysWheneverTheyAreLoaded) {
   for (const char* early : {"early=0", "early=1"}) {
-    const Result result = run_case(rig(), case_of("sort/pairs", {"n=100003", early}));
+    const Result result = run_case(opened(), case_of("sort/pairs", {"n=100003", early}));
     EXPECT_EQ(result.status, passing()) << explain(result);
   }
 }
 
 TEST(DevicePrimitives, RankingByMatchNeedsItsFeature) {
-  const Result result = run_case(rig(), case_of("sort/pairs", {"n=100003", "rank=match"}));
-  const bool has_feature = rig().device().features.contains("subgroupPartitionedNV");
+  const Result result = run_case(opened(), case_of("sort/pairs", {"n=100003", "rank=match"}));
+  const bool has_feature = opened().device().features.contains("subgroupPartitionedNV");
   EXPECT_EQ(result.status, has_feature ? passing() : Status::skipped) << explain(result);
 }
 

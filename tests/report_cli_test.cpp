@@ -129,9 +129,9 @@ std::vector<std::string> console_messages(const std::string& log) {
 TEST_F(CliReport, ThePageSortsAndFiltersInChromiumWithNothingElseOnItsConsole) {
   if (shell("command -v chromium | grep -v ^/snap/").code != 0)
     GTEST_SKIP() << "chromium is not on PATH, or is a snap, which cannot read the test's folder";
-  store("r.json",
-        {operation("op-a", "f32", 10), operation("op-b", "u32", {}), operation("op-c", "f32", 0.5),
-         operation("op-d", "u32", 9), failed_case("</script><script>console.log(1)</script>", "")});
+  store("r.json", {operation("op-all", "f32", 10), operation("op-any", "u32", {}),
+                   operation("op-ballot", "f32", 0.5), operation("op-shuffle", "u32", 9),
+                   failed_case("</script><script>console.log(1)</script>", "")});
   const std::string stored = shell_word(std::filesystem::absolute("docs/results"));
   ASSERT_EQ(lanewise(fmt::format("report r.json {}/*.json -o r.html", stored)).code, 0);
   write_text(folder / "r.html", fmt::format("{}<script>{}</script>", read_text(folder / "r.html"),
@@ -144,11 +144,12 @@ TEST_F(CliReport, ThePageSortsAndFiltersInChromiumWithNothingElseOnItsConsole) {
                         "--enable-logging=stderr {} --dump-dom r.html",
                         geteuid() == 0 ? "--no-sandbox" : ""));
   ASSERT_EQ(browser.code, 0) << browser.err;
-  EXPECT_THAT(console_messages(browser.err),
-              ElementsAre("focusable: true", "ascending: op-c op-d op-a op-b (4 of 4 rows)",
-                          "descending: op-a op-d op-c op-b (4 of 4 rows)",
-                          "as run: op-a op-b op-c op-d (4 of 4 rows)",
-                          "filtered: op-a op-c (2 of 4 rows)", "fits a phone: true"));
+  EXPECT_THAT(
+      console_messages(browser.err),
+      ElementsAre("focusable: true", "ascending: op-ballot op-shuffle op-all op-any (4 of 4 rows)",
+                  "descending: op-all op-shuffle op-ballot op-any (4 of 4 rows)",
+                  "as run: op-all op-any op-ballot op-shuffle (4 of 4 rows)",
+                  "filtered: op-all op-ballot (2 of 4 rows)", "fits a phone: true"));
 }
 
 }  // namespace

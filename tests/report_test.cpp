@@ -1,7 +1,7 @@
 #include <nlohmann/json.hpp>
 
-#include "common/report/json.hpp"
 #include "common/report/summary.hpp"
+#include "common/result/json.hpp"
 #include "common/run/relate.hpp"
 #include "tests/support.hpp"
 

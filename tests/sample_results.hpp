@@ -2,7 +2,7 @@
 
 // Made-up results, for the tests of what reads them.
 
-#include "common/report/results_file.hpp"
+#include "common/result/results_file.hpp"
 
 namespace lanewise::test {
 

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "common/report/json.hpp"
+#include "common/result/json.hpp"
 #include "tests/support.hpp"
 
 namespace lanewise::test {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "cli/drivers.hpp"
+#include "cli/languages.hpp"
 #include "common/io/files.hpp"
 #include "common/run/selection.hpp"
 #include "common/text.hpp"
@@ -10,21 +10,22 @@
 namespace lanewise::test {
 namespace {
 
-std::optional<Rig> shared_rig;
+std::optional<OpenDevice> shared_device;
 
 }  // namespace
 
-Rig& rig() {
-  if (!shared_rig) {
+OpenDevice& opened() {
+  if (!shared_device) {
     const bool on_lavapipe =
         environment("LANEWISE_TEST_DEVICE").value_or("").starts_with("lavapipe");
-    shared_rig.emplace(cli::load_driver, RigOptions{.validate = on_lavapipe});
+    shared_device.emplace(cli::languages(),
+                          DeviceOptions{.wanted = {!on_lavapipe, true}, .validate = on_lavapipe});
   }
-  return *shared_rig;
+  return *shared_device;
 }
 
 // Before exit, when the drivers' own destructors may already have run.
-void close_rig() { shared_rig.reset(); }
+void close_device() { shared_device.reset(); }
 
 std::vector<Case> all_cases(const Device& device) {
   return Selection({.what = {"*"}}).cases(device);
@@ -32,7 +33,7 @@ std::vector<Case> all_cases(const Device& device) {
 
 Case case_of(const std::string& what, const std::vector<std::string>& sets) {
   Case request =
-      Selection({.what = {what}, .sets = sets, .timed = true}).cases(rig().device()).at(0);
+      Selection({.what = {what}, .sets = sets, .timed = true}).cases(opened().device()).at(0);
   request.timed = false;
   return request;
 }

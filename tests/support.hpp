@@ -7,15 +7,16 @@
 #include <string>
 #include <vector>
 
-#include "common/course/specimen.hpp"
+#include "common/course/small_case.hpp"
 #include "common/io/temp_folder.hpp"
-#include "common/report/result.hpp"
-#include "common/run/rig.hpp"
+#include "common/plan/case.hpp"
+#include "common/result/result.hpp"
+#include "common/run/open_device.hpp"
 
 // Skips, visibly, a test of a side that this machine cannot run.
-#define LANEWISE_REQUIRE_SIDE(api)                     \
-  if (::lanewise::test::rig().backend(api) == nullptr) \
-  GTEST_SKIP() << *::lanewise::test::rig().system().not_run[api]
+#define LANEWISE_REQUIRE_SIDE(api)                        \
+  if (::lanewise::test::opened().backend(api) == nullptr) \
+  GTEST_SKIP() << *::lanewise::test::opened().system().not_run[api]
 
 namespace lanewise {
 
@@ -33,8 +34,8 @@ inline void PrintTo(const Case& request, std::ostream* out) {
 namespace lanewise::test {
 
 // The device under test, opened on first use. On lavapipe the validation layers are on.
-Rig& rig();
-void close_rig();
+OpenDevice& opened();
+void close_device();
 
 // Every case of `check`, edge sizes included, with the defaults for `device`.
 std::vector<Case> all_cases(const Device& device = nominal_device());

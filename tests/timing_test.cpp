@@ -9,7 +9,7 @@
 namespace lanewise::test {
 namespace {
 
-// Two contestants that share a drift, and each have noise between blocks, within them, and
+// Two checked_sides that share a drift, and each have noise between blocks, within them, and
 // outliers.
 std::pair<Rounds, Rounds> race(double ratio, std::size_t rounds, unsigned seed) {
   std::mt19937 random(seed);

@@ -6,7 +6,7 @@
 #include <span>
 #include <string>
 
-#include "common/plan/element.hpp"
+#include "common/data/element.hpp"
 #include "common/plan/rule.hpp"
 
 namespace lanewise {

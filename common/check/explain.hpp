@@ -5,9 +5,9 @@
 #include <vector>
 
 #include "common/check/compare.hpp"
-#include "common/check/finding.hpp"
 #include "common/check/patterns.hpp"
 #include "common/plan/plan.hpp"
+#include "common/result/finding.hpp"
 
 namespace lanewise {
 

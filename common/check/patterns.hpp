@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "common/plan/element.hpp"
+#include "common/data/element.hpp"
 
 namespace lanewise {
 

@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <vector>
 
-#include "common/backend.hpp"
+#include "common/backend/backend.hpp"
 
 namespace lanewise {
 

@@ -6,7 +6,7 @@
 #include <filesystem>
 
 #include "common/check/compare.hpp"
-#include "common/course/specimen.hpp"
+#include "common/course/small_case.hpp"
 #include "common/pair/manifest.hpp"
 #include "common/pair/toml.hpp"
 #include "common/text.hpp"
@@ -120,14 +120,14 @@ class PairWriter {
 bool is_bound_to_width(const Plan& plan, const Variant& variant, Device device) {
   if (std::ranges::any_of(plan.buffers, &Buffer::width_dependent)) return true;
   device.subgroup_size = device.subgroup_size == 8 ? 16 : 8;
-  return PairWriter(plan, {}).tables != PairWriter(specimen_plan(variant, device), {}).tables;
+  return PairWriter(plan, {}).tables != PairWriter(small_plan(variant, device), {}).tables;
 }
 
 }  // namespace
 
 PairFiles copy_out(const NamedVariant& named, const Device& device) {
-  const Plan plan = specimen_plan(*named.variant, device);
-  const Settings params = specimen_params(*named.variant, device);
+  const Plan plan = small_plan(*named.variant, device);
+  const Settings params = small_params(*named.variant, device);
   std::string heading =
       fmt::format("# {}{}{}\n# `lanewise explain {}` says what it teaches.\n", named.name(),
                   params.empty() ? "" : " ", to_string(params), named.exercise->name);

@@ -3,7 +3,7 @@
 #include <map>
 #include <string>
 
-#include "common/plan/array.hpp"
+#include "common/data/array.hpp"
 #include "common/run/selection.hpp"
 
 namespace lanewise {

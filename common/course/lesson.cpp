@@ -56,8 +56,8 @@ Lesson operation_lesson(const Exercise& exercise) {
 }  // namespace
 
 Lesson lesson_of(const Exercise& exercise) {
-  return exercise.name.starts_with("op-") ? operation_lesson(exercise)
-                                          : parse(section(exercise.name));
+  return exercise.family == Family::operation ? operation_lesson(exercise)
+                                              : parse(section(exercise.name));
 }
 
 }  // namespace lanewise

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "common/course/lesson.hpp"
-#include "common/course/specimen.hpp"
+#include "common/course/small_case.hpp"
 
 namespace lanewise {
 namespace {
@@ -23,7 +23,7 @@ Source with_defines(const Code& code) {
 }  // namespace
 
 Listing listing_of(const Variant& variant) {
-  const Plan plan = specimen_plan(variant, nominal_device());
+  const Plan plan = small_plan(variant, nominal_device());
   // An exercise's own file comes after any clear or count that prepares for it.
   const auto file_of = [](const Pass& pass) { return pass.cuda->code.source.name; };
   const Pass& first = *std::ranges::find(plan.passes, file_of(plan.passes.back()), file_of);

@@ -1,7 +1,7 @@
 #include "common/exercises/catalog.hpp"
 #include "common/exercises/masks.hpp"
 
-namespace lanewise::exercises {
+namespace lanewise::exercises::active_mask {
 namespace {
 
 void launch(PlanBuilder& plan, const std::string& kernel) {
@@ -80,7 +80,7 @@ Variant variant(std::string name, std::string summary, i64 block, void (*build)(
 
 }  // namespace
 
-Exercise active_mask() {
+Exercise exercise() {
   return {"active-mask",
           "__activemask against a ballot of true",
           {variant("full", "Whole warps", 128, build_straight),
@@ -88,4 +88,4 @@ Exercise active_mask() {
            variant("branched", "Every third lane takes a branch", 128, build_branched)}};
 }
 
-}  // namespace lanewise::exercises
+}  // namespace lanewise::exercises::active_mask

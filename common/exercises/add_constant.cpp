@@ -1,6 +1,6 @@
 #include "common/exercises/catalog.hpp"
 
-namespace lanewise::exercises {
+namespace lanewise::exercises::add_constant {
 namespace {
 
 constexpr u32 kBlock = 256;
@@ -39,12 +39,12 @@ Variant variant(std::string name, std::string summary, const std::string& kernel
           .plan = [=](PlanBuilder& plan) { build(plan, kernel, block); },
           .facts = facts,
           .edges = edge_sizes("n", kBlock),
-          .yardstick = Yardstick{Yardstick::Kind::slowdown, "full-warps"}};
+          .compared_with = TimeComparison{TimeComparison::Kind::slowdown, "full-warps"}};
 }
 
 }  // namespace
 
-Exercise add_constant() {
+Exercise exercise() {
   return {
       "add-constant",
       "Adds 5 to each int: the cost of one thread a block",
@@ -53,4 +53,4 @@ Exercise add_constant() {
        variant("broadcast", "One lane loads the constant for its warp", "add_broadcast", kBlock)}};
 }
 
-}  // namespace lanewise::exercises
+}  // namespace lanewise::exercises::add_constant

@@ -3,7 +3,7 @@
 #include "common/exercises/catalog.hpp"
 #include "common/exercises/masks.hpp"
 
-namespace lanewise::exercises {
+namespace lanewise::exercises::ballot {
 namespace {
 
 constexpr u32 kBlock = 256;
@@ -62,7 +62,7 @@ Variant variant(std::string name, std::string summary, u32 (*generate)(Draw)) {
 
 }  // namespace
 
-Exercise ballot() {
+Exercise exercise() {
   Variant random =
       variant("random", "Random elements, or your own", [](Draw draw) { return draw.word(); });
   random.inputs = {flat_input("x", ElementType::of<u32>())};
@@ -75,4 +75,4 @@ Exercise ballot() {
        random}};
 }
 
-}  // namespace lanewise::exercises
+}  // namespace lanewise::exercises::ballot

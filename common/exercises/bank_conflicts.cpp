@@ -1,7 +1,7 @@
 #include "common/exercises/catalog.hpp"
 #include "common/exercises/churn.hpp"
 
-namespace lanewise::exercises {
+namespace lanewise::exercises::bank_conflicts {
 namespace {
 
 constexpr u32 kBlock = 256;
@@ -31,12 +31,12 @@ Variant variant(std::string name, std::string summary, std::vector<Value> ways, 
                      size_param("n", {.gpu = 1 << 20, .cpu = 1 << 11})},
           .plan = [=](PlanBuilder& plan) { build(plan, plan.number("ways") | padding); },
           .edges = edge_sizes("n", kBlock),
-          .yardstick = Yardstick{Yardstick::Kind::slowdown, "ways", {{"ways", 1}}}};
+          .compared_with = TimeComparison{TimeComparison::Kind::slowdown, "ways", {{"ways", 1}}}};
 }
 
 }  // namespace
 
-Exercise bank_conflicts() {
+Exercise exercise() {
   return {"bank-conflicts",
           "Lanes that share a bank of shared memory take turns",
           {variant("ways", "Rows that put several lanes in one bank", {1, 2, 4, 8, 16, 32}, 0),
@@ -44,4 +44,4 @@ Exercise bank_conflicts() {
           false};
 }
 
-}  // namespace lanewise::exercises
+}  // namespace lanewise::exercises::bank_conflicts

@@ -3,7 +3,7 @@
 
 #include "common/exercises/catalog.hpp"
 
-namespace lanewise::exercises {
+namespace lanewise::exercises::block_order {
 namespace {
 
 constexpr u32 kBlock = 128;
@@ -43,7 +43,7 @@ Facts facts(const Observation& seen) {
 
 }  // namespace
 
-Exercise block_order() {
+Exercise exercise() {
   return {"block-order",
           "Blocks run in no promised order",
           {{.name = "tickets",
@@ -54,4 +54,4 @@ Exercise block_order() {
             .edges = edge_sizes("blocks", kBlock)}}};
 }
 
-}  // namespace lanewise::exercises
+}  // namespace lanewise::exercises::block_order

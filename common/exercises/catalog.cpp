@@ -9,11 +9,15 @@ namespace {
 std::vector<Exercise> make_catalog() {
   using namespace exercises;
   std::vector<Exercise> all;
-  for (const auto make :
-       {vector_add, add_constant, lane_map,       partial_warp, active_mask, ballot,  warp_reduce,
-        divergence, spill,        invert,         scale,        block_order, sum,     occupancy,
-        dot,        matmul,       overhead,       reduce,       scan,        compact, histogram,
-        sort,       coalescing,   bank_conflicts, cuda_warp}) {
+  for (const auto make : {vector_add::exercise,   add_constant::exercise, lane_map::exercise,
+                          partial_warp::exercise, active_mask::exercise,  ballot::exercise,
+                          warp_reduce::exercise,  divergence::exercise,   spill::exercise,
+                          invert::exercise,       scale::exercise,        block_order::exercise,
+                          sum::exercise,          occupancy::exercise,    dot::exercise,
+                          matmul::exercise,       overhead::exercise,     reduce::exercise,
+                          scan::exercise,         compact::exercise,      histogram::exercise,
+                          sort::exercise,         coalescing::exercise,   bank_conflicts::exercise,
+                          cuda_warp::exercise}) {
     all.push_back(make());
   }
   for (const ops::Operation& operation : ops::table()) all.push_back(ops::exercise_of(operation));

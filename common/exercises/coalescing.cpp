@@ -1,6 +1,6 @@
 #include "common/exercises/catalog.hpp"
 
-namespace lanewise::exercises {
+namespace lanewise::exercises::coalescing {
 namespace {
 
 constexpr u32 kBlock = 256;
@@ -26,9 +26,9 @@ u32 elements(const PlanBuilder& plan) { return plan.number("side") * plan.number
 
 }  // namespace
 
-Exercise coalescing() {
+Exercise exercise() {
   const auto slowdown = [](const char* variant, Settings changes = {}) {
-    return Yardstick{Yardstick::Kind::slowdown, variant, std::move(changes)};
+    return TimeComparison{TimeComparison::Kind::slowdown, variant, std::move(changes)};
   };
   const Param n = size_param("n", {.gpu = 1 << 26, .cpu = 1 << 18});
   const Param side = size_param("side", {.gpu = 8192, .cpu = 512}, 46340);
@@ -46,7 +46,7 @@ Exercise coalescing() {
                   build(plan, "gather", {plan.number("n"), plan.number("stride")});
                 },
             .edges = crossed(sizes, "stride", {3}),
-            .yardstick = slowdown("stride", {{"stride", 1}})},
+            .compared_with = slowdown("stride", {{"stride", 1}})},
            {.name = "misaligned",
             .summary = "The reads start some words into a line",
             .params = {integer_param("offset", {0, 1, 8}, 0, 1024), n},
@@ -55,7 +55,7 @@ Exercise coalescing() {
                   build(plan, "gather", {plan.number("n"), 1, plan.number("offset")});
                 },
             .edges = crossed(sizes, "offset", {3}),
-            .yardstick = slowdown("misaligned", {{"offset", 0}})},
+            .compared_with = slowdown("misaligned", {{"offset", 0}})},
            {.name = "rows",
             .summary = "Lanes walk along a matrix's rows",
             .params = {side},
@@ -69,13 +69,13 @@ Exercise coalescing() {
                   build(plan, "by_columns", {elements(plan), plan.number("side")});
                 },
             .edges = sides,
-            .yardstick = slowdown("rows")},
+            .compared_with = slowdown("rows")},
            {.name = "scalar",
             .summary = "4 bytes a lane",
             .params = {n},
             .plan = [](PlanBuilder& plan) { build(plan, "gather", {plan.number("n")}); },
             .edges = sizes,
-            .yardstick = slowdown("vector")},
+            .compared_with = slowdown("vector")},
            {.name = "vector",
             .summary = "16 bytes a lane",
             .params = {n},
@@ -84,4 +84,4 @@ Exercise coalescing() {
           false};
 }
 
-}  // namespace lanewise::exercises
+}  // namespace lanewise::exercises::coalescing

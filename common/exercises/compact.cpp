@@ -1,7 +1,7 @@
 #include "common/exercises/catalog.hpp"
 #include "common/exercises/primitives.hpp"
 
-namespace lanewise::exercises {
+namespace lanewise::exercises::compact {
 namespace {
 
 constexpr SizeDefaults kBlock{.gpu = 256, .cpu = 128};
@@ -41,7 +41,7 @@ void build(PlanBuilder& plan) {
 
 }  // namespace
 
-Exercise compact() {
+Exercise exercise() {
   Variant made =
       primitive_variant("u32", "Keeps the non-zero elements, in order", kBlock.gpu * kItems.gpu);
   made.plan = build;
@@ -55,4 +55,4 @@ Exercise compact() {
   return {"compact", "A tuned stream compaction in a single pass, against CUB", {made}};
 }
 
-}  // namespace lanewise::exercises
+}  // namespace lanewise::exercises::compact

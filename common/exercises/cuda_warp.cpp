@@ -7,7 +7,7 @@
 #include "common/exercises/shuffle_rules.hpp"
 #include "common/exercises/typed.hpp"
 
-namespace lanewise::exercises {
+namespace lanewise::exercises::cuda_warp {
 namespace {
 
 constexpr u32 kOffsets = 256;  // from -64
@@ -134,7 +134,7 @@ Variant variant(std::string name, std::string summary, std::function<void(PlanBu
 
 }  // namespace
 
-Exercise cuda_warp() {
+Exercise exercise() {
   return {"cuda-warp",
           "cuda_warp.glsl against the real intrinsics",
           {variant("shuffles", "Every offset from -64 to 191, at every width", build_shuffles),
@@ -152,4 +152,4 @@ Exercise cuda_warp() {
           false};
 }
 
-}  // namespace lanewise::exercises
+}  // namespace lanewise::exercises::cuda_warp

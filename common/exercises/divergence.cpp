@@ -4,7 +4,7 @@
 #include "common/exercises/churn.hpp"
 #include "common/exercises/masks.hpp"
 
-namespace lanewise::exercises {
+namespace lanewise::exercises::divergence {
 namespace {
 
 constexpr u32 kBlock = 256;
@@ -62,18 +62,18 @@ Variant variant(std::string name, std::string summary, u32 run, std::vector<Valu
                 return Facts{fact("paths_in_warp", taken_paths(seen).size())};
               },
           .edges = crossed(crossed(edge_sizes("n", kBlock), "paths", {3, 32}), "steps", {7}),
-          .yardstick = Yardstick{Yardstick::Kind::slowdown, "paths", {{"paths", 1}}},
+          .compared_with = TimeComparison{TimeComparison::Kind::slowdown, "paths", {{"paths", 1}}},
           .picture = picture,
           .picture_params = {{"paths", 4}, {"n", kBlock}}};
 }
 
 }  // namespace
 
-Exercise divergence() {
+Exercise exercise() {
   return {"divergence",
           "A warp pays for every branch that its lanes take",
           {variant("paths", "Neighbouring lanes take different branches", 1, {1, 2, 4, 8, 16, 32}),
            variant("aligned", "As many branches, with each warp in one", kWidestWarp, {32})}};
 }
 
-}  // namespace lanewise::exercises
+}  // namespace lanewise::exercises::divergence

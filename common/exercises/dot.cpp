@@ -4,7 +4,7 @@
 #include "common/exercises/catalog.hpp"
 #include "common/exercises/float_sums.hpp"
 
-namespace lanewise::exercises {
+namespace lanewise::exercises::dot {
 namespace {
 
 constexpr u32 kBlock = 256;
@@ -43,12 +43,12 @@ Variant variant(std::string name, std::string summary, const std::string& kernel
                 return Facts{fact("dot", seen.output<float>("result")[0])};
               },
           .edges = edge_sizes("n", kBlock),
-          .yardstick = Yardstick{Yardstick::Kind::slowdown, "atomic"}};
+          .compared_with = TimeComparison{TimeComparison::Kind::slowdown, "atomic"}};
 }
 
 }  // namespace
 
-Exercise dot() {
+Exercise exercise() {
   Variant lock =
       variant("lock", "A shared tree; blocks joined under a compare-and-swap lock", "with_lock");
   lock.params.push_back(integer_param("spins", {50000}, 0, 100000));
@@ -60,4 +60,4 @@ Exercise dot() {
            variant("shuffle", "A tree of shuffles; blocks joined by atomic add", "with_shuffles")}};
 }
 
-}  // namespace lanewise::exercises
+}  // namespace lanewise::exercises::dot

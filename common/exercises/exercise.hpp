@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "common/exercises/facts.hpp"
+#include "common/exercises/observation.hpp"
 #include "common/plan/builder.hpp"
 #include "common/plan/params.hpp"
 
@@ -23,12 +23,19 @@ struct FileInput {
 };
 
 // Relates a case's time to that of another case of the same exercise, if that ran too.
-struct Yardstick {
+struct TimeComparison {
   enum class Kind { slowdown, speedup };
 
   Kind kind = Kind::slowdown;
   std::string variant;
   Settings changes;  // where the other case's params differ
+};
+
+// What one step of a case costs, where that matters more than the case's whole time.
+struct UnitCost {
+  PerApi<std::optional<double>> nanoseconds;  // noise can put one below zero
+  std::optional<Interval> ratio;              // Vulkan's over CUDA's, if both could be measured
+  bool in_doubt = false;                      // it failed its own check, and has no figures
 };
 
 struct Variant {
@@ -39,7 +46,7 @@ struct Variant {
   std::function<Facts(const Observation&)> facts;
   std::vector<Settings> edges;  // for `check`: changes to the first default case
   std::vector<FileInput> inputs;
-  std::optional<Yardstick> yardstick;
+  std::optional<TimeComparison> compared_with;
 
   // Further plans that are checked, and timed in the same race, for `facts` to compare with.
   std::vector<std::function<void(PlanBuilder&)>> controls;
@@ -57,11 +64,16 @@ struct Variant {
   bool compiles_ahead = false;
 };
 
+// Which part of the course and of the report an exercise belongs to.
+enum class Family { exercise, operation, lesson };
+
 struct Exercise {
   std::string name;
   std::string summary;
   std::vector<Variant> variants;
   bool runs_by_default = true;
+  Family family = Family::exercise;
+  std::function<UnitCost(const Facts&)> unit_cost;  // reads it from a case's facts
 };
 
 // Every built-in exercise, in the order of the course.

@@ -4,7 +4,7 @@
 #include <limits>
 #include <span>
 
-#include "common/plan/element.hpp"
+#include "common/data/element.hpp"
 #include "common/plan/rule.hpp"
 
 namespace lanewise {

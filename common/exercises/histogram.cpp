@@ -21,6 +21,7 @@ void launch_histogram(PlanBuilder& plan, const std::string& bins, u32 places,
       {"x", bins, static_cast<u32>(bytes / kQuadBytes), static_cast<u32>(bytes % kQuadBytes)});
 }
 
+namespace exercises::histogram {
 namespace {
 
 void build(PlanBuilder& plan) {
@@ -38,7 +39,7 @@ void build(PlanBuilder& plan) {
 
 }  // namespace
 
-Exercise exercises::histogram() {
+Exercise exercise() {
   constexpr HistogramTuning kTuned;
   Variant made = primitive_variant("u8", "256 bins of u32", i64{16} * kTuned.block * kTuned.items);
   made.plan = build;
@@ -50,4 +51,5 @@ Exercise exercises::histogram() {
   return {"histogram", "A tuned histogram of bytes, against CUB", {made}};
 }
 
+}  // namespace exercises::histogram
 }  // namespace lanewise

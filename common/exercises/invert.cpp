@@ -3,7 +3,7 @@
 #include "common/error.hpp"
 #include "common/exercises/catalog.hpp"
 
-namespace lanewise::exercises {
+namespace lanewise::exercises::invert {
 namespace {
 
 constexpr u32 kTile = 16;
@@ -82,11 +82,11 @@ Variant variant(std::string name, std::string summary, const std::string& kernel
 
 }  // namespace
 
-Exercise invert() {
+Exercise exercise() {
   return {"invert",
           "255 - p on an image, in blocks of 16x16",
           {variant("plain", "A thread for each pixel", "plain"),
            variant("ballot", "Also counts the bright pixels by ballot", "counting")}};
 }
 
-}  // namespace lanewise::exercises
+}  // namespace lanewise::exercises::invert

@@ -4,7 +4,7 @@
 #include "common/error.hpp"
 #include "common/exercises/catalog.hpp"
 
-namespace lanewise::exercises {
+namespace lanewise::exercises::lane_map {
 namespace {
 
 constexpr u32 kFields = 3;         // for each thread: an index, a warp and a lane
@@ -107,7 +107,7 @@ Variant variant(std::string name, std::string summary, std::array<i64, 3> block,
 
 }  // namespace
 
-Exercise lane_map() {
+Exercise exercise() {
   return {
       "lane-map",
       "Each thread's linear index, warp and lane, by formula and from the hardware",
@@ -120,4 +120,4 @@ Exercise lane_map() {
                {{1, 1, 33}, {2, 4, 4}, {5, 7, 3}, {32, 3, 5}, {16, 8, 8}})}};
 }
 
-}  // namespace lanewise::exercises
+}  // namespace lanewise::exercises::lane_map

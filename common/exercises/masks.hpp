@@ -7,7 +7,7 @@
 #include <span>
 #include <string>
 
-#include "common/plan/element.hpp"
+#include "common/data/element.hpp"
 
 namespace lanewise {
 

@@ -1,7 +1,7 @@
 #include "common/exercises/catalog.hpp"
 #include "common/exercises/float_sums.hpp"
 
-namespace lanewise::exercises {
+namespace lanewise::exercises::matmul {
 namespace {
 
 // Whole numbers so small that every sum is exact, fused or not and in any order.
@@ -68,12 +68,12 @@ Variant variant(std::string name, std::string summary, const Tiling& tiling) {
           .plan = [=](PlanBuilder& plan) { build(plan, tiling); },
           .facts = facts,
           .edges = edges,
-          .yardstick = Yardstick{Yardstick::Kind::speedup, "naive"}};
+          .compared_with = TimeComparison{TimeComparison::Kind::speedup, "naive"}};
 }
 
 }  // namespace
 
-Exercise matmul() {
+Exercise exercise() {
   return {"matmul",
           "An M x N matrix times an N x K one",
           {variant("naive", "A thread for each element", {"naive", 16, {16, 16}}),
@@ -82,4 +82,4 @@ Exercise matmul() {
                    {"register_tiles", 128, {256}})}};
 }
 
-}  // namespace lanewise::exercises
+}  // namespace lanewise::exercises::matmul

@@ -4,7 +4,7 @@
 #include "common/exercises/churn.hpp"
 #include "common/exercises/residency.hpp"
 
-namespace lanewise::exercises {
+namespace lanewise::exercises::occupancy {
 namespace {
 
 // Keeps a block resident for much longer than it takes to fill the device.
@@ -106,7 +106,7 @@ Variant variant(std::string name, std::string summary, i64 block, i64 live, i64 
 
 }  // namespace
 
-Exercise occupancy() {
+Exercise exercise() {
   return {"occupancy",
           "Blocks resident on an SM: by hand, by CUDA's API, and as observed",
           {variant("warps", "Limited by the SM's warp slots", 256, 4, 4),
@@ -114,4 +114,4 @@ Exercise occupancy() {
            variant("shared", "Limited by shared memory", 128, 4, 24)}};
 }
 
-}  // namespace lanewise::exercises
+}  // namespace lanewise::exercises::occupancy

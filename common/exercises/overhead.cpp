@@ -1,7 +1,7 @@
 #include "common/exercises/catalog.hpp"
 #include "common/exercises/churn.hpp"
 
-namespace lanewise::exercises {
+namespace lanewise::exercises::overhead {
 namespace {
 
 constexpr u32 kBlock = 128;
@@ -40,7 +40,7 @@ Facts facts(const Observation& seen) {
 
 }  // namespace
 
-Exercise overhead() {
+Exercise exercise() {
   return {"overhead",
           "Each API's floor",
           {{.name = "empty",
@@ -55,4 +55,4 @@ Exercise overhead() {
             .edges = crossed({Settings{}}, "launches", {1, 2, 31, 32, 33})}}};
 }
 
-}  // namespace lanewise::exercises
+}  // namespace lanewise::exercises::overhead

@@ -1,7 +1,7 @@
 #include "common/exercises/catalog.hpp"
 #include "common/exercises/churn.hpp"
 
-namespace lanewise::exercises {
+namespace lanewise::exercises::partial_warp {
 namespace {
 
 void build(PlanBuilder& plan) {
@@ -26,7 +26,7 @@ Facts facts(const Observation& seen) {
 
 }  // namespace
 
-Exercise partial_warp() {
+Exercise exercise() {
   std::vector<Settings> edges;
   for (const i64 block : {1, 33, 100, 256}) {
     std::ranges::move(crossed(edge_sizes("n", block), "block", {block}), std::back_inserter(edges));
@@ -41,7 +41,8 @@ Exercise partial_warp() {
             .plan = build,
             .facts = facts,
             .edges = edges,
-            .yardstick = Yardstick{Yardstick::Kind::slowdown, "blocks", {{"block", 256}}}}}};
+            .compared_with =
+                TimeComparison{TimeComparison::Kind::slowdown, "blocks", {{"block", 256}}}}}};
 }
 
-}  // namespace lanewise::exercises
+}  // namespace lanewise::exercises::partial_warp

@@ -5,7 +5,7 @@
 #include "common/exercises/float_sums.hpp"
 #include "common/exercises/primitives.hpp"
 
-namespace lanewise::exercises {
+namespace lanewise::exercises::reduce {
 namespace {
 
 constexpr i64 kDefaultBlock = 512;
@@ -116,10 +116,10 @@ Variant variant(std::string summary) {
 
 }  // namespace
 
-Exercise reduce() {
+Exercise exercise() {
   return {"reduce",
           "A tuned sum, against CUB",
           {variant<u32>("Wrapping integers"), variant<float>("Floats, added in a fixed order")}};
 }
 
-}  // namespace lanewise::exercises
+}  // namespace lanewise::exercises::reduce

@@ -2,8 +2,8 @@
 
 #include <string>
 
+#include "common/data/element.hpp"
 #include "common/device.hpp"
-#include "common/plan/element.hpp"
 
 namespace lanewise {
 

@@ -3,7 +3,7 @@
 #include "common/error.hpp"
 #include "common/exercises/catalog.hpp"
 
-namespace lanewise::exercises {
+namespace lanewise::exercises::scale {
 namespace {
 
 constexpr u32 kTile = 16;
@@ -40,7 +40,7 @@ Settings matrix_params(const Shape& shape) {
 
 }  // namespace
 
-Exercise scale() {
+Exercise exercise() {
   return {"scale",
           "An N x N matrix times 2, in blocks of 16x16",
           {{.name = "guarded",
@@ -52,4 +52,4 @@ Exercise scale() {
             .inputs = {{"x", ElementType::of<float>(), matrix_params}}}}};
 }
 
-}  // namespace lanewise::exercises
+}  // namespace lanewise::exercises::scale

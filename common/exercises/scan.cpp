@@ -3,7 +3,7 @@
 #include "common/exercises/catalog.hpp"
 #include "common/exercises/primitives.hpp"
 
-namespace lanewise::exercises {
+namespace lanewise::exercises::scan {
 namespace {
 
 constexpr SizeDefaults kBlock{.gpu = 256, .cpu = 128};
@@ -38,11 +38,11 @@ Variant variant(std::string name, std::string summary, bool inclusive) {
 
 }  // namespace
 
-Exercise scan() {
+Exercise exercise() {
   return {"scan",
           "A tuned wrapping prefix sum in a single pass, against CUB",
           {variant("inclusive", "y[i] = x[0] + ... + x[i]", true),
            variant("exclusive", "y[i] = x[0] + ... + x[i - 1]", false)}};
 }
 
-}  // namespace lanewise::exercises
+}  // namespace lanewise::exercises::scan

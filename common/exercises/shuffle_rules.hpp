@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "common/plan/element.hpp"
+#include "common/data/element.hpp"
 
 namespace lanewise {
 

@@ -6,7 +6,7 @@
 #include "common/exercises/primitives.hpp"
 #include "common/exercises/stable_sort.hpp"
 
-namespace lanewise::exercises {
+namespace lanewise::exercises::sort {
 namespace {
 
 constexpr u32 kDigits = 256;
@@ -157,11 +157,11 @@ Variant variant(std::string name, std::string summary, bool pairs) {
 
 }  // namespace
 
-Exercise sort() {
+Exercise exercise() {
   return {"sort",
           "A tuned stable radix sort of u32 keys, against CUB",
           {variant("keys", "Keys alone", false),
            variant("pairs", "Keys, each with a u32 value", true)}};
 }
 
-}  // namespace lanewise::exercises
+}  // namespace lanewise::exercises::sort

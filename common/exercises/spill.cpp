@@ -4,7 +4,7 @@
 #include "common/exercises/catalog.hpp"
 #include "common/exercises/churn.hpp"
 
-namespace lanewise::exercises {
+namespace lanewise::exercises::spill {
 namespace {
 
 constexpr u32 kBlock = 128;
@@ -59,19 +59,20 @@ Facts facts(const Observation& seen) {
 }
 
 Variant variant(std::string name, std::string summary, Form form, std::vector<Value> live) {
-  return {.name = std::move(name),
-          .summary = std::move(summary),
-          .params = {integer_param("live", std::move(live), 2, 512),
-                     size_param("n", {.gpu = 1 << 19, .cpu = 1 << 11})},
-          .plan = [=](PlanBuilder& plan) { build(plan, form); },
-          .facts = facts,
-          .edges = edge_sizes("n", kBlock),
-          .yardstick = Yardstick{Yardstick::Kind::slowdown, "pressure", {{"live", 16}}}};
+  return {
+      .name = std::move(name),
+      .summary = std::move(summary),
+      .params = {integer_param("live", std::move(live), 2, 512),
+                 size_param("n", {.gpu = 1 << 19, .cpu = 1 << 11})},
+      .plan = [=](PlanBuilder& plan) { build(plan, form); },
+      .facts = facts,
+      .edges = edge_sizes("n", kBlock),
+      .compared_with = TimeComparison{TimeComparison::Kind::slowdown, "pressure", {{"live", 16}}}};
 }
 
 }  // namespace
 
-Exercise spill() {
+Exercise exercise() {
   return {"spill",
           "What it costs when a thread's values leave its registers",
           {variant("pressure", "More and more live values, for the same work", Form::plain,
@@ -81,4 +82,4 @@ Exercise spill() {
            variant("call", "A function that CUDA does not inline", Form::call, {16})}};
 }
 
-}  // namespace lanewise::exercises
+}  // namespace lanewise::exercises::spill

@@ -4,7 +4,7 @@
 #include <utility>
 #include <vector>
 
-#include "common/plan/parallel.hpp"
+#include "common/data/parallel.hpp"
 
 namespace lanewise {
 namespace {

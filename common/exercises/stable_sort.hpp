@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "common/plan/element.hpp"
+#include "common/data/element.hpp"
 
 namespace lanewise {
 

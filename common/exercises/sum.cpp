@@ -3,7 +3,7 @@
 #include "common/exercises/catalog.hpp"
 #include "common/exercises/float_sums.hpp"
 
-namespace lanewise::exercises {
+namespace lanewise::exercises::sum {
 namespace {
 
 constexpr u32 kBlock = 256;
@@ -42,12 +42,12 @@ Variant variant(std::string name, std::string summary, const std::string& kernel
           [](const Observation& seen) { return Facts{fact("sum", seen.output<float>("sum")[0])}; },
       .edges = crossed(edge_sizes("n", kBlock), "distribution",
                        distribution == "ones" ? distributions : std::vector<Value>{distribution}),
-      .yardstick = Yardstick{Yardstick::Kind::speedup, "atomic"}};
+      .compared_with = TimeComparison{TimeComparison::Kind::speedup, "atomic"}};
 }
 
 }  // namespace
 
-Exercise sum() {
+Exercise exercise() {
   return {
       "sum",
       "The sum of 2^20 floats, with fewer and fewer atomics",
@@ -61,4 +61,4 @@ Exercise sum() {
                "general")}};
 }
 
-}  // namespace lanewise::exercises
+}  // namespace lanewise::exercises::sum

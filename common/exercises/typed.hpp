@@ -5,8 +5,8 @@
 #include <span>
 #include <string>
 
+#include "common/data/element.hpp"
 #include "common/plan/code.hpp"
-#include "common/plan/element.hpp"
 
 namespace lanewise {
 

@@ -1,6 +1,6 @@
 #include "common/exercises/catalog.hpp"
 
-namespace lanewise::exercises {
+namespace lanewise::exercises::vector_add {
 namespace {
 
 constexpr u32 kBlock = 256;
@@ -27,11 +27,11 @@ Variant variant(const std::string& name, const std::string& summary) {
 
 }  // namespace
 
-Exercise vector_add() {
+Exercise exercise() {
   return {"vector-add",
           "c = a + b: one instruction over many lanes",
           {variant("plain", "A thread for each element"),
            variant("shuffle", "Pairs of lanes trade operands by shuffle")}};
 }
 
-}  // namespace lanewise::exercises
+}  // namespace lanewise::exercises::vector_add

@@ -4,7 +4,7 @@
 
 #include "common/exercises/catalog.hpp"
 
-namespace lanewise::exercises {
+namespace lanewise::exercises::warp_reduce {
 namespace {
 
 constexpr u32 kBlock = 256;
@@ -45,7 +45,7 @@ Variant variant(std::string name, std::string summary, const std::string& method
           .plan = [=](PlanBuilder& plan) { build(plan, method); },
           .facts = facts,
           .edges = crossed(edge_sizes("n", kBlock), "rounds", {3}),
-          .yardstick = Yardstick{Yardstick::Kind::slowdown, "shuffle-down"}};
+          .compared_with = TimeComparison{TimeComparison::Kind::slowdown, "shuffle-down"}};
 }
 
 // A row for the lanes' first values, and one for each step.
@@ -78,7 +78,7 @@ Picture draw_steps(const Observation& seen) {
 
 }  // namespace
 
-Exercise warp_reduce() {
+Exercise exercise() {
   return {
       "warp-reduce",
       "A warp's sum, with the result in lane 0",
@@ -92,4 +92,4 @@ Exercise warp_reduce() {
         .picture = draw_steps}}};
 }
 
-}  // namespace lanewise::exercises
+}  // namespace lanewise::exercises::warp_reduce

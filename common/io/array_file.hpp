@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "common/plan/array.hpp"
+#include "common/data/array.hpp"
 
 namespace lanewise {
 

@@ -10,6 +10,7 @@ namespace lanewise {
 namespace {
 
 constexpr std::size_t kDigestLength = 32;
+constexpr const char* kEntryFormat = "with dependencies\n";  // Other versions share the folder.
 
 // An entry starts with this, so neither damage nor another key's entry can pass for it.
 std::string seal(const std::string& name, std::string_view payload) {
@@ -29,6 +30,29 @@ std::optional<std::string> read_entry(const std::filesystem::path& path) {
   }
 }
 
+std::string state_of(const std::filesystem::path& file) {
+  std::error_code ignored;
+  if (!std::filesystem::is_regular_file(file, ignored)) return "absent";
+  try {
+    return digest(text_of(read_file(file)));
+  } catch (const InputError&) {
+    return "unreadable";
+  }
+}
+
+// An entry has each dependency's path and state, then an empty path, and then the payload.
+std::optional<std::string_view> unless_stale(std::string_view entry) {
+  const auto next = [&] {
+    const std::string_view field = entry.substr(0, entry.find('\0'));
+    entry.remove_prefix(std::min(field.size() + 1, entry.size()));
+    return field;
+  };
+  for (std::string_view file = next(); !file.empty(); file = next()) {
+    if (next() != state_of(file)) return std::nullopt;
+  }
+  return entry;
+}
+
 }  // namespace
 
 std::string digest(std::string_view text) {
@@ -45,15 +69,28 @@ std::optional<std::filesystem::path> cache_folder() {
   return std::nullopt;
 }
 
-std::string cached(std::string_view key, const std::function<std::string()>& make) {
+std::string cached(std::string_view key, const CacheMaker& make) {
+  Dependencies dependencies;
   const auto folder = cache_folder();
-  if (!folder) return make();
-  const std::filesystem::path path = *folder / "code" / digest(key);
-  if (auto payload = read_entry(path)) return *std::move(payload);
+  const std::filesystem::path path =
+      folder.value_or("") / "code" / digest(kEntryFormat + std::string(key));
+  if (const auto entry = folder ? read_entry(path) : std::nullopt) {
+    if (const auto payload = unless_stale(*entry)) return std::string(*payload);
+  }
 
-  std::string payload = make();
+  const auto start = std::filesystem::file_time_type::clock::now();
+  std::string payload = make(dependencies);
+  std::string entry;
+  for (const std::filesystem::path& file : dependencies.files) {
+    entry += file.string() + '\0' + state_of(file) + '\0';
+    std::error_code absent;
+    // It may have been read before it was last written.
+    if (std::filesystem::last_write_time(file, absent) > start) dependencies.are_known = false;
+  }
+  if (!folder || !dependencies.are_known) return payload;
+  entry += '\0' + payload;
   try {
-    write_file(path, {bytes_of(seal(path.filename(), payload)), bytes_of(payload)});
+    write_file(path, {bytes_of(seal(path.filename(), entry)), bytes_of(entry)});
   } catch (const Error&) {
     // A read-only or full cache costs a compile next time, and nothing else.
   }

@@ -8,7 +8,7 @@
 #include <string>
 #include <string_view>
 
-#include "common/plan/element.hpp"
+#include "common/data/element.hpp"
 
 namespace lanewise {
 

@@ -2,7 +2,7 @@
 
 #include <cstddef>
 
-#include "common/plan/element.hpp"
+#include "common/data/element.hpp"
 
 namespace lanewise {
 

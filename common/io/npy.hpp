@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <span>
 
-#include "common/plan/array.hpp"
+#include "common/data/array.hpp"
 
 namespace lanewise {
 

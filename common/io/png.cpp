@@ -20,7 +20,7 @@ constexpr std::string_view kSignature = "\x89PNG\r\n\x1a\n";
 // stb counts bytes in an int, and its buffers double as they grow.
 constexpr std::size_t kMaxBytes = std::numeric_limits<int>::max() / 2;
 
-[[noreturn]] void damaged(std::string_view cause) {
+[[noreturn]] void fail_as_damaged_png(std::string_view cause) {
   throw InputError("it is a damaged PNG file: {}; export the image again", cause);
 }
 
@@ -49,11 +49,11 @@ void verify_chunks(std::span<const std::byte> rest) {
   constexpr std::size_t kFraming = 12;  // length, type and checksum
   for (bool ended = false; !ended;) {
     if (rest.size() < kFraming || big_endian_word(rest) > rest.size() - kFraming) {
-      damaged("it is cut short");
+      fail_as_damaged_png("it is cut short");
     }
     const auto chunk = rest.subspan(4, std::size_t{4} + big_endian_word(rest));
     rest = rest.subspan(4 + chunk.size());
-    if (crc32(chunk) != big_endian_word(rest)) damaged("a checksum is wrong");
+    if (crc32(chunk) != big_endian_word(rest)) fail_as_damaged_png("a checksum is wrong");
     rest = rest.subspan(4);
     ended = text_of(chunk).starts_with("IEND");
   }
@@ -64,7 +64,7 @@ void verify_chunks(std::span<const std::byte> rest) {
 bool is_png(std::span<const std::byte> file) { return text_of(file).starts_with(kSignature); }
 
 Array decode_png(std::span<const std::byte> file) {
-  if (!is_png(file)) damaged("its signature is wrong");
+  if (!is_png(file)) fail_as_damaged_png("its signature is wrong");
   if (file.size() > kMaxBytes) throw InputError("it is a PNG file of over 1 GiB; use .npy");
   verify_chunks(file.subspan(kSignature.size()));
 
@@ -80,7 +80,7 @@ Array decode_png(std::span<const std::byte> file) {
       stbi_load_from_memory(encoded, size, &columns, &rows, &channels, 0), stbi_image_free);
   if (!pixels) {
     const char* const reason = stbi_failure_reason();
-    damaged(reason != nullptr ? reason : "it cannot be decoded");
+    fail_as_damaged_png(reason != nullptr ? reason : "it cannot be decoded");
   }
 
   Shape shape{static_cast<std::size_t>(rows), static_cast<std::size_t>(columns)};

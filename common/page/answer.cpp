@@ -44,7 +44,7 @@ Standings standings_of(const Pool& pool, std::size_t column, Family family) {
   for (const Row& row : pool.rows) {
     const Result* result = row.results[column];
     if (result == nullptr || !result->ratio || family_of(*result) != family) continue;
-    const auto ratio = family == Family::operation ? op_ratio(*result) : result->ratio;
+    const auto ratio = family == Family::operation ? unit_cost_of(*result).ratio : result->ratio;
     if (!ratio) {
       ++standings.unmeasurable;
     } else if (family != Family::operation && is_launch_bound(*result)) {

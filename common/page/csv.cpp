@@ -61,7 +61,7 @@ void add_side(Record& record, const System& system, const Result& result, Api ap
   record.flag(prefix + "launch_bound", side.time ? std::optional(side.launch_bound) : std::nullopt);
   record.number(prefix + "gb_per_s", side.gb_per_s);
   record.number(prefix + "bandwidth_share", side.bandwidth_share);
-  record.number(prefix + "ns_per_op", ns_per_op(result, api));
+  record.number(prefix + "ns_per_op", unit_cost_of(result).nanoseconds[api]);
   record.interval(prefix + "over_baseline",
                   result.baseline ? result.baseline->speedup[api] : std::nullopt);
 }
@@ -81,7 +81,7 @@ Record record_of(const std::string& path, const System& system, const Result& re
   record.text("status", to_string(result.status));
   record.flag("portable", result.portability ? result.portability->portable : std::nullopt);
   record.interval("ratio", result.ratio);
-  record.interval("op_ratio", op_ratio(result));
+  record.interval("op_ratio", unit_cost_of(result).ratio);
   for (const Api api : kApis) add_side(record, system, result, api);
   const BaselineResult baseline = result.baseline.value_or(BaselineResult{});
   record.text("baseline", baseline.name);

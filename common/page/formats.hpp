@@ -5,7 +5,7 @@
 #include <span>
 #include <string>
 
-#include "common/report/results_file.hpp"
+#include "common/result/results_file.hpp"
 
 namespace lanewise::page {
 

@@ -7,6 +7,7 @@
 
 namespace lanewise::page {
 namespace {
+namespace commonmark {
 
 constexpr std::size_t kMostOpenRows = 25;
 
@@ -114,6 +115,7 @@ std::string render(const Blocks& blocks) {
   return text;
 }
 
+}  // namespace commonmark
 }  // namespace
 
 std::string markdown(std::span<const ResultsFile> files) {
@@ -121,7 +123,7 @@ std::string markdown(std::span<const ResultsFile> files) {
   std::string text = fmt::format("# lanewise: {}\n\n", document.title);
   for (const Section& section : document.sections) {
     if (!section.is_visual)
-      text += fmt::format("## {}\n\n{}", section.title, render(section.blocks));
+      text += fmt::format("## {}\n\n{}", section.title, commonmark::render(section.blocks));
   }
   text.pop_back();
   return text;

@@ -95,9 +95,8 @@ std::string Column::side(Api api) const {
 }
 
 Family family_of(const Result& result) {
-  if (!result.pair.empty()) return Family::exercise;
-  if (result.exercise.starts_with("op-")) return Family::operation;
-  return result.exercise.starts_with("pitfall-") ? Family::lesson : Family::exercise;
+  const Exercise* exercise = exercise_of(result);
+  return exercise != nullptr ? exercise->family : Family::exercise;
 }
 
 const Exercise* exercise_of(const Result& result) {

@@ -9,7 +9,7 @@
 
 #include "common/exercises/exercise.hpp"
 #include "common/page/document.hpp"
-#include "common/report/results_file.hpp"
+#include "common/result/results_file.hpp"
 
 namespace lanewise::page {
 
@@ -30,8 +30,6 @@ struct Row {
   const Result* sample = nullptr;      // the first column's that has it
   std::vector<const Result*> results;  // for each column; null where it lacks the case
 };
-
-enum class Family { exercise, operation, lesson };
 
 Family family_of(const Result& result);
 

@@ -2,55 +2,15 @@
 
 #include <cmath>
 
-#include "common/exercises/ops/operation.hpp"
+#include "common/page/pool.hpp"
 #include "common/report/summary.hpp"
 
 namespace lanewise::page {
-namespace {
 
-// The numbers that a fact holds, be it one or a list.
-std::vector<double> numbers_in(const Result& result, std::string_view name,
-                               std::optional<Api> api) {
-  std::vector<double> numbers;
-  const auto add = [&](const Value& value) {
-    if (const auto number = number_in(value)) numbers.push_back(*number);
-  };
-  for (const Fact& fact : result.facts) {
-    if (fact.name != name || fact.api != api) continue;
-    if (const auto* single = std::get_if<Value>(&fact.value)) {
-      add(*single);
-    } else {
-      std::ranges::for_each(std::get<std::vector<Value>>(fact.value), add);
-    }
-  }
-  return numbers;
-}
-
-}  // namespace
-
-std::optional<double> number_in(const Value& value) {
-  if (const auto* whole = std::get_if<i64>(&value)) return static_cast<double>(*whole);
-  const auto* real = std::get_if<double>(&value);
-  return real != nullptr && std::isfinite(*real) ? std::optional(*real) : std::nullopt;
-}
-
-bool is_in_doubt(const Result& result) {
-  return std::ranges::any_of(kApis, [&](Api api) {
-    return !std::ranges::all_of(numbers_in(result, "doubling", api), ops::has_doubled);
-  });
-}
-
-std::optional<double> ns_per_op(const Result& result, Api api) {
-  const std::vector<double> cost = numbers_in(result, "ns_per_op", api);
-  return cost.size() == 1 && !is_in_doubt(result) ? std::optional(cost[0]) : std::nullopt;
-}
-
-std::optional<Interval> op_ratio(const Result& result) {
-  const std::vector<double> value = numbers_in(result, "op_ratio", {});
-  const std::vector<double> ends = numbers_in(result, "op_ratio_interval", {});
-  if (value.size() != 1 || ends.size() != 2 || is_in_doubt(result)) return std::nullopt;
-  const Interval ratio{value[0], ends[0], ends[1]};
-  return ratio.low > 0 && ratio.holds(ratio.value) ? std::optional(ratio) : std::nullopt;
+UnitCost unit_cost_of(const Result& result) {
+  const Exercise* exercise = exercise_of(result);
+  return exercise != nullptr && exercise->unit_cost ? exercise->unit_cost(result.facts)
+                                                    : UnitCost{};
 }
 
 bool is_launch_bound(const Result& result) {

@@ -69,13 +69,13 @@ Cells operation_cells(const Row& row) {
 
 Cells cost_cells(const Result& result) {
   const auto cost = [&](Api api) -> Cell {
-    const auto ns = ns_per_op(result, api);
+    const auto ns = unit_cost_of(result).nanoseconds[api];
     if (!ns) return {};
     return {.text = *ns > 0 ? to_string(Value(*ns)) + " ns" : "in the noise",
             .number = std::max(*ns, 0.0)};
   };
-  const auto ratio = op_ratio(result);
-  const Cell unmeasured = is_in_doubt(result)
+  const auto ratio = unit_cost_of(result).ratio;
+  const Cell unmeasured = unit_cost_of(result).in_doubt
                               ? Cell{"in doubt", "", Tone::warning}
                               : Cell{result.ratio ? "too cheap" : "", "", Tone::dim};
   return {plot_cell(ratio), ratio ? ratio_cell(ratio) : unmeasured, cost(Api::cuda),

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "common/plan/element.hpp"
+#include "common/data/element.hpp"
 #include "common/plan/params.hpp"
 
 namespace lanewise {

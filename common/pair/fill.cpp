@@ -3,8 +3,8 @@
 #include <cmath>
 #include <cstring>
 
+#include "common/data/parallel.hpp"
 #include "common/io/host_memory.hpp"
-#include "common/plan/parallel.hpp"
 
 namespace lanewise {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "common/data/random.hpp"
 #include "common/pair/manifest.hpp"
-#include "common/plan/random.hpp"
 
 namespace lanewise {
 

@@ -81,6 +81,7 @@ struct LaunchSpec {
   std::optional<Expression> shared_bytes;
 
   // Vulkan's.
+  std::string entry_point;
   u32 vulkan_minor = Code{}.vulkan_minor;
   std::map<u32, Expression> constants;
   std::map<std::string, Expression> push;

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "common/pair/manifest.hpp"
-#include "common/run/request.hpp"
+#include "common/plan/case.hpp"
 
 namespace lanewise {
 

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "common/plan/case.hpp"
 #include "common/plan/plan.hpp"
-#include "common/run/request.hpp"
 
 namespace lanewise {
 

@@ -74,6 +74,7 @@ struct Repeat {
   [[nodiscard]] Launch launch(const LaunchSpec& spec, Code code, std::size_t pass) const {
     if (!spec.kernel.parts.empty()) code.entry = expand(spec.kernel);
     for (const auto& [name, text] : spec.defines) code.defines[name] = expand(text);
+    code.entry_point = spec.entry_point;
     code.vulkan_minor = spec.vulkan_minor;
     Launch made{.code = std::move(code),
                 .grid = extents(spec.grid, 0),

@@ -80,8 +80,10 @@ class PassReader {
 
   [[nodiscard]] LaunchSpec read_glsl(const Node& side) const {
     LaunchSpec launch = read_side(
-        side, {"constants", "push", "push_default", "subgroup_size", "full_subgroups", "target"},
+        side,
+        {"constants", "push", "push_default", "subgroup_size", "full_subgroups", "target", "entry"},
         ".spv");
+    if (const Node* entry = side.find("entry")) launch.entry_point = entry->text();
     launch.push_default = numbers_.read(side, "push_default");
     launch.subgroup_size = numbers_.read(side, "subgroup_size");
     if (const Node* full = side.find("full_subgroups")) launch.full_subgroups = full->flag();

@@ -5,7 +5,7 @@
 #include "common/io/npy.hpp"
 #include "common/io/subprocess.hpp"
 #include "common/io/temp_folder.hpp"
-#include "common/report/json.hpp"
+#include "common/result/json.hpp"
 #include "common/text.hpp"
 
 namespace lanewise {

@@ -2,8 +2,8 @@
 
 #include <functional>
 
-#include "common/report/result.hpp"
-#include "common/run/request.hpp"
+#include "common/plan/case.hpp"
+#include "common/result/result.hpp"
 
 namespace lanewise {
 

@@ -7,7 +7,7 @@
 #include <variant>
 #include <vector>
 
-#include "common/plan/element.hpp"
+#include "common/data/element.hpp"
 
 namespace lanewise {
 

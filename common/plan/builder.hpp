@@ -6,10 +6,10 @@
 #include <string>
 #include <vector>
 
-#include "common/plan/parallel.hpp"
+#include "common/data/parallel.hpp"
+#include "common/data/random.hpp"
 #include "common/plan/params.hpp"
 #include "common/plan/plan.hpp"
-#include "common/plan/random.hpp"
 
 namespace lanewise {
 

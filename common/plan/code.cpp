@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "common/error.hpp"
-#include "common/io/cache.hpp"
 
 namespace lanewise {
 namespace {
@@ -24,16 +23,12 @@ void add_headers(std::string_view text, const std::string& folder, std::vector<S
 
 }  // namespace
 
-std::vector<std::filesystem::path> Code::find_included(const std::string& name,
-                                                       const std::string& includer) const {
+std::vector<std::filesystem::path> Code::places_for(const std::string& name,
+                                                    const std::string& includer) const {
   std::vector<std::filesystem::path> found;
   if (include_folders.empty()) return found;
   found.push_back(std::filesystem::path(includer).parent_path() / name);
   for (const std::filesystem::path folder : include_folders) found.push_back(folder / name);
-  std::erase_if(found, [](const std::filesystem::path& path) {
-    std::error_code ignored;
-    return !std::filesystem::is_regular_file(path, ignored);
-  });
   return found;
 }
 
@@ -43,7 +38,7 @@ std::string Code::fingerprint() const {
   add(source.name);
   add(source.text);
   add(entry);
-  add(included);
+  add(entry_point);
   add(fmt::format("{} {} {} {} {}", static_cast<int>(compiler), vulkan_minor, options.size(),
                   include_folders.size(), headers.size()));
   std::ranges::for_each(options, add);
@@ -59,9 +54,8 @@ std::string Code::fingerprint() const {
   return text;
 }
 
-std::string Code::compiled(std::string_view how,
-                           const std::function<std::string()>& compile) const {
-  return cacheable ? cached(fmt::format("{}\n{}", how, fingerprint()), compile) : compile();
+std::string Code::compiled(std::string_view how, const CacheMaker& compile) const {
+  return cached(fmt::format("{}\n{}", how, fingerprint()), compile);
 }
 
 std::string_view embedded_text(const std::string& path) {

@@ -9,6 +9,8 @@
 #include <string_view>
 #include <vector>
 
+#include "common/io/cache.hpp"
+
 namespace lanewise {
 
 struct Source {
@@ -34,23 +36,21 @@ struct Code {
   Defines defines;
   Compiler compiler = Compiler::built_in;
   std::vector<std::string> options;  // for CUDA's compiler
+  std::string entry_point;           // a shader's, unless it is `main` or a .spv's first
   std::uint32_t vulkan_minor = 2;    // the shader targets Vulkan 1.x
 
   // A user's code includes files from disk.
   std::vector<std::string> include_folders;
-  std::string included;   // a digest of those files
-  bool cacheable = true;  // false if there may be others
 
-  // The files that `#include "name"` could mean in `includer`, the likeliest first.
-  [[nodiscard]] std::vector<std::filesystem::path> find_included(const std::string& name,
-                                                                 const std::string& includer) const;
+  // The paths that `#include "name"` could mean in `includer`, the likeliest first.
+  [[nodiscard]] std::vector<std::filesystem::path> places_for(const std::string& name,
+                                                              const std::string& includer) const;
 
-  // Equal only for equal code, so it serves as a cache key.
+  // Equal only for equal code, the files that it includes aside, so it serves as a cache key.
   [[nodiscard]] std::string fingerprint() const;
 
   // What `compile` makes of it, through the disk cache. `how` names the compiler and its settings.
-  [[nodiscard]] std::string compiled(std::string_view how,
-                                     const std::function<std::string()>& compile) const;
+  [[nodiscard]] std::string compiled(std::string_view how, const CacheMaker& compile) const;
 };
 
 struct EmbeddedFile {

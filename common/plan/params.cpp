@@ -81,7 +81,7 @@ Param choice_param(std::string name, std::vector<Value> defaults, std::vector<Va
 
 Param size_param(std::string name, SizeDefaults defaults, std::int64_t max) {
   const auto fitted = [defaults](const Device& device) -> std::vector<Value> {
-    // Three contestants with a few buffers each must leave room for the rest of the system.
+    // Two sides and a baseline with a few buffers each must leave room for the rest of the system.
     constexpr std::uint64_t kBuffersInMemory = 16;
     const std::uint64_t room =
         std::min(device.max_buffer_bytes, device.memory_bytes / kBuffersInMemory);

@@ -10,11 +10,11 @@
 #include <string_view>
 #include <vector>
 
+#include "common/data/array.hpp"
+#include "common/data/element.hpp"
 #include "common/device.hpp"
 #include "common/plan/argument.hpp"
-#include "common/plan/array.hpp"
 #include "common/plan/code.hpp"
-#include "common/plan/element.hpp"
 #include "common/plan/rule.hpp"
 
 namespace lanewise {
@@ -71,7 +71,7 @@ void require_within_limits(const Buffer& buffer, const Device& device);
 
 using Pass = PerApi<std::optional<Launch>>;
 
-// A library routine that does the same job, as a third contestant with buffers of its own.
+// A library routine that does the same job, as a third workload with buffers of its own.
 struct Baseline {
   std::string name;
   std::vector<Buffer> buffers;

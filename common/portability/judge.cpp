@@ -8,12 +8,10 @@
 namespace lanewise {
 namespace {
 
-bool is_lavapipe(const Device& device) { return device.name.starts_with("llvmpipe"); }
-
 std::set<u32> widths_of(const Device& device) {
-  if (is_lavapipe(device)) return {4, 8, 16};
   std::set<u32> widths = device.subgroup_sizes;
   widths.insert(device.subgroup_size);
+  for (const auto& [width, value] : device.width_values) widths.insert(width);
   return widths;
 }
 
@@ -54,27 +52,21 @@ std::string widths_missing(const std::vector<u32>& ran) {
 
 }  // namespace
 
-PortabilityJudge::PortabilityJudge(const Profile& profile, const RigOptions& options)
+PortabilityJudge::PortabilityJudge(const Profile& profile, const DeviceOptions& options)
     : profile_(profile) {
-  bool has_lavapipe = false;
   for (const PhysicalDevice& physical : Worker().survey().devices) {
     if (!physical.vulkan) continue;
-    has_lavapipe = has_lavapipe || is_lavapipe(*physical.vulkan);
-    for (const u32 width : widths_of(*physical.vulkan)) add_bench(*physical.vulkan, width, options);
-  }
-  if (!has_lavapipe) {
-    gaps_.emplace_back(
-        "lavapipe, which gives 4, 8 and 16 lanes; install mesa-vulkan-drivers, and list it in "
-        "VK_DRIVER_FILES if that is set");
+    for (const u32 width : widths_of(*physical.vulkan))
+      add_worker(*physical.vulkan, width, options);
   }
 }
 
-void PortabilityJudge::add_bench(const Device& device, u32 width, RigOptions options) {
+void PortabilityJudge::add_worker(const Device& device, u32 width, DeviceOptions options) {
   options.wanted = {.cuda = false, .vulkan = true};
   options.device = device.uuid;
   Environment environment;
-  if (is_lavapipe(device)) {
-    environment["LP_NATIVE_VECTOR_WIDTH"] = std::to_string(32 * width);
+  if (device.width_values.contains(width)) {
+    environment[device.width_variable] = device.width_values.at(width);
   } else if (width != device.subgroup_size) {
     options.subgroup_size = width;
   }
@@ -83,7 +75,7 @@ void PortabilityJudge::add_bench(const Device& device, u32 width, RigOptions opt
     // Opening it counts the lanes with a ballot.
     const u32 probed = worker.open().planning_device().subgroup_size;
     if (probed != width) throw Unsupported("it ran {} lanes instead", probed);
-    benches_.push_back({width, std::move(worker)});
+    workers_.push_back({width, std::move(worker)});
   } catch (const Error& cause) {
     gaps_.push_back(fmt::format("{} lanes on {}: {}", width, device.name, cause.what()));
   }
@@ -92,14 +84,14 @@ void PortabilityJudge::add_bench(const Device& device, u32 width, RigOptions opt
 Portability PortabilityJudge::judge(const Case& request, Worker::Seconds timeout) {
   std::vector<Portability> parts{{.not_covered = gaps_}};
   Snapshot standard;
-  for (Bench& bench : benches_) {
+  for (WidthWorker& each : workers_) {
     try {
-      WidthRun run = bench.worker.run_at_width(request, standard, timeout);
+      WidthRun run = each.worker.run_at_width(request, standard, timeout);
       if (standard.width == 0) standard = std::move(run.snapshot);
       parts.push_back(std::move(run.part));
     } catch (const Error& cause) {
       parts.push_back(
-          {.not_covered = {fmt::format("{} lanes: error: {}", bench.width, cause.what())},
+          {.not_covered = {fmt::format("{} lanes: error: {}", each.width, cause.what())},
            .error_code = cause.code()});
     }
   }
@@ -112,9 +104,7 @@ Portability combine(const std::vector<Portability>& parts, const Profile& profil
   for (const Portability& part : parts) {
     widths.insert(part.widths.begin(), part.widths.end());
     verdict.needs.features.insert(part.needs.features.begin(), part.needs.features.end());
-    for (const auto& [limit, needed] : part.needs.limits) {
-      verdict.needs.limits[limit] = std::max(verdict.needs.limits[limit], needed);
-    }
+    for (const auto& [limit, needed] : part.needs.limits) verdict.needs.use(limit, needed);
     for (const std::string& gap : part.not_covered) add_once(verdict.not_covered, gap);
     verdict.error_code = std::max(verdict.error_code, part.error_code);
   }

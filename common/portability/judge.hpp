@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "common/portability/profile.hpp"
+#include "common/check/profile.hpp"
 #include "common/worker/worker.hpp"
 
 namespace lanewise {
@@ -11,20 +11,20 @@ namespace lanewise {
 // Runs cases at every subgroup width that this machine has, each width in a worker of its own.
 class PortabilityJudge {
  public:
-  PortabilityJudge(const Profile& profile, const RigOptions& options);
+  PortabilityJudge(const Profile& profile, const DeviceOptions& options);
 
   Portability judge(const Case& request, Worker::Seconds timeout);
 
  private:
-  struct Bench {
+  struct WidthWorker {
     u32 width;
     Worker worker;
   };
 
-  void add_bench(const Device& device, u32 width, RigOptions options);
+  void add_worker(const Device& device, u32 width, DeviceOptions options);
 
   const Profile& profile_;
-  std::vector<Bench> benches_;
+  std::vector<WidthWorker> workers_;
   std::vector<std::string> gaps_;  // why some widths cannot be had
 };
 

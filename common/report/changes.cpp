@@ -5,8 +5,8 @@
 #include <map>
 
 #include "common/lists.hpp"
-#include "common/report/results_file.hpp"
 #include "common/report/summary.hpp"
+#include "common/result/results_file.hpp"
 #include "common/text.hpp"
 
 namespace lanewise {

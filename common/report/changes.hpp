@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "common/report/result.hpp"
 #include "common/report/terminal.hpp"
+#include "common/result/result.hpp"
 
 namespace lanewise {
 

@@ -29,6 +29,11 @@ Lines describe_findings(const std::vector<Finding>& findings, Tone tone) {
   Lines lines;
   for (const Finding& finding : findings) {
     lines.push_back({fmt::format("{}: {}", to_string(finding.kind), finding.message), tone});
+    for (const Location& at : finding.locations) {
+      lines.push_back({fmt::format("  {}{}: {}", at.file,
+                                   at.line == 0 ? "" : fmt::format(":{}", at.line), at.message)});
+      if (!at.source.empty()) lines.push_back({"      " + at.source, Tone::command});
+    }
     if (!finding.explanation) continue;
     const auto add = [&](const std::string& text) { lines.push_back({"  " + text}); };
     const Explanation& explanation = *finding.explanation;
@@ -45,6 +50,10 @@ Lines describe_follow_up(const Result& result) {
   Lines lines;
   const Tone tone = result.findings.empty() ? Tone::dim : Tone::warning;
   for (const std::string& note : result.notes) lines.push_back({"note: " + note, tone});
+  if (result.kernel_check && !result.kernel_check->compiled) {
+    lines.push_back(
+        {"the kernel was not looked at: " + result.kernel_check->reason, Tone::warning});
+  }
   if (result.smallest)
     lines.push_back({"smallest failing size found: " + to_string(*result.smallest)});
   if (!result.replay.empty()) lines.push_back({"replay: " + result.replay, Tone::command});

@@ -4,8 +4,8 @@
 
 #include <vector>
 
-#include "common/report/result.hpp"
 #include "common/report/terminal.hpp"
+#include "common/result/result.hpp"
 
 namespace lanewise {
 

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "common/report/result.hpp"
+#include "common/result/result.hpp"
 
 namespace lanewise {
 

@@ -5,14 +5,21 @@
 namespace lanewise {
 namespace {
 
+// As they ran, or as they were compiled where there is no GPU.
+std::span<const KernelStats> kernels_of(const Result& result, Api api) {
+  if (api == Api::cuda && result.kernel_check) return result.kernel_check->kernels;
+  return result.sides[api] ? std::span(result.sides[api]->kernels) : std::span<const KernelStats>();
+}
+
 // "CUDA's / Vulkan's", with a dash where an API does not say.
 template <class T>
 Table::Cell both(const Result& result, std::size_t kernel, std::optional<T> KernelStats::*figure) {
-  const auto text = [&](const std::optional<SideResult>& side) -> std::string {
-    if (!side || kernel >= side->kernels.size() || !(side->kernels[kernel].*figure)) return "-";
-    return to_string(value_of(*(side->kernels[kernel].*figure)));
+  const auto text = [&](Api api) -> std::string {
+    const auto kernels = kernels_of(result, api);
+    if (kernel >= kernels.size() || !(kernels[kernel].*figure)) return "-";
+    return to_string(value_of(*(kernels[kernel].*figure)));
   };
-  return {fmt::format("{} / {}", text(result.sides.cuda), text(result.sides.vulkan))};
+  return {fmt::format("{} / {}", text(Api::cuda), text(Api::vulkan))};
 }
 
 }  // namespace
@@ -29,13 +36,11 @@ std::string describe_kernels(const Report& report, const Style& style) {
                {"occupancy %", kRight}});
   for (const Result& result : report.results) {
     if (result.edge || !result.ran()) continue;
-    const auto count = [&](Api api) {
-      return result.sides[api] ? result.sides[api]->kernels.size() : 0;
-    };
+    const auto count = [&](Api api) { return kernels_of(result, api).size(); };
     const Api longer = std::ranges::max(kApis, {}, count);
     for (std::size_t k = 0; k < count(longer); ++k) {
       table.add({{{k == 0 ? label(result, report.results) : ""},
-                  {result.sides[longer]->kernels[k].name},
+                  {kernels_of(result, longer)[k].name},
                   both(result, k, &KernelStats::registers),
                   both(result, k, &KernelStats::shared_bytes),
                   both(result, k, &KernelStats::stack_bytes),

@@ -3,8 +3,8 @@
 #include <string>
 
 #include "common/report/findings.hpp"
-#include "common/report/result.hpp"
 #include "common/report/terminal.hpp"
+#include "common/result/result.hpp"
 
 namespace lanewise {
 

@@ -5,7 +5,7 @@
 #include <bit>
 
 #include "common/check/compare.hpp"
-#include "common/plan/random.hpp"
+#include "common/data/random.hpp"
 
 namespace lanewise {
 namespace {
@@ -72,12 +72,12 @@ class Copy {
   std::unique_ptr<Workload> workload_;
 };
 
-void measure_copy(Rig& rig, Api api, System& system) {
-  const u64 bytes = copy_bytes(rig.device());
-  const Copy first(*rig.backend(api), bytes);
-  const Copy second(*rig.backend(api), bytes);
-  const auto rounds = rig.race(
-      std::array{Rig::Entrant{api, first.workload()}, Rig::Entrant{api, second.workload()}});
+void measure_copy(OpenDevice& opened, Api api, System& system) {
+  const u64 bytes = copy_bytes(opened.device());
+  const Copy first(*opened.backend(api), bytes);
+  const Copy second(*opened.backend(api), bytes);
+  const auto rounds = opened.race(std::array{OpenDevice::TimedWorkload{api, first.workload()},
+                                             OpenDevice::TimedWorkload{api, second.workload()}});
   first.verify();
   second.verify();
   system.self_ratio[api] = ratio_of_medians(rounds[1], rounds[0]).value;
@@ -85,21 +85,22 @@ void measure_copy(Rig& rig, Api api, System& system) {
       2 * static_cast<double>(bytes) / summarise(rounds[0]).median_us / 1000;
 }
 
-void measure_empty_launch(Rig& rig, Api api, System& system) {
-  const auto workload = rig.backend(api)->prepare(calibration_plan("nothing", kQuadBytes, {1}));
+void measure_empty_launch(OpenDevice& opened, Api api, System& system) {
+  const auto workload = opened.backend(api)->prepare(calibration_plan("nothing", kQuadBytes, {1}));
   workload->run();
   system.empty_launch_us[api] =
-      summarise(rig.race(std::array{Rig::Entrant{api, workload.get()}})[0]).median_us;
+      summarise(opened.race(std::array{OpenDevice::TimedWorkload{api, workload.get()}})[0])
+          .median_us;
 }
 
 }  // namespace
 
-System calibrate(Rig& rig) {
-  System system = rig.system();
+System calibrate(OpenDevice& opened) {
+  System system = opened.system();
   for (const Api api : kApis) {
-    if (rig.backend(api) == nullptr) continue;
-    measure_copy(rig, api, system);
-    measure_empty_launch(rig, api, system);
+    if (opened.backend(api) == nullptr) continue;
+    measure_copy(opened, api, system);
+    measure_empty_launch(opened, api, system);
   }
   return system;
 }

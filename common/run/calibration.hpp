@@ -1,11 +1,11 @@
 #pragma once
 
-#include "common/report/result.hpp"
-#include "common/run/rig.hpp"
+#include "common/result/result.hpp"
+#include "common/run/open_device.hpp"
 
 namespace lanewise {
 
-// The rig's system, with each side's empty launch, copy bandwidth and self ratio measured.
-System calibrate(Rig& rig);
+// The device's system, with each side's empty launch, copy bandwidth and self ratio measured.
+System calibrate(OpenDevice& opened);
 
 }  // namespace lanewise

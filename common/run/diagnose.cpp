@@ -9,7 +9,7 @@
 namespace lanewise {
 namespace {
 
-using Sides = PerApi<const Contestant*>;
+using Sides = PerApi<const CheckedWorkload*>;
 
 std::string who_left(const Buffer& buffer, std::size_t b, const Sides& sides, Api api) {
   const Api other = api == Api::cuda ? Api::vulkan : Api::cuda;
@@ -27,7 +27,7 @@ std::string who_left(const Buffer& buffer, std::size_t b, const Sides& sides, Ap
 std::vector<Version> versions_of(const Buffer& buffer, std::size_t b, const Sides& sides) {
   std::vector<Version> versions;
   for (const Api api : kApis) {
-    const Contestant* side = sides[api];
+    const CheckedWorkload* side = sides[api];
     if (side == nullptr) continue;
     versions.push_back({std::string(key(api)), *side->runs()[0][b],
                         [=](std::size_t i) { return side->is_unwritten(b, i); }});
@@ -36,7 +36,7 @@ std::vector<Version> versions_of(const Buffer& buffer, std::size_t b, const Side
   return versions;
 }
 
-Discrepancy unwritten_elements(const Buffer& buffer, std::size_t b, const Contestant& side) {
+Discrepancy unwritten_elements(const Buffer& buffer, std::size_t b, const CheckedWorkload& side) {
   std::vector<bool> wrong(side.runs()[0][b]->size() / buffer.type.size);
   for (std::size_t i = 0; i < wrong.size(); ++i) wrong[i] = side.is_unwritten(b, i);
   return {buffer.type, std::move(wrong)};

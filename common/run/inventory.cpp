@@ -39,7 +39,7 @@ std::vector<PhysicalDevice> Inventory::match(const PerApi<std::vector<Device>>& 
   return devices;
 }
 
-const PhysicalDevice& Inventory::choose(const RigOptions& options) const {
+const PhysicalDevice& Inventory::choose(const DeviceOptions& options) const {
   if (devices.empty()) {
     std::vector<std::string> causes;
     for (const Api api : kApis) {

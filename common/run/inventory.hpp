@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "common/device.hpp"
-#include "common/run/request.hpp"
+#include "common/run/device_options.hpp"
 
 namespace lanewise {
 
@@ -22,7 +22,7 @@ struct Inventory {
   static std::vector<PhysicalDevice> match(const PerApi<std::vector<Device>>& listed);
 
   // The device asked for, or else the one with the most of the wanted APIs and then the best kind.
-  [[nodiscard]] const PhysicalDevice& choose(const RigOptions& options) const;
+  [[nodiscard]] const PhysicalDevice& choose(const DeviceOptions& options) const;
 
   // Why `api` cannot run on `physical`; nothing if it can.
   [[nodiscard]] std::optional<std::string> obstacle(const PhysicalDevice& physical, Api api) const;

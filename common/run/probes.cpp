@@ -4,6 +4,7 @@
 
 #include "common/check/readback.hpp"
 #include "common/error.hpp"
+#include "common/text.hpp"
 
 namespace lanewise {
 namespace {
@@ -35,7 +36,7 @@ bool has_linear_lanes(Backend& backend) {
 }
 
 std::optional<u64> loop_limit(Backend& backend) {
-  constexpr u32 kIterations = 70000;  // Old versions of lavapipe stop at 65,535.
+  constexpr u32 kIterations = 70000;  // Some CPU drivers stop at 65,535.
   const u32 completed = run_probe(backend, "count_iterations", {}, kIterations).front();
   if (completed == kIterations) return std::nullopt;
   return completed;
@@ -47,10 +48,13 @@ Device probe(Backend& backend) {
   Device device = backend.device();
   const u32 lanes = std::ranges::max(run_probe(backend, "count_lanes", {128}));
   if (lanes != device.subgroup_size) {
-    device.problem = fmt::format(
-        "{} claims subgroups of {} lanes, and a ballot counts {}; on lavapipe, set "
-        "LP_NATIVE_VECTOR_WIDTH to 128, 256 or 512",
-        device.name, device.subgroup_size, lanes);
+    device.problem = fmt::format("{} claims subgroups of {} lanes, and a ballot counts {}",
+                                 device.name, device.subgroup_size, lanes);
+    std::vector<std::string> values;
+    for (const auto& [width, value] : device.width_values) values.push_back(value);
+    if (!values.empty()) {
+      device.problem += fmt::format("; set {} to one of {}", device.width_variable, join(values));
+    }
   } else if (lanes < kNarrowestSubgroup) {
     device.problem = fmt::format("{} has subgroups of {}, and at least {} lanes are needed",
                                  device.name, lanes, kNarrowestSubgroup);

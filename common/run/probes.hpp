@@ -1,6 +1,6 @@
 #pragma once
 
-#include "common/backend.hpp"
+#include "common/backend/backend.hpp"
 
 namespace lanewise {
 

@@ -17,11 +17,12 @@ void relate_to_system(SideResult& side, Api api, const System& system) {
   }
 }
 
-void relate_to_yardstick(Result& result, const Yardstick& yardstick, std::span<const Result> all) {
-  const Settings wanted = with(result.params, yardstick.changes);
+void relate_to_other_case(Result& result, const TimeComparison& compared_with,
+                          std::span<const Result> all) {
+  const Settings wanted = with(result.params, compared_with.changes);
   const auto other = std::ranges::find_if(all, [&](const Result& candidate) {
     return candidate.pair.empty() && candidate.exercise == result.exercise &&
-           candidate.variant == yardstick.variant &&
+           candidate.variant == compared_with.variant &&
            with(candidate.params, wanted) == candidate.params;
   });
   if (other == all.end() || &*other == &result) return;
@@ -29,7 +30,7 @@ void relate_to_yardstick(Result& result, const Yardstick& yardstick, std::span<c
     const auto own = result.median_us(api);
     const auto theirs = other->median_us(api);
     if (!own || !theirs) continue;
-    result.facts.push_back(yardstick.kind == Yardstick::Kind::slowdown
+    result.facts.push_back(compared_with.kind == TimeComparison::Kind::slowdown
                                ? fact("slowdown", *own / *theirs, api)
                                : fact("speedup", *theirs / *own, api));
   }
@@ -43,8 +44,8 @@ void relate_times(Report& report) {
       if (result.sides[api]) relate_to_system(*result.sides[api], api, report.system);
     }
     if (!result.pair.empty()) continue;
-    const auto& yardstick = match_variants({result.name()}).front().variant->yardstick;
-    if (yardstick) relate_to_yardstick(result, *yardstick, report.results);
+    const auto& compared_with = match_variants({result.name()}).front().variant->compared_with;
+    if (compared_with) relate_to_other_case(result, *compared_with, report.results);
   }
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "common/report/result.hpp"
+#include "common/result/result.hpp"
 
 namespace lanewise {
 

@@ -3,11 +3,10 @@
 #include <filesystem>
 
 #include "common/io/array_file.hpp"
-#include "common/io/npy.hpp"
-#include "common/io/png.hpp"
 #include "common/pair/plan_pair.hpp"
+#include "common/run/plan_run.hpp"
+#include "common/run/save.hpp"
 #include "common/run/selection.hpp"
-#include "common/run/trial.hpp"
 #include "common/text.hpp"
 
 namespace lanewise {
@@ -22,23 +21,6 @@ Result named(Result result, const Case& request) {
   return result;
 }
 
-void save(const ObservedSide& side, const std::filesystem::path& folder,
-          std::vector<std::string>& notes) {
-  for (std::size_t b = 0; b < side.buffers.size(); ++b) {
-    const Buffer& buffer = side.buffers[b];
-    if (buffer.role == Role::scratch) continue;
-    Array array{buffer.type, buffer.shape,
-                buffer.role == Role::input ? buffer.contents : side.runs[0][b]};
-    if (array.shape.empty() || array.count() != buffer.count) array.shape = {array.count()};
-    write_npy(folder / (buffer.name + ".npy"), array);
-    try {
-      if (buffer.image) write_png(folder / (buffer.name + ".png"), array);
-    } catch (const Unsupported& cause) {
-      notes.emplace_back(cause.what());
-    }
-  }
-}
-
 std::vector<Finding> launches_over_limit(const Plan& plan, const Device& vulkan) {
   try {
     for (const Pass& pass : plan.passes) require_within_limits(*pass.vulkan, vulkan);
@@ -49,48 +31,62 @@ std::vector<Finding> launches_over_limit(const Plan& plan, const Device& vulkan)
 }
 
 // Only the shader is meant to go wrong: a kernel that does is still a mismatch.
-Status naive_status(const Trial& trial, const Result& result) {
-  if (!result.sides.vulkan || trial.has_findings(Api::cuda)) return result.status;
-  return trial.has_findings(Api::vulkan) ? Status::shown : Status::not_shown;
+Status naive_status(const PlanRun& run, const Result& result) {
+  if (!result.sides.vulkan || run.has_findings(Api::cuda)) return result.status;
+  return run.has_findings(Api::vulkan) ? Status::shown : Status::not_shown;
 }
 
-Result attempt(Rig& rig, const Case& request) {
+// Where no GPU runs a pair's kernel, it is still compiled, and its arguments are held to it.
+std::optional<KernelCheck> check_kernel(const OpenDevice& opened, const Plan& plan) {
+  const bool has_kernel =
+      std::ranges::any_of(plan.passes, [](const Pass& pass) { return pass.cuda.has_value(); });
+  if (!has_kernel || opened.backend(Api::cuda) != nullptr || !opened.options().wanted.cuda)
+    return {};
+  try {
+    return KernelCheck{true, "", opened.languages().cuda.inspect(plan).kernels};
+  } catch (const Unsupported& cause) {
+    return KernelCheck{false, cause.what()};
+  }
+}
+
+Result attempt(OpenDevice& opened, const Case& request) {
   const Variant& variant = variant_of(request);
-  Plan plan = plan_case(request, rig.device());
-  if (const auto& vulkan = rig.system().devices.vulkan; variant.naive && vulkan) {
+  Plan plan = plan_case(request, opened.device());
+  if (const auto& vulkan = opened.system().devices.vulkan; variant.naive && vulkan) {
     auto findings = launches_over_limit(plan, *vulkan);
     if (!findings.empty())
       return named({.status = Status::shown, .findings = std::move(findings)}, request);
   }
-  plan.host_visible = rig.system().host_visible;
-  Trial trial(rig, plan);
+  plan.host_visible = opened.system().host_visible;
+  if (!request.pair.empty() && opened.options().wanted.vulkan) {
+    std::ranges::move(opened.languages().vulkan.inspect(plan).notes,
+                      std::back_inserter(plan.notes));
+  }
+  const auto kernel_check = request.pair.empty() ? std::nullopt : check_kernel(opened, plan);
+  PlanRun run(opened, plan);
   if (request.timed) {
     for (const auto& build : variant.controls) {
-      PlanBuilder builder(rig.device(), request.params, request.seed);
+      PlanBuilder builder(opened.device(), request.params, request.seed);
       build(builder);
       Plan control = std::move(builder).finish();
       control.host_visible = plan.host_visible;
-      trial.add_control(std::move(control));
+      run.add_control(std::move(control));
     }
-    trial.time();
+    run.time();
   }
-  Result result = trial.result();
-  if (variant.naive) result.status = naive_status(trial, result);
+  Result result = run.result();
+  result.kernel_check = kernel_check;
+  if (variant.naive) result.status = naive_status(run, result);
   if (result.status == Status::mismatch || result.status == Status::unchecked) {
-    std::ranges::move(trial.caveats(), std::back_inserter(result.notes));
+    std::ranges::move(run.caveats(), std::back_inserter(result.notes));
   }
 
-  const Observation observation{rig.device(), request.params, trial.observed()};
+  const Observation observation{opened.device(), request.params, run.observed()};
   if (result.findings.empty()) {
     if (variant.facts) result.facts = variant.facts(observation);
     if (variant.picture) result.picture = variant.picture(observation);
   }
-  if (request.save_to) {
-    const auto folder = std::filesystem::path(*request.save_to) / request.name();
-    for (const ObservedSide& side : observation.sides)
-      save(side, folder / key(side.api), result.notes);
-    result.notes.push_back("saved in " + folder.string());
-  }
+  if (request.save_to) save_buffers(request, observation.sides, result.notes);
   return named(std::move(result), request);
 }
 
@@ -114,19 +110,19 @@ Plan plan_case(const Case& request, const Device& device) {
   return std::move(builder).finish();
 }
 
-void require_no_validation_messages(Rig& rig) {
+void require_no_validation_messages(OpenDevice& opened) {
   for (const Api api : kApis) {
-    if (rig.backend(api) == nullptr) continue;
-    const auto messages = rig.backend(api)->take_validation_messages();
+    if (opened.backend(api) == nullptr) continue;
+    const auto messages = opened.backend(api)->take_validation_messages();
     if (!messages.empty())
       throw EnvironmentError("{}'s validation reports:\n{}", title(api), join(messages, "\n"));
   }
 }
 
-Result run_case(Rig& rig, const Case& request) {
+Result run_case(OpenDevice& opened, const Case& request) {
   try {
-    Result result = attempt(rig, request);
-    require_no_validation_messages(rig);
+    Result result = attempt(opened, request);
+    require_no_validation_messages(opened);
     return result;
   } catch (const Unsupported& cause) {
     return named({.status = Status::skipped, .reason = cause.what()}, request);

@@ -85,7 +85,7 @@ Selection::Selection(SelectionOptions options) : options_(std::move(options)) {
   }
   for (const NamedVariant& named :
        options_.what.empty() ? all_variants() : match_variants(patterns)) {
-    if (!options_.what.empty() || named.exercise->runs_by_default) entries_.push_back({named});
+    if (!options_.what.empty() || named.exercise->runs_by_default) variants_.push_back({named});
   }
   for (const std::string& assignment : options_.sets) apply_set(assignment);
   for (const std::string& assignment : options_.inputs) apply_input(assignment);
@@ -107,19 +107,19 @@ void Selection::apply_set(const std::string& assignment) {
   const auto [name, list] =
       split_assignment(assignment, "NAME=VALUE[,VALUE...], which --set takes");
   std::vector<std::string> known;
-  for (Entry& entry : entries_) {
-    for (const Param& param : entry.named.variant->params) {
+  for (ChosenVariant& chosen_variant : variants_) {
+    for (const Param& param : chosen_variant.named.variant->params) {
       add_once(known, param.name);
       if (param.name != name) continue;
-      if (entry.values.contains(name)) {
+      if (chosen_variant.values.contains(name)) {
         throw InputError("{0} is set twice; to sweep it, write --set {0}=A,B", name);
       }
       try {
-        entry.values[name] = parse_values(param, list);
+        chosen_variant.values[name] = parse_values(param, list);
       } catch (const InputError& error) {
-        throw InputError("{}: {}", entry.named.name(), error.what());
+        throw InputError("{}: {}", chosen_variant.named.name(), error.what());
       }
-      if (options_.save_to && entry.values[name].size() > 1) {
+      if (options_.save_to && chosen_variant.values[name].size() > 1) {
         throw InputError("--save keeps one case, and {} is swept; give it one value", name);
       }
     }
@@ -135,19 +135,19 @@ void Selection::apply_input(const std::string& assignment) {
   const auto [buffer, path] = split_assignment(assignment, "BUFFER=FILE, which --input takes");
   std::vector<std::string> known;
   std::map<std::string, Shape> shapes;  // by element type, so that the file is read once for each
-  for (Entry& entry : entries_) {
-    for (const FileInput& input : entry.named.variant->inputs) {
+  for (ChosenVariant& chosen_variant : variants_) {
+    for (const FileInput& input : chosen_variant.named.variant->inputs) {
       add_once(known, input.buffer);
       if (input.buffer != buffer) continue;
-      if (!entry.inputs.emplace(buffer, path).second) {
+      if (!chosen_variant.inputs.emplace(buffer, path).second) {
         throw InputError("buffer '{}' is given two files; keep one --input for it", buffer);
       }
       const std::string type = input.type.name();
       if (!shapes.contains(type)) shapes[type] = load_array(path, input.type).shape;
       try {
-        follow_file(entry, input.params(shapes[type]), path);
+        follow_file(chosen_variant, input.params(shapes[type]), path);
       } catch (const InputError& error) {
-        throw InputError("{} cannot use {}: {}", entry.named.name(), path, error.what());
+        throw InputError("{} cannot use {}: {}", chosen_variant.named.name(), path, error.what());
       }
     }
   }
@@ -159,11 +159,13 @@ void Selection::apply_input(const std::string& assignment) {
   if (std::ranges::count(known, buffer) == 0) fail_unknown("input buffer", buffer, known);
 }
 
-void Selection::follow_file(Entry& entry, const Settings& sizes, const std::string& path) {
+void Selection::follow_file(ChosenVariant& chosen_variant, const Settings& sizes,
+                            const std::string& path) {
   for (const auto& [name, value] : sizes) {
-    std::ranges::find(entry.named.variant->params, name, &Param::name)->require_allowed(value);
+    std::ranges::find(chosen_variant.named.variant->params, name, &Param::name)
+        ->require_allowed(value);
     const std::vector<Value> only{value};
-    if (entry.values.try_emplace(name, only).first->second != only) {
+    if (chosen_variant.values.try_emplace(name, only).first->second != only) {
       throw InputError(
           "sizes follow the file, and {} makes {}={}, which --set or another file contradicts",
           path, name, to_string(value));
@@ -171,17 +173,19 @@ void Selection::follow_file(Entry& entry, const Settings& sizes, const std::stri
   }
 }
 
-std::vector<Settings> Selection::combinations(const Entry& entry, const Device& device) {
+std::vector<Settings> Selection::combinations(const ChosenVariant& chosen_variant,
+                                              const Device& device) {
   std::vector<Settings> product(1);
-  for (const Param& param : entry.named.variant->params) {
-    const auto chosen = entry.values.find(param.name);
-    const auto values = chosen == entry.values.end() ? param.defaults(device) : chosen->second;
+  for (const Param& param : chosen_variant.named.variant->params) {
+    const auto chosen = chosen_variant.values.find(param.name);
+    const auto values =
+        chosen == chosen_variant.values.end() ? param.defaults(device) : chosen->second;
     if (product.size() * values.size() > kMaxCases) {
-      throw InputError("the sweep of {} has over {} cases; set fewer values", entry.named.name(),
-                       kMaxCases);
+      throw InputError("the sweep of {} has over {} cases; set fewer values",
+                       chosen_variant.named.name(), kMaxCases);
     }
     product = crossed(product, param.name, values);
-    if (!param.fit || chosen != entry.values.end()) continue;
+    if (!param.fit || chosen != chosen_variant.values.end()) continue;
     for (Settings& settings : product) settings.back().value = param.fit(settings, device);
   }
   return product;
@@ -190,16 +194,17 @@ std::vector<Settings> Selection::combinations(const Entry& entry, const Device& 
 std::vector<Case> Selection::cases(const Device& device, const Device& sizing) const {
   const bool with_edges = !options_.timed && options_.sets.empty() && options_.inputs.empty();
   std::vector<Case> cases;
-  for (const Entry& entry : entries_) {
-    std::vector<Settings> all = combinations(entry, sizing);
+  for (const ChosenVariant& chosen_variant : variants_) {
+    std::vector<Settings> all = combinations(chosen_variant, sizing);
     const std::size_t main_cases = all.size();
     if (with_edges) {
-      for (const Settings& edge : entry.named.variant->edges) add_once(all, with(all[0], edge));
+      for (const Settings& edge : chosen_variant.named.variant->edges)
+        add_once(all, with(all[0], edge));
     }
     for (std::size_t i = 0; i < all.size(); ++i) {
-      cases.push_back({entry.named.exercise->name, entry.named.variant->name, all[i],
-                       i >= main_cases, options_.seed, options_.timed, entry.inputs,
-                       i == 0 ? options_.save_to : std::nullopt});
+      cases.push_back({chosen_variant.named.exercise->name, chosen_variant.named.variant->name,
+                       all[i], i >= main_cases, options_.seed, options_.timed,
+                       chosen_variant.inputs, i == 0 ? options_.save_to : std::nullopt});
     }
   }
   const Case model{.seed = options_.seed,

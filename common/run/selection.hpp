@@ -7,7 +7,7 @@
 
 #include "common/exercises/exercise.hpp"
 #include "common/pair/pair_cases.hpp"
-#include "common/run/request.hpp"
+#include "common/plan/case.hpp"
 
 namespace lanewise {
 
@@ -49,7 +49,7 @@ class Selection {
   }
 
  private:
-  struct Entry {
+  struct ChosenVariant {
     NamedVariant named;
     std::map<std::string, std::vector<Value>> values;  // in place of the defaults
     std::map<std::string, std::string> inputs;
@@ -58,11 +58,13 @@ class Selection {
   void add_pair(const std::string& what);
   void apply_set(const std::string& assignment);
   void apply_input(const std::string& assignment);
-  static void follow_file(Entry& entry, const Settings& sizes, const std::string& path);
-  static std::vector<Settings> combinations(const Entry& entry, const Device& device);
+  static void follow_file(ChosenVariant& chosen_variant, const Settings& sizes,
+                          const std::string& path);
+  static std::vector<Settings> combinations(const ChosenVariant& chosen_variant,
+                                            const Device& device);
 
   SelectionOptions options_;
-  std::vector<Entry> entries_;
+  std::vector<ChosenVariant> variants_;
   std::vector<PairCases> pairs_;
 };
 

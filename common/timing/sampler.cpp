@@ -23,7 +23,7 @@ double warm_up(std::span<const SampleSource> sources, const StoppingRule& rule) 
 }
 
 std::vector<double> take_block(const SampleSource& source, std::size_t size, bool after_another) {
-  // The first sample after another contestant pays for the switch, and is dropped.
+  // The first sample after another workload pays for the switch, and is dropped.
   std::vector<double> block = source(size + (after_another ? 1 : 0));
   if (after_another) block.erase(block.begin());
   // Whole nanoseconds make equal tick counts equal numbers, and a zero would have no ratio.

@@ -10,13 +10,13 @@
 
 namespace lanewise {
 
-// Takes that many samples of one contestant, in microseconds.
+// Takes that many samples of one workload, in microseconds.
 using SampleSource = std::function<std::vector<double>(std::size_t)>;
 
 // Sampling ends when every median is known to `precision`, or `budget` is spent, but never before
 // `min_rounds`.
 struct StoppingRule {
-  double precision = 0.002;  // half the 95% interval, over the slowest contestant's time
+  double precision = 0.002;  // half the 95% interval, over the slowest workload's time
   std::chrono::duration<double> budget{0.2};
   std::chrono::duration<double> warm_up{0.02};  // lets an idle GPU raise its clocks
   std::size_t min_rounds = 12;

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <span>
 
-#include "common/plan/random.hpp"
+#include "common/data/random.hpp"
 
 namespace lanewise {
 namespace {
@@ -113,11 +113,11 @@ Interval ratio_of_medians(const Rounds& numerator, const Rounds& denominator) {
                              [](auto medians) { return medians[0] / medians[1]; });
 }
 
-Interval function_of_medians(std::span<const Rounds> contestants,
+Interval function_of_medians(std::span<const Rounds> checked_sides,
                              const std::function<double(std::span<const double>)>& function) {
-  const std::vector<SortedSamples> sorted(contestants.begin(), contestants.end());
+  const std::vector<SortedSamples> sorted(checked_sides.begin(), checked_sides.end());
   std::vector<double> medians(sorted.size());
-  return bootstrap(contestants.front().size(), [&](const auto& weights) {
+  return bootstrap(checked_sides.front().size(), [&](const auto& weights) {
     for (std::size_t i = 0; i < sorted.size(); ++i) medians[i] = sorted[i].quantile(0.5, weights);
     return function(medians);
   });

@@ -7,7 +7,7 @@
 
 namespace lanewise {
 
-// One contestant's samples, in microseconds: a block of them from each round.
+// One workload's samples, in microseconds: a block of them from each round.
 using Rounds = std::vector<std::vector<double>>;
 
 // An estimate with its 95% interval.
@@ -38,8 +38,8 @@ Summary summarise(const Rounds& rounds);
 Interval median_interval(const Rounds& rounds);
 Interval ratio_of_medians(const Rounds& numerator, const Rounds& denominator);
 
-// Likewise for any positive function of the medians of contestants from one race.
-Interval function_of_medians(std::span<const Rounds> contestants,
+// Likewise for any positive function of the medians of checked_sides from one race.
+Interval function_of_medians(std::span<const Rounds> checked_sides,
                              const std::function<double(std::span<const double>)>& function);
 
 }  // namespace lanewise

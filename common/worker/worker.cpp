@@ -6,18 +6,15 @@
 
 #include <csignal>
 
-#include "common/report/json_fields.hpp"
+#include "common/result/json_fields.hpp"
 #include "common/run/calibration.hpp"
 #include "common/run/compile_ahead.hpp"
-#include "common/run/rig.hpp"
+#include "common/run/open_device.hpp"
 #include "common/run/run_case.hpp"
 
 // Messages are CBOR, which unlike JSON text carries a path that is not UTF-8.
 
 namespace lanewise {
-
-template <>
-struct Codec<Device> : ExternalCodec<Device, decode_device> {};
 
 template <>
 struct Codec<Inventory> {
@@ -28,7 +25,7 @@ struct Codec<Inventory> {
 };
 
 template <>
-struct Codec<RigOptions> {
+struct Codec<DeviceOptions> {
   static void each(auto& options, auto&& field) {
     field("wanted", options.wanted);
     field("device", options.device);
@@ -56,9 +53,6 @@ struct Codec<Case> {
     field("run_reference", request.run_reference);
   }
 };
-
-template <>
-struct Codec<Portability> : ExternalCodec<Portability, decode_portability> {};
 
 template <>
 struct Codec<std::map<std::string, Data>> {
@@ -99,26 +93,27 @@ namespace {
 // For opening and calibrating, which --timeout does not cover.
 constexpr Worker::Seconds kSetUpTimeout{120};
 
-Json answer(const Json& message, const DriverLoader& load, std::optional<Rig>& rig) {
+Json answer(const Json& message, const Languages& languages, std::optional<OpenDevice>& opened) {
   const std::string call = message.at("call");
   const Json& argument = message.at("argument");
-  if (call == "survey") return write_value(survey(load));
-  if (call == "open") return encode(rig.emplace(load, read_value<RigOptions>(argument)).system());
-  if (call == "calibrate") return encode(calibrate(rig.value()));
+  if (call == "survey") return write_value(survey(languages));
+  if (call == "open")
+    return encode(opened.emplace(languages, read_value<DeviceOptions>(argument)).system());
+  if (call == "calibrate") return encode(calibrate(opened.value()));
   if (call == "compile ahead") {
-    compile_ahead(rig.value(), read_value<std::vector<Case>>(argument));
+    compile_ahead(opened.value(), read_value<std::vector<Case>>(argument));
     return {};
   }
   if (call == "run at width") {
-    return write_value(run_at_width(rig.value(), read_value<Case>(argument.at("case")),
+    return write_value(run_at_width(opened.value(), read_value<Case>(argument.at("case")),
                                     read_value<Snapshot>(argument.at("standard"))));
   }
-  return encode(run_case(rig.value(), read_value<Case>(argument)));
+  return encode(run_case(opened.value(), read_value<Case>(argument)));
 }
 
 }  // namespace
 
-void serve(const DriverLoader& load) {
+void serve(const Languages& languages) {
   struct stat status {};
   if (::fstat(kWorkerChannel, &status) != 0 || !S_ISSOCK(status.st_mode)) {
     throw InputError("lanewise starts its worker itself; see `lanewise --help`");
@@ -131,11 +126,11 @@ void serve(const DriverLoader& load) {
   ::fcntl(kWorkerChannel, F_SETFD, FD_CLOEXEC);
 
   Channel channel{Descriptor(kWorkerChannel)};
-  std::optional<Rig> rig;
+  std::optional<OpenDevice> opened;
   while (const auto message = channel.receive()) {
     Json reply;
     try {
-      reply["answer"] = answer(Json::from_cbor(*message), load, rig);
+      reply["answer"] = answer(Json::from_cbor(*message), languages, opened);
     } catch (const Error& error) {
       reply = {{"error", error.what()}, {"code", error.code()}};
     } catch (const std::exception& error) {

@@ -6,24 +6,25 @@
 #include <chrono>
 #include <memory>
 
-#include "common/backend.hpp"
-#include "common/portability/width_run.hpp"
-#include "common/report/json.hpp"
+#include "common/backend/backend.hpp"
+#include "common/plan/case.hpp"
+#include "common/result/json.hpp"
+#include "common/run/device_options.hpp"
 #include "common/run/inventory.hpp"
-#include "common/run/request.hpp"
+#include "common/run/width_run.hpp"
 #include "common/worker/process.hpp"
 
 namespace lanewise {
 
 // The worker's main loop: answers calls until the parent has gone.
-void serve(const DriverLoader& load);
+void serve(const Languages& languages);
 
 // The parent's side. Starts the process when it is needed, and again after a timeout or a fault.
 class Worker {
  public:
   using Seconds = std::chrono::duration<double>;
 
-  explicit Worker(RigOptions options = {}, Environment environment = {})
+  explicit Worker(DeviceOptions options = {}, Environment environment = {})
       : options_(std::move(options)), environment_(std::move(environment)) {}
 
   Inventory survey();
@@ -42,7 +43,7 @@ class Worker {
  private:
   Json call(std::string_view name, const Json& argument, Seconds timeout);
 
-  RigOptions options_;
+  DeviceOptions options_;
   Environment environment_;
   std::unique_ptr<WorkerProcess> process_;
 };

@@ -2,7 +2,7 @@
 
 #include "common/plan/plan.hpp"
 #include "cuda/backend/api.hpp"
-#include "cuda/backend/compiler.hpp"
+#include "cuda/frontend/compiler.hpp"
 
 namespace lanewise::cuda {
 
@@ -11,7 +11,7 @@ class LoadedKernel {
  public:
   explicit LoadedKernel(const CompiledKernel& compiled);
 
-  [[nodiscard]] const Entry& entry() const { return entry_; }
+  [[nodiscard]] const KernelSignature& entry() const { return entry_; }
 
   // `parameters` points at each argument's value.
   void launch(Dim3 grid, Dim3 block, void** parameters, cudaStream_t stream,
@@ -26,7 +26,7 @@ class LoadedKernel {
   Library library_;
   cudaKernel_t kernel_ = nullptr;
   cudaFuncAttributes attributes_{};
-  Entry entry_;
+  KernelSignature entry_;
   KernelStats stats_;
 };
 

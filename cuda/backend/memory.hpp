@@ -1,6 +1,6 @@
 #pragma once
 
-#include "common/backend.hpp"
+#include "common/backend/backend.hpp"
 #include "cuda/backend/context.hpp"
 
 namespace lanewise::cuda {

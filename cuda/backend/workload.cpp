@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "cuda/backend/arguments.hpp"
+#include "cuda/frontend/arguments.hpp"
 
 namespace lanewise::cuda {
 
@@ -33,9 +33,10 @@ std::byte* StreamWorkload::address(std::string_view buffer) const {
   return memories_[index_of(buffers_, buffer)].data();
 }
 
-void StreamWorkload::run() {
+std::vector<Finding> StreamWorkload::run() {
   queue();
   context_.finish();
+  return {};
 }
 
 void StreamWorkload::checkpoint() {

@@ -3,7 +3,7 @@
 #include <deque>
 #include <functional>
 
-#include "common/backend.hpp"
+#include "common/backend/backend.hpp"
 #include "cuda/backend/memory.hpp"
 
 namespace lanewise::cuda {
@@ -19,7 +19,7 @@ class StreamWorkload final : public Workload {
   [[nodiscard]] std::byte* address(std::string_view buffer) const;
 
   Memory& memory(std::size_t buffer) override { return memories_.at(buffer); }
-  void run() override;
+  std::vector<Finding> run() override;
   void checkpoint() override;
   std::vector<double> time(std::size_t samples, Workload* prelude,
                            std::span<const std::size_t> splits) override;

@@ -175,6 +175,9 @@ double net_us(std::span<const double> medians) {
   return (medians[kDoubleChain] - medians[kChain]) - (medians[kDoubleLoop] - medians[kLoop]);
 }
 
+// Near enough to 2 for the cost to be believed.
+bool has_doubled(double doubling) { return std::abs(doubling - 2) <= 0.25; }
+
 Facts facts(const Operation& operation, const Observation& seen) {
   const bool latency = *find(seen.params, "mode") == Value("latency");
   const auto [block, blocks] = geometry(operation, seen.device, latency);
@@ -215,6 +218,23 @@ Facts facts(const Operation& operation, const Observation& seen) {
   return costs;
 }
 
+UnitCost read_cost(const Facts& facts) {
+  UnitCost cost;
+  for (const Api api : kApis) {
+    if (!std::ranges::all_of(numbers_in(facts, "doubling", api), has_doubled)) {
+      return {.in_doubt = true};
+    }
+    const std::vector<double> nanoseconds = numbers_in(facts, "ns_per_op", api);
+    if (nanoseconds.size() == 1) cost.nanoseconds[api] = nanoseconds[0];
+  }
+  const std::vector<double> value = numbers_in(facts, "op_ratio");
+  const std::vector<double> ends = numbers_in(facts, "op_ratio_interval");
+  if (value.size() != 1 || ends.size() != 2) return cost;
+  const Interval ratio{value[0], ends[0], ends[1]};
+  if (ratio.low > 0 && ratio.holds(ratio.value)) cost.ratio = ratio;
+  return cost;
+}
+
 Variant variant_of(const std::shared_ptr<const Operation>& operation, const Form& form) {
   const auto rounds = [operation](const PlanBuilder& plan) {
     return rounds_in(*operation, plan.text("mode") == "latency", plan.number("rounds"));
@@ -252,12 +272,13 @@ Variant variant_of(const std::shared_ptr<const Operation>& operation, const Form
 
 }  // namespace
 
-bool has_doubled(double doubling) { return std::abs(doubling - 2) <= 0.25; }
-
 Exercise exercise_of(const Operation& operation) {
   const auto shared = std::make_shared<const Operation>(operation);
-  Exercise exercise{
-      .name = "op-" + operation.name, .summary = operation.intrinsic, .runs_by_default = false};
+  Exercise exercise{.name = "op-" + operation.name,
+                    .summary = operation.intrinsic,
+                    .runs_by_default = false,
+                    .family = Family::operation,
+                    .unit_cost = read_cost};
   for (const Form& form : operation.forms) exercise.variants.push_back(variant_of(shared, form));
   return exercise;
 }

@@ -71,7 +71,4 @@ std::vector<Operation> table();
 
 Exercise exercise_of(const Operation& operation);
 
-// Whether the fact `doubling` is near enough to 2 for the cost to be believed.
-bool has_doubled(double doubling);
-
 }  // namespace lanewise::ops

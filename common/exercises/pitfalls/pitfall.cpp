@@ -27,7 +27,8 @@ Exercise exercise_of(const Pitfall& pitfall) {
           .summary = pitfall.summary,
           .variants = {variant("naive", "The port as one would first write it", true),
                        variant("portable", "The port that is right everywhere", false)},
-          .runs_by_default = false};
+          .runs_by_default = false,
+          .family = Family::lesson};
 }
 
 std::span<u32> accumulator(PlanBuilder& plan, const std::string& name, std::size_t count,

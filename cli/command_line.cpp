@@ -1,0 +1,252 @@
+#include "cli/command_line.hpp"
+
+#include <CLI/CLI.hpp>
+#include <cmath>
+
+#include "cli/commands.hpp"
+#include "cli/languages.hpp"
+#include "common/check/profile.hpp"
+#include "common/io/files.hpp"
+#include "common/report/terminal.hpp"
+#include "common/text.hpp"
+#include "common/version.hpp"
+#include "common/worker/worker.hpp"
+
+namespace lanewise::cli {
+namespace {
+
+constexpr const char* kFooter = R"(Examples:
+  lanewise run                                  check and time the whole course
+  lanewise run divergence/paths --set paths=1,32
+  lanewise run invert --input image=photo.png --save out
+  lanewise check 'warp-*' --validate --json results.json
+  lanewise new my-pair && lanewise check my-pair --portability
+  lanewise explain pitfall-32-lanes
+  lanewise new repair --from pitfall-32-lanes && lanewise check repair
+  lanewise report results.json -o report.html
+  lanewise compare old.json results.json --threshold 10
+
+Exit codes: 0 passed, 1 a mismatch or a portability finding, 2 bad usage or input,
+3 the environment or a device failed.)";
+
+// An option whose one value is handed to `take`, which may refuse it with an InputError.
+CLI::Option* add_text(CLI::App& command, const std::string& name, const std::string& form,
+                      const std::string& help,
+                      const std::function<void(const std::string&)>& take) {
+  return command.add_option_function<std::string>(name, take, help)->option_text(form);
+}
+
+void add_json(CLI::App& command, std::optional<std::string>& path) {
+  add_text(command, "--json", "FILE", "Write JSON to FILE; - is standard output",
+           [&path](const std::string& text) { path = text; });
+}
+
+u64 parse_seed(const std::string& text) {
+  const auto seed = parse_integer(text);
+  if (!seed || *seed < 0)
+    throw InputError("--seed cannot be '{}'; it takes a whole number from 0 to 2^63 - 1", text);
+  return static_cast<u64>(*seed);
+}
+
+double parse_timeout(const std::string& text) {
+  constexpr double kLongest = 1e6;
+  double seconds = 0;
+  if (!CLI::detail::lexical_cast(text, seconds) || !(seconds > 0 && seconds <= kLongest)) {
+    throw InputError("--timeout cannot be '{}'; it takes seconds, above 0 and up to {:.0f}", text,
+                     kLongest);
+  }
+  return seconds;
+}
+
+double parse_threshold(const std::string& text) {
+  double percent = 0;
+  const std::string number = text.ends_with('%') ? text.substr(0, text.size() - 1) : text;
+  if (!CLI::detail::lexical_cast(number, percent) || !(percent >= 0 && std::isfinite(percent)))
+    throw InputError("--threshold cannot be '{}'; it takes a percentage, such as 5", text);
+  return percent;
+}
+
+PerApi<bool> parse_api(const std::string& text) {
+  if (text != "cuda" && text != "vulkan" && text != "both") {
+    throw InputError("--api cannot be '{}'; it takes cuda, vulkan or both", text);
+  }
+  return {text != "vulkan", text != "cuda"};
+}
+
+void add_run_options(CLI::App& command, RunOptions& options) {
+  SelectionOptions& selection = options.selection;
+  command.add_option(
+      "WHAT", selection.what,
+      "exercise, exercise/variant, a glob, or a pair.toml or its folder; the course if none");
+  command.add_option("--set", selection.sets, "Set or sweep a param; 2^20 is a number")
+      ->option_text("NAME=V[,V...]")
+      ->allow_extra_args(false);
+  command.add_option("--input", selection.inputs, "Fill a buffer from a .npy or PNG file")
+      ->option_text("BUFFER=FILE")
+      ->allow_extra_args(false);
+  add_text(command, "--seed", "N", "Seed of the random inputs (1)",
+           [&](const std::string& text) { selection.seed = parse_seed(text); });
+  add_text(command, "--save", "DIR", "Write the buffers under DIR/exercise/variant/api/",
+           [&](const std::string& text) { selection.save_to = text; });
+  add_text(command, "--api", "cuda|vulkan|both", "Which sides run (both)",
+           [&](const std::string& text) { options.device.wanted = parse_api(text); });
+  command.add_option("--device", options.device.device, "As `lanewise devices` shows them")
+      ->option_text("N|UUID");
+  command.add_flag("--require-gpu", options.require_gpu, "Exit 3 unless both APIs run on one GPU");
+  add_text(command, "--timeout", "SECONDS", "The limit for each case (120)",
+           [&](const std::string& text) { options.timeout_seconds = parse_timeout(text); });
+  command.add_flag("--validate", options.device.validate,
+                   "Fail a case on any warning from Vulkan's validation layers");
+  command.add_flag("--warm", options.device.warm, "Do not flush L2 before each timed sample");
+  command.add_flag("--details", options.details,
+                   "Show each compiler's registers, memory and code size");
+  command.add_flag("--robust-buffers", options.device.robust_buffers,
+                   "Turn on Vulkan's robust buffer access");
+  command.add_flag("--host-visible", options.device.host_visible,
+                   "Put Vulkan's buffers in host-visible memory");
+  command.add_flag("--run-reference", selection.run_reference,
+                   "Let a pair run its reference command");
+  add_json(command, options.json);
+  add_text(command, "--junit", "FILE", "Write JUnit XML to FILE",
+           [&](const std::string& text) { options.junit = text; });
+}
+
+void add_check_options(CLI::App& command, RunOptions& options) {
+  add_run_options(command, options);
+  CLI::Option* portability = command.add_flag(
+      "--portability", options.portability,
+      "Also run at every subgroup width, and hold the shader to a profile's limits");
+  add_text(command, "--profile", "desktop|core", "The limits for --portability (desktop)",
+           [&](const std::string& text) { options.profile = Profile::named(text).name; })
+      ->needs(portability);
+}
+
+void add_new_options(CLI::App& command, NewOptions& options) {
+  command.add_option("DIR", options.folder, "The folder to write it in")->required();
+  CLI::Option* from =
+      add_text(command, "--from", "NAME", "Copy out an exercise or a lesson instead",
+               [&](const std::string& text) { options.exercise = text; });
+  command.add_option("--from-sources", options.sources, "Draft a manifest for these instead")
+      ->expected(2)
+      ->excludes(from)
+      ->option_text("KERNEL.cu SHADER.comp");
+}
+
+// For the shells' completions: the commands, or after one of them its flags and the exercises.
+void print_completions(const CLI::App& app, const std::string& after) {
+  std::vector<std::string> words;
+  const CLI::App* chosen = &app;
+  for (const CLI::App* command : app.get_subcommands({})) {
+    if (after.empty() && !command->get_group().empty()) words.push_back(command->get_name());
+    if (command->get_name() == after) chosen = command;
+  }
+  bool takes_exercise = false;
+  for (const CLI::Option* option : chosen->get_options()) {
+    for (const std::string& name : option->get_lnames()) words.push_back("--" + name);
+    takes_exercise = takes_exercise || option->check_name("WHAT") || option->check_name("NAME") ||
+                     option->check_name("--from");
+  }
+  for (const Exercise& exercise : takes_exercise ? catalog() : std::span<const Exercise>()) {
+    words.push_back(exercise.name);
+    for (const Variant& variant : exercise.variants)
+      words.push_back(exercise.name + "/" + variant.name);
+  }
+  write_standard_output(join(words, "\n") + '\n');
+}
+
+void add_report_options(CLI::App& command, ReportOptions& options) {
+  command.add_option("RESULTS", options.inputs, "Files that --json wrote")->required();
+  command.add_option("-o,--output", options.output, "The .html, .md or .csv file to write")
+      ->option_text("FILE")
+      ->required();
+}
+
+void add_compare_options(CLI::App& command, CompareOptions& options) {
+  command.add_option("OLD", options.before, "The earlier results")->required();
+  command.add_option("NEW", options.after, "The later results")->required();
+  add_text(command, "--threshold", "PERCENT", "The least change of a time that counts (5)",
+           [&](const std::string& text) { options.threshold_percent = parse_threshold(text); });
+}
+
+// Names the nearest command, where the parser would only say that a word was not expected.
+void require_known_command(const CLI::App& app, const std::string& word) {
+  std::vector<std::string> known;
+  for (const CLI::App* command : app.get_subcommands({})) known.push_back(command->get_name());
+  if (word.starts_with('-') || std::ranges::count(known, word) > 0) return;
+  throw InputError("'{}' is not a command{}; see `lanewise --help`", word, suggestion(word, known));
+}
+
+}  // namespace
+
+ExitCode dispatch(int argc, char** argv) {
+  CLI::App app(
+      "Runs CUDA kernels and GLSL compute shaders on one GPU, checks that their results are\n"
+      "identical, and times warps against subgroups.",
+      "lanewise");
+  app.set_version_flag("--version", fmt::format("lanewise {} ({})", version(), commit()));
+  app.require_subcommand(1);
+
+  ExitCode code = ExitCode::passed;
+  RunOptions run_options;
+  NewOptions new_options;
+  ListOptions list_options;
+  ReportOptions report_options;
+  CompareOptions compare_options;
+  std::optional<std::string> devices_json;
+  std::string lesson;
+
+  add_run_options(*app.add_subcommand("run", "Check, then time")->callback([&] {
+    run_options.selection.timed = true;
+    code = run(run_options);
+  }),
+                  run_options);
+  add_check_options(*app.add_subcommand("check", "Check only, at edge sizes too")->callback([&] {
+    code = run(run_options);
+  }),
+                    run_options);
+  add_new_options(*app.add_subcommand("new", "Write a working pair to start from")->callback([&] {
+    code = new_pair(new_options);
+  }),
+                  new_options);
+  app.add_subcommand("explain", "Show a lesson, with both sources side by side")
+      ->callback([&] { code = explain(lesson); })
+      ->add_option("NAME", lesson, "exercise or exercise/variant, as `lanewise list` shows them")
+      ->required();
+  CLI::App& lister = *app.add_subcommand("list", "Show the exercises")->callback([&] {
+    code = list(list_options);
+  });
+  lister.add_option("WHAT", list_options.what, "Show these, with what each param takes");
+  add_json(lister, list_options.json);
+  add_json(*app.add_subcommand("devices", "Show the devices, their limits and what is missing")
+                ->callback([&] { code = devices(devices_json); }),
+           devices_json);
+  add_report_options(
+      *app.add_subcommand("report", "Write results as HTML, Markdown or CSV")->callback([&] {
+        code = report(report_options);
+      }),
+      report_options);
+  add_compare_options(
+      *app.add_subcommand("compare", "Exit 1 on a new failure or a slowdown")->callback([&] {
+        code = compare(compare_options);
+      }),
+      compare_options);
+  app.add_subcommand("worker")->group("")->callback([] { serve(languages()); });
+  std::string completed;
+  app.add_subcommand("complete")
+      ->group("")
+      ->callback([&] { print_completions(app, completed); })
+      ->add_option("COMMAND", completed);
+  app.footer(kFooter);
+
+  if (argc > 1) require_known_command(app, argv[1]);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    app.exit(request);
+  } catch (const CLI::ParseError& error) {
+    throw InputError("{}; see `lanewise --help`", error.what());
+  }
+  return code;
+}
+
+}  // namespace lanewise::cli

@@ -1,0 +1,30 @@
+#include "cli/languages.hpp"
+
+#include "common/error.hpp"
+#include "cuda/backend/driver.hpp"
+#include "cuda/frontend/inspect.hpp"
+#include "vulkan/backend/driver.hpp"
+#include "vulkan/frontend/inspect.hpp"
+
+namespace lanewise::cli {
+namespace {
+
+std::unique_ptr<Driver> load_nvidia_driver(const DriverOptions& /*options*/) {
+#ifdef LANEWISE_HAS_CUDA
+  return cuda::load_driver();
+#else
+  throw Unsupported(
+      "this build cannot run CUDA on a GPU; install CUDA Toolkit 13, put its nvcc on PATH and "
+      "build again");
+#endif
+}
+
+}  // namespace
+
+const Languages& languages() {
+  static const Languages all{.cuda = {cuda::inspect, {load_nvidia_driver}},
+                             .vulkan = {vulkan::inspect, {vulkan::load_driver}}};
+  return all;
+}
+
+}  // namespace lanewise::cli

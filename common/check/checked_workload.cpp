@@ -1,0 +1,176 @@
+#include "common/check/checked_workload.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "common/check/readback.hpp"
+#include "common/text.hpp"
+
+namespace lanewise {
+
+CheckedWorkload::CheckedWorkload(std::string name, std::span<const Buffer> buffers,
+                                 std::unique_ptr<Workload> workload)
+    : name_(std::move(name)), buffers_(buffers), workload_(std::move(workload)) {}
+
+void CheckedWorkload::check(std::size_t runs, const CheckedWorkload* peer) {
+  for (std::size_t run = 0; run < runs; ++run) {
+    load(run);
+    workload_->run();
+    runs_.push_back(collect(run, peer));
+  }
+  for (std::size_t b = 0; b < buffers_.size(); ++b) {
+    if (buffers_[b].role != Role::output) continue;
+    check_written(b);
+    check_first_run(b);
+    for (std::size_t run = 1; run < runs; ++run) {
+      check_repeat(b, *runs_[run][b], fmt::format("run {}", run + 1));
+    }
+  }
+}
+
+void CheckedWorkload::check_against(const CheckedWorkload& other) {
+  for (std::size_t b = 0; b < buffers_.size(); ++b) {
+    const Buffer& buffer = buffers_[b];
+    if (buffer.role != Role::output || buffer.expected) continue;
+    if (std::holds_alternative<Invariant>(buffer.rule.test)) continue;
+    const auto wrong =
+        compare(buffer.rule, buffer.type, *runs_[0][b], *other.runs_[0][b],
+                [&](auto i) { return is_unwritten(b, i) || other.is_unwritten(b, i); });
+    if (wrong) report(FindingKind::differs, b, *wrong, "unlike " + other.name_ + "'s");
+  }
+}
+
+void CheckedWorkload::before_timing() {
+  load(runs_.size());
+  workload_->checkpoint();
+}
+
+void CheckedWorkload::after_timing() {
+  const Outputs timed = collect(runs_.size(), nullptr);
+  for (std::size_t b = 0; b < buffers_.size(); ++b) {
+    if (timed[b]) check_repeat(b, *timed[b], "the last timed run");
+  }
+}
+
+void CheckedWorkload::load(std::size_t run) {
+  for (std::size_t b = 0; b < buffers_.size(); ++b) {
+    const Buffer& buffer = buffers_[b];
+    Memory& memory = workload_->memory(b);
+    if (run > 0 && buffer.role == Role::input && !has_finding(FindingKind::input_modified, b)) {
+      fill_guards(memory, poison(b, run));
+      continue;
+    }
+    memory.fill(poison(b, run));
+    if (buffer.contents) memory.write(memory.layout().begin, *buffer.contents);
+  }
+}
+
+Outputs CheckedWorkload::collect(std::size_t run, const CheckedWorkload* peer) {
+  Outputs outputs(buffers_.size());
+  for (std::size_t b = 0; b < buffers_.size(); ++b) {
+    check_guards(b, run);
+    if (buffers_[b].role == Role::input) check_input(b);
+    if (buffers_[b].role == Role::output) outputs[b] = read_output(b, peer);
+  }
+  return outputs;
+}
+
+void CheckedWorkload::check_guards(std::size_t b, std::size_t run) {
+  const Buffer& buffer = buffers_[b];
+  const auto strays = stray_writes(workload_->memory(b), poison(b, run), buffer.type);
+  if (strays.empty()) return;
+  report(FindingKind::out_of_bounds, b, strays.front(),
+         fmt::format("was written, but the buffer has {} ({} outside it in all)",
+                     plural(buffer.count, "element"), plural(strays.size(), "write")));
+}
+
+void CheckedWorkload::check_input(std::size_t b) {
+  const Buffer& buffer = buffers_[b];
+  const Data now = read_shared(workload_->memory(b), buffer.bytes(), {buffer.contents});
+  if (const auto wrong = compare({}, buffer.type, *now, *buffer.contents)) {
+    report(FindingKind::input_modified, b, *wrong, "of an input changed");
+  }
+}
+
+Data CheckedWorkload::read_output(std::size_t b, const CheckedWorkload* peer) {
+  const Buffer& buffer = buffers_[b];
+  std::size_t count = buffer.count;
+  if (!buffer.valid.empty()) {
+    const std::size_t counter = index_of(buffers_, buffer.valid);
+    const ElementType type = buffers_[counter].type;
+    const Data first = read_shared(workload_->memory(counter), type.size, {});
+    count = std::min<u64>(count, Element::at(type, *first, 0).bits);
+  }
+  std::vector<Data> known{buffer.expected};
+  if (!runs_.empty()) known.push_back(runs_[0][b]);
+  if (peer != nullptr) known.push_back(peer->runs_[0][b]);
+  return read_shared(workload_->memory(b), count * buffer.type.size, known);
+}
+
+void CheckedWorkload::check_written(std::size_t b) {
+  if (runs_[0][b] == runs_[1][b]) return;  // Poison would have differed between the two.
+  std::size_t unwritten = 0;
+  std::size_t first = 0;
+  for (std::size_t i = 0; i < buffers_[b].count; ++i) {
+    if (is_unwritten(b, i) && unwritten++ == 0) first = i;
+  }
+  if (unwritten == 0) return;
+  report(FindingKind::unwritten, b, {unwritten, first, "was never written"}, "unwritten");
+}
+
+void CheckedWorkload::check_first_run(std::size_t b) {
+  const Buffer& buffer = buffers_[b];
+  const Bytes& actual = *runs_[0][b];
+  // Against itself, only an invariant can fail.
+  const auto wrong =
+      compare(buffer.rule, buffer.type, actual, buffer.expected ? *buffer.expected : actual,
+              [&](std::size_t i) { return is_unwritten(b, i); });
+  if (wrong)
+    report(FindingKind::differs, b, *wrong, "wrong; the rule is: " + describe(buffer.rule));
+}
+
+void CheckedWorkload::check_repeat(std::size_t b, const Bytes& repeat, std::string_view which) {
+  // Two runs may lie at opposite ends of a tolerance, so each is held to the reference, unless
+  // the first run has already left it.
+  const Buffer& buffer = buffers_[b];
+  const bool first_was_wrong = has_finding(FindingKind::differs, b);
+  if (first_was_wrong && std::holds_alternative<Invariant>(buffer.rule.test)) return;
+  const Bytes& standard = buffer.expected && !first_was_wrong ? *buffer.expected : *runs_[0][b];
+  const auto wrong = compare(buffer.rule, buffer.type, repeat, standard,
+                             [&](std::size_t i) { return is_unwritten(b, i); });
+  if (wrong) report(FindingKind::nondeterministic, b, *wrong, fmt::format("changed in {}", which));
+}
+
+bool CheckedWorkload::is_unwritten(std::size_t b, std::size_t element) const {
+  const std::size_t size = buffers_[b].type.size;
+  const auto holds_poison = [&](std::size_t run) {
+    const std::span<const std::byte> bytes = *runs_[run][b];
+    return (element + 1) * size <= bytes.size() &&
+           std::ranges::all_of(bytes.subspan(element * size, size),
+                               [&](std::byte byte) { return byte == poison(b, run); });
+  };
+  return !buffers_[b].contents && holds_poison(0) && holds_poison(1);
+}
+
+bool CheckedWorkload::has_finding(FindingKind kind, std::size_t b) const {
+  return std::ranges::any_of(findings_, [&](const Finding& finding) {
+    return finding.kind == kind && finding.buffer == buffers_[b].name;
+  });
+}
+
+void CheckedWorkload::report(FindingKind kind, std::size_t b, i64 index, const std::string& what) {
+  if (has_finding(kind, b)) return;
+  const std::string& buffer = buffers_[b].name;
+  findings_.push_back(
+      {kind, buffer, index, fmt::format("{}: {}[{}] {}", name_, buffer, index, what)});
+}
+
+void CheckedWorkload::report(FindingKind kind, std::size_t b, const Disagreement& wrong,
+                             std::string_view how) {
+  report(kind, b, static_cast<i64>(wrong.first),
+         fmt::format("{} ({} of {} {})", wrong.detail, wrong.count,
+                     plural(buffers_[b].count, "element"), how));
+}
+
+}  // namespace lanewise

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "common/backend/backend.hpp"
+#include "common/check/compare.hpp"
+#include "common/result/finding.hpp"
+
+namespace lanewise {
+
+// What one run left in each output, by the buffer's position in the plan; null for other buffers.
+// An output that is valid only up to a count is cut there.
+using Outputs = std::vector<Data>;
+
+// One side or a baseline under test: loads its buffers, runs it, and keeps what went wrong.
+class CheckedWorkload {
+ public:
+  CheckedWorkload(std::string name, std::span<const Buffer> buffers,
+                  std::unique_ptr<Workload> workload);
+
+  // Runs it `runs` times, with alternating poison, and checks guard bands, inputs and outputs.
+  // Output equal to that of `peer` is shared with it instead of being held twice.
+  void check(std::size_t runs, const CheckedWorkload* peer = nullptr);
+
+  // Holds the outputs that have no reference to those of `other`.
+  void check_against(const CheckedWorkload& other);
+
+  // Put around timing, so that a time belongs to runs that also gave the right answer.
+  void before_timing();
+  void after_timing();
+
+  [[nodiscard]] Workload& workload() const { return *workload_; }
+  [[nodiscard]] const std::vector<Outputs>& runs() const { return runs_; }
+  [[nodiscard]] const std::vector<Finding>& findings() const { return findings_; }
+  [[nodiscard]] bool is_unwritten(std::size_t buffer, std::size_t element) const;
+
+ private:
+  void load(std::size_t run);
+  Outputs collect(std::size_t run, const CheckedWorkload* peer);
+  void check_guards(std::size_t buffer, std::size_t run);
+  void check_input(std::size_t buffer);
+  Data read_output(std::size_t buffer, const CheckedWorkload* peer);
+  void check_written(std::size_t buffer);
+  void check_first_run(std::size_t buffer);
+  void check_repeat(std::size_t buffer, const Bytes& repeat, std::string_view which);
+  [[nodiscard]] bool has_finding(FindingKind kind, std::size_t buffer) const;
+  void report(FindingKind kind, std::size_t buffer, i64 index, const std::string& what);
+  void report(FindingKind kind, std::size_t buffer, const Disagreement& wrong,
+              std::string_view how);
+
+  std::string name_;
+  std::span<const Buffer> buffers_;
+  std::unique_ptr<Workload> workload_;
+  std::vector<Outputs> runs_;
+  std::vector<Finding> findings_;
+};
+
+}  // namespace lanewise

@@ -1,0 +1,38 @@
+#include "common/course/small_case.hpp"
+
+#include <algorithm>
+
+#include "common/plan/case.hpp"
+
+namespace lanewise {
+
+Device nominal_device() {
+  return {.kind = DeviceKind::cpu,
+          .subgroup_size = 32,
+          .memory_bytes = u64{2} << 30,
+          .max_buffer_bytes = u64{128} << 20,
+          .max_shared_bytes = u64{48} << 10,
+          .max_block_threads = 1024,
+          .max_block = {1024, 1024, 64},
+          .max_grid = {kPortableGrid, kPortableGrid, kPortableGrid}};
+}
+
+Settings small_params(const Variant& variant, Device device) {
+  constexpr i64 kLargestN = 10007;
+  device.kind = DeviceKind::cpu;
+  Settings params;
+  for (const Param& param : variant.params) {
+    const Value first = param.fit ? param.fit(params, device) : param.defaults(device).front();
+    params.push_back({param.name, param.name == "n" ? std::min(first, Value(kLargestN)) : first});
+  }
+  return params;
+}
+
+Plan small_plan(const Variant& variant, Device device) {
+  device.kind = DeviceKind::cpu;
+  PlanBuilder builder(device, small_params(variant, device), Case{}.seed);
+  variant.plan(builder);
+  return std::move(builder).finish();
+}
+
+}  // namespace lanewise

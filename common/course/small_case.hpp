@@ -1,0 +1,17 @@
+#pragma once
+
+// A small case of an exercise, to read or to copy rather than to time.
+
+#include "common/exercises/exercise.hpp"
+
+namespace lanewise {
+
+// For where no device is open: 32 lanes and a desktop's limits, with a CPU driver's small sizes.
+Device nominal_device();
+
+// The first default case on a CPU driver, with `n` cut down.
+Settings small_params(const Variant& variant, Device device);
+
+Plan small_plan(const Variant& variant, Device device);
+
+}  // namespace lanewise

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "common/plan/params.hpp"
+
+namespace lanewise {
+
+enum class FindingKind {
+  differs,
+  unwritten,
+  out_of_bounds,
+  input_modified,
+  nondeterministic,
+  width_dependent,
+  over_limit,
+};
+
+struct WrongElement {
+  std::uint64_t index = 0;
+  Settings values;  // as text, by who gave them: "cuda", "vulkan", "expected"
+  std::optional<std::uint64_t> ulp;
+
+  // Where the launch's shape says which thread writes it.
+  std::optional<std::uint64_t> block;
+  std::optional<std::uint64_t> warp;
+  std::optional<std::uint64_t> lane;
+};
+
+// What can be said about the elements behind a finding.
+struct Explanation {
+  std::uint64_t wrong = 0;
+  std::vector<WrongElement> elements;  // the first few
+  std::string sides;                   // which side left the reference
+  std::vector<std::string> patterns;
+  std::vector<std::string> picture;  // a line for each of the first warps with a wrong lane
+};
+
+// A line of a kernel or shader that has a part in a finding.
+struct Location {
+  std::string file;
+  std::uint32_t line = 0;  // 0 if the code has no line numbers
+  std::string message;     // what happened there
+  std::string source;      // the line's text, if it is known
+
+  bool operator==(const Location&) const = default;
+};
+
+// One way in which a case went wrong.
+struct Finding {
+  FindingKind kind = FindingKind::differs;
+  std::string buffer;
+  std::optional<std::int64_t> index;  // the first element concerned; negative before the buffer
+  std::string message;
+  std::optional<Explanation> explanation;
+  std::vector<Location> locations;
+};
+
+// An output that is held to a rule other than bit for bit, and how much of that room it used.
+struct LooseRule {
+  std::string buffer;
+  std::string rule;
+  std::string reason;
+  double worst_difference = 0;  // between the sides, or a side and the reference
+};
+
+}  // namespace lanewise

@@ -1,0 +1,432 @@
+#include "common/result/json.hpp"
+
+#include <cmath>
+
+#include "common/io/files.hpp"
+#include "common/result/json_fields.hpp"
+
+namespace lanewise {
+namespace {
+
+std::string_view to_string(DeviceKind kind) {
+  switch (kind) {
+    case DeviceKind::cpu: return "cpu";
+    case DeviceKind::integrated: return "integrated-gpu";
+    case DeviceKind::discrete: return "discrete-gpu";
+  }
+  return {};
+}
+
+// An enum by its name. `to_string` gives nothing past the last enumerator.
+template <class Enum>
+struct NameCodec {
+  static Json write(Enum value) { return to_string(value); }
+  static void read(const Json& json, Enum& value) {
+    for (value = Enum{}; !to_string(value).empty(); value = Enum{static_cast<int>(value) + 1}) {
+      if (to_string(value) == read_value<std::string>(json)) return;
+    }
+    throw BadField(fmt::format("is {:.40}, which this lanewise does not know", json.dump()));
+  }
+};
+
+}  // namespace
+
+template <>
+struct Codec<Status> : NameCodec<Status> {};
+template <>
+struct Codec<FindingKind> : NameCodec<FindingKind> {};
+template <>
+struct Codec<DeviceKind> : NameCodec<DeviceKind> {};
+
+template <>
+struct Codec<Value> {
+  static Json write(const Value& value) {
+    // JSON has no number for an infinity or a NaN.
+    const auto* real = std::get_if<double>(&value);
+    if (real != nullptr && !std::isfinite(*real)) return to_string(value);
+    return std::visit([](const auto& held) { return Json(held); }, value);
+  }
+  static void read(const Json& json, Value& value) {
+    if (json.is_boolean()) {
+      value = json.get<bool>();
+    } else if (json.is_number_integer()) {
+      value = json.get<i64>();
+    } else if (json.is_number()) {
+      value = json.get<double>();
+    } else {
+      require_form(json.is_string(), "made of numbers, booleans or text");
+      value = json.get<std::string>();
+    }
+  }
+};
+
+template <>
+struct Codec<Facts> {
+  static Json write(const Facts& facts) {
+    Json json = Json::object();
+    for (const Fact& fact : facts) {
+      Json& slot = fact.api ? json[fact.name][std::string(key(*fact.api))] : json[fact.name];
+      slot = std::visit([](const auto& held) { return write_value(held); }, fact.value);
+    }
+    return json;
+  }
+  static void read(const Json& json, Facts& facts) {
+    const auto add = [&](const std::string& name, const Json& held, std::optional<Api> api) {
+      if (held.is_array()) {
+        facts.push_back({name, read_value<std::vector<Value>>(held), api});
+      } else {
+        facts.push_back({name, read_value<Value>(held), api});
+      }
+    };
+    require_form(json.is_object(), "an object");
+    for (const auto& [name, held] : json.items()) {
+      if (!held.is_object()) add(name, held, std::nullopt);
+      for (const Api api : kApis) {
+        if (const std::string side(key(api)); held.contains(side)) add(name, held.at(side), api);
+      }
+    }
+  }
+};
+
+template <>
+struct Codec<Dim3> {
+  static Json write(const Dim3& size) { return {size.x, size.y, size.z}; }
+  static void read(const Json& json, Dim3& size) {
+    const auto sides = read_value<std::vector<u64>>(json);
+    require_form(sides.size() == 3, "three numbers");
+    size = {sides[0], sides[1], sides[2]};
+  }
+};
+
+template <>
+struct Codec<SmLimits> {
+  static void each(auto& limits, auto&& field) {
+    field("warps", limits.warps);
+    field("blocks", limits.blocks);
+    field("registers", limits.registers);
+    field("register_unit", limits.register_unit);
+    field("partitions", limits.partitions);
+    field("shared_bytes", limits.shared_bytes);
+    field("shared_unit", limits.shared_unit);
+    field("shared_reserved", limits.shared_reserved);
+  }
+};
+
+template <>
+struct Codec<MatrixShape> {
+  static void each(auto& shape, auto&& field) {
+    field("m", shape.m);
+    field("n", shape.n);
+    field("k", shape.k);
+    field("a", shape.a);
+    field("b", shape.b);
+    field("sum", shape.sum);
+  }
+};
+
+template <class T>
+struct Fields;
+
+template <>
+struct Fields<Device> {
+  static void each(auto& device, auto&& field) {
+    field("device", device.name);
+    field("uuid", device.uuid);
+    field("driver", device.driver);
+    field("compiler", device.compiler);
+    field("kind", device.kind);
+    field("problem", device.problem);
+    field("subgroup_size", device.subgroup_size);
+    field("subgroup_sizes", device.subgroup_sizes);
+    field("memory_bytes", device.memory_bytes);
+    field("max_buffer_bytes", device.max_buffer_bytes);
+    field("max_shared_bytes", device.max_shared_bytes);
+    field("max_block_threads", device.max_block_threads);
+    field("max_block", device.max_block);
+    field("max_grid", device.max_grid);
+    field("features", device.features);
+    field("matrix_shapes", device.matrix_shapes);
+    field("width_variable", device.width_variable);
+    field("width_values", device.width_values);
+    field("sm_count", device.sm_count);
+    field("l2_bytes", device.l2_bytes);
+    field("sm_limits", device.sm_limits);
+    field("linear_lanes", device.linear_lanes);
+    field("loop_limit", device.loop_limit);
+  }
+};
+
+template <>
+struct Codec<Interval> {
+  static void each(auto& interval, auto&& field) {
+    field("value", interval.value);
+    field("low", interval.low);
+    field("high", interval.high);
+  }
+};
+
+template <>
+struct Codec<Summary> {
+  static void each(auto& time, auto&& field) {
+    field("median_us", time.median_us);
+    field("min_us", time.min_us);
+    field("iqr_us", time.iqr_us);
+    field("samples", time.samples);
+  }
+};
+
+template <>
+struct Codec<KernelStats> {
+  static void each(auto& stats, auto&& field) {
+    field("name", stats.name);
+    field("registers", stats.registers);
+    field("shared_bytes", stats.shared_bytes);
+    field("stack_bytes", stats.stack_bytes);
+    field("spill_store_bytes", stats.spill_store_bytes);
+    field("spill_load_bytes", stats.spill_load_bytes);
+    field("code_bytes", stats.code_bytes);
+    field("blocks_per_sm", stats.blocks_per_sm);
+    field("calculated_blocks_per_sm", stats.calculated_blocks_per_sm);
+    field("occupancy_percent", stats.occupancy_percent);
+  }
+};
+
+template <>
+struct Codec<PassTime> {
+  static void each(auto& time, auto&& field) {
+    field("pass", time.pass);
+    field("name", time.name);
+    field("median_us", time.median_us);
+  }
+};
+
+// A workload's time stands beside its other fields, and `median_us` is null if it has none.
+template <class T>
+struct TimedCodec {
+  static Json write(const T& timed) {
+    Json json = timed.time ? write_value(*timed.time) : Json{{"median_us", nullptr}};
+    Codec<T>::rest(timed,
+                   [&](const char* key, const auto& member) { json[key] = write_value(member); });
+    return json;
+  }
+  static void read(const Json& json, T& timed) {
+    require_form(json.contains("median_us"), "null, or an object with median_us");
+    if (!json.at("median_us").is_null()) timed.time = read_value<Summary>(json);
+    Codec<T>::rest(timed, [&](const char* key, auto& member) { read_field(json, key, member); });
+  }
+};
+
+template <>
+struct Codec<SideResult> : TimedCodec<SideResult> {
+  static void rest(auto& side, auto&& field) {
+    field("gb_per_s", side.gb_per_s);
+    field("bandwidth_share", side.bandwidth_share);
+    field("launch_bound", side.launch_bound);
+    field("kernels", side.kernels);
+    field("passes", side.passes);
+  }
+};
+
+template <>
+struct Codec<BaselineResult> : TimedCodec<BaselineResult> {
+  static void rest(auto& baseline, auto&& field) {
+    field("name", baseline.name);
+    field("build", baseline.build);
+    field("speedup", baseline.speedup);
+  }
+};
+
+template <>
+struct Codec<WrongElement> {
+  static void each(auto& element, auto&& field) {
+    field("index", element.index);
+    field("values", element.values);
+    field("ulp", element.ulp);
+    field("block", element.block);
+    field("warp", element.warp);
+    field("lane", element.lane);
+  }
+};
+
+template <>
+struct Codec<Explanation> {
+  static void each(auto& explanation, auto&& field) {
+    field("wrong", explanation.wrong);
+    field("elements", explanation.elements);
+    field("sides", explanation.sides);
+    field("patterns", explanation.patterns);
+    field("picture", explanation.picture);
+  }
+};
+
+template <>
+struct Codec<Location> {
+  static void each(auto& location, auto&& field) {
+    field("file", location.file);
+    field("line", location.line);
+    field("message", location.message);
+    field("source", location.source);
+  }
+};
+
+template <>
+struct Codec<Finding> {
+  static void each(auto& finding, auto&& field) {
+    field("kind", finding.kind);
+    field("buffer", finding.buffer);
+    field("index", finding.index);
+    field("message", finding.message);
+    field("locations", finding.locations);
+    field("explanation", finding.explanation);
+  }
+};
+
+template <>
+struct Fields<Portability> {
+  static void each(auto& verdict, auto&& field) {
+    field("portable", verdict.portable);
+    field("widths", verdict.widths);
+    field("findings", verdict.findings);
+    field("profile", verdict.profile);
+    field("features", verdict.needs.features);
+    field("limits", verdict.needs.limits);
+    field("not_covered", verdict.not_covered);
+    field("exit_code", verdict.error_code);
+  }
+};
+
+template <>
+struct Codec<KernelCheck> {
+  static void each(auto& check, auto&& field) {
+    field("compiled", check.compiled);
+    field("reason", check.reason);
+    field("kernels", check.kernels);
+  }
+};
+
+template <>
+struct Codec<LooseRule> {
+  static void each(auto& rule, auto&& field) {
+    field("buffer", rule.buffer);
+    field("rule", rule.rule);
+    field("reason", rule.reason);
+    field("worst_difference", rule.worst_difference);
+  }
+};
+
+template <>
+struct Codec<Result> {
+  static void each(auto& result, auto&& field) {
+    field("exercise", result.exercise);
+    field("variant", result.variant);
+    field("pair", result.pair);
+    field("status", result.status);
+    if (!result.ran()) field("reason", result.reason);
+    if (result.status == Status::error) field("exit_code", result.error_code);
+    field("params", result.params);
+    field("edge", result.edge);
+    field("facts", result.facts);
+    field("picture", result.picture);
+    field("cuda", result.sides.cuda);
+    field("vulkan", result.sides.vulkan);
+    field("ratio", result.ratio);
+    field("baseline", result.baseline);
+    field("rules", result.rules);
+    field("findings", result.findings);
+    field("notes", result.notes);
+    field("smallest", result.smallest);
+    field("replay", result.replay);
+    field("kernel_check", result.kernel_check);
+    field("portability", result.portability);
+  }
+};
+
+template <>
+struct Codec<System> {
+  static void each(auto& system, auto&& field) {
+    field("version", system.version);
+    field("commit", system.commit);
+    field("date", system.date);
+    field("seed", system.seed);
+    field("cuda", system.devices.cuda);
+    field("vulkan", system.devices.vulkan);
+    field("not_run", system.not_run);
+    field("robust_buffers", system.robust_buffers);
+    field("host_visible", system.host_visible);
+    field("cache_flushed", system.cache_flushed);
+    field("self_ratio", system.self_ratio);
+    field("empty_launch_us", system.empty_launch_us);
+    field("copy_gb_per_s", system.copy_gb_per_s);
+  }
+};
+
+template <class T>
+Json ExternalCodec<T>::write(const T& value) {
+  Json json = Json::object();
+  Fields<T>::each(value,
+                  [&](const char* key, const auto& member) { json[key] = write_value(member); });
+  return json;
+}
+
+template <class T>
+void ExternalCodec<T>::read(const Json& json, T& value) {
+  Fields<T>::each(value, [&](const char* key, auto& member) { read_field(json, key, member); });
+}
+
+template struct ExternalCodec<Device>;
+template struct ExternalCodec<Portability>;
+
+Json encode(const Value& value) { return write_value(value); }
+Json encode(const Device& device) { return write_value(device); }
+Json encode(const System& system) { return write_value(system); }
+Json encode(const Result& result) { return write_value(result); }
+
+Json encode(const Settings& settings) {
+  Json json = Json::object();
+  for (const auto& [name, value] : settings) json[name] = write_value(value);
+  return json;
+}
+
+Json encode(const Report& report) {
+  return {{"schema", kResultsSchema},
+          {"system", write_value(report.system)},
+          {"results", write_value(report.results)}};
+}
+
+System decode_system(const Json& json) { return read_value<System>(json); }
+Result decode_result(const Json& json) { return read_value<Result>(json); }
+
+Settings decode_settings(const Json& json) {
+  require_form(json.is_object(), "an object");
+  Settings settings;
+  for (const auto& [name, value] : json.items())
+    settings.push_back({name, read_value<Value>(value)});
+  return settings;
+}
+
+Report decode_report(const Json& json) {
+  Report report;
+  read_field(json, "system", report.system);
+  read_field(json, "results", report.results);
+  return report;
+}
+
+void write_json(const std::filesystem::path& path, const Json& json) {
+  // A user's path need not be UTF-8, and must not cost the whole file.
+  const std::string text = json.dump(1, ' ', false, Json::error_handler_t::replace) + '\n';
+  if (path == "-") {
+    write_standard_output(text);
+  } else {
+    write_file(path, {bytes_of(text)});
+  }
+}
+
+void write_settings(const std::filesystem::path& path, const Settings& settings) {
+  write_json(path, encode(settings));
+}
+
+void write_report(const std::filesystem::path& path, const Report& report) {
+  write_json(path, encode(report));
+}
+
+}  // namespace lanewise

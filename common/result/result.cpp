@@ -1,0 +1,77 @@
+#include "common/result/result.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace lanewise {
+
+std::string_view to_string(Status status) {
+  switch (status) {
+    case Status::identical: return "identical";
+    case Status::equivalent: return "equivalent";
+    case Status::one_sided: return "one-sided";
+    case Status::unchecked: return "unchecked";
+    case Status::mismatch: return "mismatch";
+    case Status::skipped: return "skipped";
+    case Status::error: return "error";
+    case Status::shown: return "shown";
+    case Status::not_shown: return "not-shown";
+  }
+  return {};
+}
+
+std::string_view to_string(FindingKind kind) {
+  switch (kind) {
+    case FindingKind::differs: return "differs";
+    case FindingKind::unwritten: return "unwritten";
+    case FindingKind::out_of_bounds: return "out-of-bounds";
+    case FindingKind::input_modified: return "input-modified";
+    case FindingKind::nondeterministic: return "nondeterministic";
+    case FindingKind::width_dependent: return "width-dependent";
+    case FindingKind::over_limit: return "over-limit";
+  }
+  return {};
+}
+
+std::optional<double> Result::median_us(Api api) const {
+  if (!sides[api] || !sides[api]->time) return std::nullopt;
+  return sides[api]->time->median_us;
+}
+
+Device System::planning_device() const {
+  if (has_both()) return shared_view(*devices.cuda, *devices.vulkan);
+  return devices.cuda ? *devices.cuda : devices.vulkan.value();
+}
+
+std::optional<double> System::bandwidth_limit() const {
+  return std::max(copy_gb_per_s.cuda, copy_gb_per_s.vulkan);
+}
+
+double self_error(const System& system, Api api) {
+  return std::fabs(system.self_ratio[api].value_or(1) - 1);
+}
+
+ExitCode exit_code(const Report& report, bool require_both) {
+  ExitCode code = ExitCode::passed;
+  bool all_skipped = true;
+  bool any_undecided = false;
+  bool any_decided = false;
+  for (const Result& result : report.results) {
+    all_skipped = all_skipped && result.status == Status::skipped;
+    if (result.status == Status::error) {
+      code = std::max(code, result.error_code);
+    } else if (require_both && !(result.sides.cuda && result.sides.vulkan)) {
+      code = ExitCode::environment;
+    } else if (result.status == Status::mismatch) {
+      code = std::max(code, ExitCode::mismatch);
+    }
+    if (const auto& verdict = result.portability) {
+      (verdict->portable ? any_decided : any_undecided) = true;
+      code = std::max(code, verdict->error_code);
+      if (!verdict->findings.empty()) code = std::max(code, ExitCode::mismatch);
+    }
+  }
+  return all_skipped || (any_undecided && !any_decided) ? ExitCode::environment : code;
+}
+
+}  // namespace lanewise

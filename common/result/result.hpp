@@ -1,0 +1,141 @@
+#pragma once
+
+// What a run found: the contents of the results JSON, described in docs/results-format.md.
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "common/device.hpp"
+#include "common/error.hpp"
+#include "common/plan/demands.hpp"
+#include "common/plan/kernel_stats.hpp"
+#include "common/plan/params.hpp"
+#include "common/result/fact.hpp"
+#include "common/result/finding.hpp"
+#include "common/timing/statistics.hpp"
+
+namespace lanewise {
+
+enum class Status {
+  identical,
+  equivalent,
+  one_sided,
+  unchecked,
+  mismatch,
+  skipped,
+  error,
+  shown,  // a lesson's naive port went wrong, which counts as passed; it keeps its findings
+  not_shown,
+};
+
+std::string_view to_string(Status status);
+std::string_view to_string(FindingKind kind);
+
+struct PassTime {
+  std::size_t pass = 0;  // its number in the manifest
+  std::string name;
+  double median_us = 0;
+};
+
+struct SideResult {
+  std::optional<Summary> time;
+  std::optional<double> gb_per_s;
+  std::optional<double> bandwidth_share;  // of the measured copy bandwidth
+  bool launch_bound = false;
+  std::vector<KernelStats> kernels;
+  std::vector<PassTime> passes;  // for a pair
+};
+
+struct BaselineResult {
+  std::string name;
+  std::string build;
+  std::optional<Summary> time;
+  PerApi<std::optional<Interval>> speedup;  // the baseline's time over each side's
+};
+
+// Whether a shader would be right on other devices. Apart from the status, which is about this one.
+struct Portability {
+  std::optional<bool> portable;  // nothing, if too little ran to say
+  std::vector<u32> widths;       // those that ran
+  std::string profile;
+  Demands needs;
+  std::vector<Finding> findings;
+  std::vector<std::string> not_covered;
+  ExitCode error_code = ExitCode::passed;  // if a width ended in an error
+};
+
+// What compiling the kernel showed, where there is no GPU to run it.
+struct KernelCheck {
+  bool compiled = false;  // and its arguments fit
+  std::string reason;     // why it was not looked at
+  std::vector<KernelStats> kernels;
+};
+
+struct Result {
+  std::string exercise;
+  std::string variant;
+  std::string pair;  // the path of a user's pair
+  Status status = Status::error;
+  std::string reason;                      // for a skip or an error
+  ExitCode error_code = ExitCode::passed;  // for an error
+  Settings params;
+  bool edge = false;
+  Facts facts;
+  Picture picture;
+  PerApi<std::optional<SideResult>> sides;
+  std::optional<Interval> ratio;  // Vulkan's time over CUDA's
+  std::optional<BaselineResult> baseline;
+  std::vector<LooseRule> rules;
+  std::vector<Finding> findings;
+  std::vector<std::string> notes;
+  std::optional<Settings> smallest;  // the least sizes found at which a pair still fails
+  std::string replay;                // a command that fails likewise
+  std::optional<Portability> portability;
+  std::optional<KernelCheck> kernel_check;
+
+  [[nodiscard]] std::string name() const { return exercise + "/" + variant; }
+  [[nodiscard]] std::string what() const { return pair.empty() ? name() : pair; }
+  [[nodiscard]] bool ran() const { return status != Status::skipped && status != Status::error; }
+  [[nodiscard]] std::optional<double> median_us(Api api) const;
+};
+
+struct System {
+  std::string version;
+  std::string commit;
+  std::string date;
+  u64 seed = 0;
+  PerApi<std::optional<Device>> devices;
+  PerApi<std::optional<std::string>> not_run;  // why a side has no device
+  bool robust_buffers = false;
+  bool host_visible = false;
+
+  // Measured at the start of a timed run.
+  bool cache_flushed = false;
+  PerApi<std::optional<double>> self_ratio;
+  PerApi<std::optional<double>> empty_launch_us;
+  PerApi<std::optional<double>> copy_gb_per_s;
+
+  [[nodiscard]] bool has_both() const { return devices.cuda && devices.vulkan; }
+  [[nodiscard]] Device planning_device() const;
+
+  // The better of the sides' copy bandwidths: the device's limit.
+  [[nodiscard]] std::optional<double> bandwidth_limit() const;
+};
+
+// The share by which a kernel's time differed from its own; zero if that was not measured.
+double self_error(const System& system, Api api);
+
+constexpr double kSelfTolerance = 0.01;  // How large that may be on a quiet GPU.
+
+struct Report {
+  System system;
+  std::vector<Result> results;
+};
+
+// With `require_both`, a case that did not run on both sides is a failure of the environment.
+// So is a run in which nothing ran, or in which portability was asked for and never decided.
+ExitCode exit_code(const Report& report, bool require_both);
+
+}  // namespace lanewise

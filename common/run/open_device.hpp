@@ -1,0 +1,67 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "common/backend/backend.hpp"
+#include "common/result/result.hpp"
+#include "common/run/device_options.hpp"
+#include "common/run/inventory.hpp"
+#include "common/timing/statistics.hpp"
+
+namespace lanewise {
+
+// Both APIs' drivers, as far as they load.
+struct Drivers {
+  Drivers(const Languages& languages, const DeviceOptions& options);
+
+  // Opens and probes `device`, which this inventory lists.
+  std::unique_ptr<Backend> open(Api api, Device& device);
+
+  PerApi<std::vector<std::unique_ptr<Driver>>> loaded;
+  Inventory inventory;
+};
+
+// Every device, each one probed.
+Inventory survey(const Languages& languages);
+
+// One physical device, open through every wanted API that has it.
+class OpenDevice {
+ public:
+  struct TimedWorkload {
+    Api api;
+    Workload* workload;
+  };
+
+  OpenDevice(const Languages& languages, const DeviceOptions& options);
+
+  [[nodiscard]] const Languages& languages() const { return languages_; }
+  [[nodiscard]] const DeviceOptions& options() const { return options_; }
+  [[nodiscard]] const System& system() const { return system_; }
+  [[nodiscard]] const Device& device() const { return device_; }
+
+  // Null for a side that does not run.
+  [[nodiscard]] Backend* backend(Api api) const { return backends_[api].get(); }
+
+  // Samples the workloads in turns, with the cache flushed before each sample unless it is to be
+  // warm.
+  std::vector<Rounds> race(std::span<const TimedWorkload> timed);
+
+  // The median microseconds of each part of a run, cut before the launches that `splits` lists.
+  std::vector<double> time_parts(TimedWorkload item, std::span<const std::size_t> splits,
+                                 std::size_t samples);
+
+ private:
+  Workload* cache_flush(Api api);
+
+  const Languages& languages_;
+  DeviceOptions options_;
+  Drivers drivers_;
+  System system_;
+  Device device_;
+  PerApi<std::unique_ptr<Backend>> backends_;
+  PerApi<std::unique_ptr<Workload>> flushes_;
+};
+
+}  // namespace lanewise

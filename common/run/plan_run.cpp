@@ -1,0 +1,255 @@
+#include "common/run/plan_run.hpp"
+
+#include <algorithm>
+
+#include "common/exercises/residency.hpp"
+#include "common/run/diagnose.hpp"
+
+namespace lanewise {
+
+PlanRun::PlanRun(OpenDevice& opened, const Plan& plan)
+    : opened_(opened), plan_(plan), notes_(plan.notes) {
+  enter_sides();
+  enter_baseline();
+  sides_.front().checked.check(plan_.runs);
+  if (sides_.size() > 1) {
+    sides_.back().checked.check(plan_.runs, &sides_.front().checked);
+    sides_.back().checked.check_against(sides_.front().checked);
+  }
+  if (baseline_) baseline_->checked.check(plan_.runs);
+}
+
+void PlanRun::enter_sides() {
+  std::string refusal = "the plan has no pass for an API that is open";
+  for (const Api api : kApis) {
+    const bool has_work =
+        std::ranges::any_of(plan_.passes, [&](const Pass& pass) { return pass[api].has_value(); });
+    if (opened_.backend(api) == nullptr || !has_work) continue;
+    try {
+      sides_.push_back(
+          {api, {std::string(title(api)), plan_.buffers, opened_.backend(api)->prepare(plan_)}});
+      std::ranges::move(sides_.back().checked.workload().notes(), std::back_inserter(notes_));
+    } catch (const Unsupported& cause) {
+      refusal = cause.what();
+      notes_.push_back(fmt::format("{} did not run: {}", title(api), refusal));
+    }
+  }
+  if (sides_.empty()) throw Unsupported("{}", refusal);
+}
+
+void PlanRun::enter_baseline() {
+  for (const Participant& side : sides_) {
+    if (!plan_.baseline || baseline_) return;
+    try {
+      auto prepared = opened_.backend(side.api)->prepare_baseline(*plan_.baseline);
+      if (!prepared) continue;
+      baseline_build_ = prepared->build;
+      baseline_ = {side.api,
+                   {plan_.baseline->name, plan_.baseline->buffers, std::move(prepared->workload)}};
+    } catch (const Unsupported& cause) {
+      notes_.push_back(fmt::format("{} did not run: {}", plan_.baseline->name, cause.what()));
+    }
+  }
+}
+
+void PlanRun::add_control(Plan plan) {
+  const Plan& kept = control_plans_.emplace_back(std::move(plan));
+  for (const Participant& side : sides_) {
+    const std::string name = fmt::format("{}, control {}", title(side.api), control_plans_.size());
+    controls_.push_back({side.api, {name, kept.buffers, opened_.backend(side.api)->prepare(kept)}});
+    controls_.back().checked.check(kept.runs);
+  }
+}
+
+void PlanRun::time() {
+  if (has_findings()) return;
+  std::vector<Participant*> participants;
+  for (Participant& side : sides_) participants.push_back(&side);
+  if (baseline_) participants.push_back(&*baseline_);
+  for (Participant& control : controls_) participants.push_back(&control);
+  std::ranges::stable_sort(participants, {},
+                           &Participant::api);  // A switch between the APIs takes time.
+
+  std::vector<OpenDevice::TimedWorkload> timed;
+  for (Participant* participant : participants) {
+    participant->checked.before_timing();
+    timed.push_back({participant->api, &participant->checked.workload()});
+  }
+  std::vector<Rounds> rounds = opened_.race(timed);
+  for (std::size_t i = 0; i < participants.size(); ++i) {
+    const bool is_side =
+        std::ranges::any_of(sides_, [&](Participant& side) { return &side == participants[i]; });
+    if (is_side) participants[i]->passes = time_passes(*participants[i], rounds[i]);
+  }
+  for (Participant* participant : participants) participant->checked.after_timing();
+  if (has_findings()) return;
+  for (std::size_t i = 0; i < participants.size(); ++i)
+    participants[i]->rounds = std::move(rounds[i]);
+}
+
+// In runs of their own, because reading the clock between passes takes time too.
+std::vector<PassTime> PlanRun::time_passes(const Participant& side, const Rounds& whole) const {
+  constexpr std::size_t kMostSamples = 31;
+  std::vector<PassTime> passes;
+  std::vector<std::size_t> splits;
+  std::size_t launches = 0;
+  for (const Pass& pass : plan_.passes) {
+    const auto& launch = pass[side.api];
+    if (!launch || launch->pass == 0) continue;
+    if (passes.empty() || passes.back().pass != launch->pass) {
+      if (launches > 0) splits.push_back(launches);
+      passes.push_back({launch->pass, launch->code.entry});
+    }
+    ++launches;
+  }
+  const Summary total = summarise(whole);
+  const std::vector<double> medians =
+      splits.empty() ? std::vector{total.median_us}
+                     : opened_.time_parts({side.api, &side.checked.workload()}, splits,
+                                          std::min(total.samples, kMostSamples));
+  for (std::size_t p = 0; p < passes.size(); ++p) passes[p].median_us = medians[p];
+  return passes;
+}
+
+std::vector<std::string> PlanRun::caveats() const {
+  std::vector<std::string> notes;
+  for (const Participant& side : sides_) {
+    const Device& probed = *opened_.system().devices[side.api];
+    for (const KnownFault& fault : opened_.backend(side.api)->known_faults(plan_, probed)) {
+      notes.push_back("a fault of the driver could explain this result: " + fault.text);
+    }
+  }
+  return notes;
+}
+
+Result PlanRun::result() const {
+  Result result{.rules = loose_rules(), .findings = findings(), .notes = notes_};
+  result.status = result.findings.empty() ? passing_status() : Status::mismatch;
+
+  for (const Participant& side : sides_) result.sides[side.api] = side_result(side);
+  if (sides_.size() > 1 && sides_.front().rounds) {
+    result.ratio = ratio_of_medians(*sides_.back().rounds, *sides_.front().rounds);
+  }
+  if (baseline_) result.baseline = baseline_result();
+  return result;
+}
+
+std::vector<ObservedSide> PlanRun::observed() const {
+  std::vector<ObservedSide> observed;
+  for (const Participant& side : sides_) {
+    observed.push_back({side.api, plan_.buffers, side.checked.runs(), stats(side)});
+    if (!side.rounds) continue;
+    observed.back().median_us = summarise(*side.rounds).median_us;
+    observed.back().samples.push_back(*side.rounds);
+    for (const Participant& control : controls_) {
+      if (control.api == side.api) observed.back().samples.push_back(*control.rounds);
+    }
+  }
+  return observed;
+}
+
+std::vector<KernelStats> PlanRun::stats(const Participant& side) const {
+  std::vector<KernelStats> all = side.checked.workload().stats();
+  auto next = all.begin();
+  for (const Pass& pass : plan_.passes) {
+    if (!pass[side.api]) continue;
+    KernelStats& kernel = *next++;
+    if (!opened_.device().sm_limits || !kernel.registers || !kernel.shared_bytes) continue;
+    const Residency residency = calculate_residency(
+        *opened_.device().sm_limits,
+        {pass[side.api]->block.volume(), *kernel.registers, *kernel.shared_bytes});
+    kernel.calculated_blocks_per_sm = residency.blocks;
+    kernel.occupancy_percent = residency.percent;
+  }
+  return all;
+}
+
+bool PlanRun::has_findings() const {
+  const auto failed = [](const Participant& participant) {
+    return !participant.checked.findings().empty();
+  };
+  return std::ranges::any_of(sides_, failed) || std::ranges::any_of(controls_, failed) ||
+         (baseline_ && failed(*baseline_));
+}
+
+bool PlanRun::has_findings(Api api) const {
+  return std::ranges::any_of(sides_, [&](const Participant& side) {
+    return side.api == api && !side.checked.findings().empty();
+  });
+}
+
+std::vector<Finding> PlanRun::findings() const {
+  std::vector<Finding> all;
+  const auto add = [&](const Participant& participant) {
+    std::ranges::copy(participant.checked.findings(), std::back_inserter(all));
+  };
+  PerApi<const CheckedWorkload*> checked_sides;
+  for (const Participant& side : sides_) checked_sides[side.api] = &side.checked;
+  for (const Participant& side : sides_) {
+    std::ranges::move(
+        explained_findings(plan_, checked_sides, side.api, opened_.device().subgroup_size),
+        std::back_inserter(all));
+  }
+  if (baseline_) add(*baseline_);
+  std::ranges::for_each(controls_, add);
+  return all;
+}
+
+std::vector<LooseRule> PlanRun::loose_rules() const {
+  std::vector<LooseRule> rules;
+  for (std::size_t b = 0; b < plan_.buffers.size(); ++b) {
+    const Buffer& buffer = plan_.buffers[b];
+    if (buffer.role != Role::output || buffer.rule.is_exact()) continue;
+    std::vector<Data> versions;
+    if (buffer.expected) versions.push_back(buffer.expected);
+    double worst = 0;
+    for (const Participant& side : sides_) {
+      const Data& own = side.checked.runs().front()[b];
+      for (const Data& other : versions)
+        worst = std::max(worst, worst_difference(buffer.type, *own, *other));
+      versions.push_back(own);
+    }
+    rules.push_back({buffer.name, describe(buffer.rule), buffer.rule.reason, worst});
+  }
+  return rules;
+}
+
+Status PlanRun::passing_status() const {
+  bool any_output = false;
+  bool all_exact = true;
+  bool all_referenced = true;
+  for (const Buffer& buffer : plan_.buffers) {
+    if (buffer.role != Role::output) continue;
+    any_output = true;
+    all_exact = all_exact && buffer.rule.is_exact();
+    all_referenced =
+        all_referenced && (buffer.expected || std::holds_alternative<Invariant>(buffer.rule.test));
+  }
+  if (!any_output) return Status::unchecked;
+  if (sides_.size() > 1) return all_exact ? Status::identical : Status::equivalent;
+  return all_referenced ? Status::one_sided : Status::unchecked;
+}
+
+SideResult PlanRun::side_result(const Participant& side) const {
+  SideResult result{.kernels = stats(side)};
+  result.kernels.erase(std::unique(result.kernels.begin(), result.kernels.end()),
+                       result.kernels.end());
+  if (!side.rounds) return result;
+  result.time = summarise(*side.rounds);
+  result.passes = side.passes;
+  if (plan_.bytes_moved) {
+    result.gb_per_s = static_cast<double>(*plan_.bytes_moved) / result.time->median_us / 1000;
+  }
+  return result;
+}
+
+BaselineResult PlanRun::baseline_result() const {
+  BaselineResult result{plan_.baseline->name, baseline_build_};
+  if (!baseline_->rounds) return result;
+  result.time = summarise(*baseline_->rounds);
+  for (const Participant& side : sides_)
+    result.speedup[side.api] = ratio_of_medians(*baseline_->rounds, *side.rounds);
+  return result;
+}
+
+}  // namespace lanewise

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <list>
+#include <optional>
+
+#include "common/check/checked_workload.hpp"
+#include "common/exercises/observation.hpp"
+#include "common/result/result.hpp"
+#include "common/run/open_device.hpp"
+
+namespace lanewise {
+
+// One plan on one device: every side and the baseline are checked, and may then be timed.
+class PlanRun {
+ public:
+  // Throws Unsupported if no side can run the plan. Both arguments must outlive it.
+  PlanRun(OpenDevice& opened, const Plan& plan);
+
+  // Adds a plan that is checked now, and timed in the same race. Its findings count as this run's.
+  void add_control(Plan plan);
+
+  // Does nothing if a check has failed. Checks again afterwards.
+  void time();
+
+  // All but the case's name, params and facts.
+  [[nodiscard]] Result result() const;
+
+  [[nodiscard]] std::vector<ObservedSide> observed() const;
+
+  [[nodiscard]] bool has_findings(Api api) const;
+
+  // The driver's known faults that the shaders could meet.
+  [[nodiscard]] std::vector<std::string> caveats() const;
+
+ private:
+  struct Participant {
+    Api api;
+    CheckedWorkload checked;
+    std::optional<Rounds> rounds;
+    std::vector<PassTime> passes;
+  };
+
+  [[nodiscard]] std::vector<KernelStats> stats(const Participant& side) const;
+  [[nodiscard]] std::vector<PassTime> time_passes(const Participant& side,
+                                                  const Rounds& whole) const;
+  [[nodiscard]] bool has_findings() const;
+
+  void enter_sides();
+  void enter_baseline();
+  [[nodiscard]] std::vector<Finding> findings() const;
+  [[nodiscard]] std::vector<LooseRule> loose_rules() const;
+  [[nodiscard]] Status passing_status() const;
+  [[nodiscard]] SideResult side_result(const Participant& side) const;
+  [[nodiscard]] BaselineResult baseline_result() const;
+
+  OpenDevice& opened_;
+  const Plan& plan_;
+  std::vector<Participant> sides_;
+  std::optional<Participant> baseline_;
+  std::string baseline_build_;
+  std::list<Plan> control_plans_;
+  std::vector<Participant> controls_;
+  std::vector<std::string> notes_;
+};
+
+}  // namespace lanewise

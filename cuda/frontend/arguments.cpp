@@ -1,0 +1,80 @@
+#include "cuda/frontend/arguments.hpp"
+
+#include <algorithm>
+
+#include "common/error.hpp"
+#include "common/text.hpp"
+
+namespace lanewise::cuda {
+namespace {
+
+using AddressOf = std::function<u64(const Pointer&)>;
+
+struct Packed {
+  Bytes bytes;
+  std::size_t alignment = 1;
+};
+
+Packed pack(const Argument& argument, const AddressOf& address_of) {
+  if (const auto* aggregate = std::get_if<Aggregate>(&argument.value)) {
+    Packed whole;
+    for (const Argument& member : aggregate->members) {
+      const Packed part = pack(member, address_of);
+      whole.bytes.resize(round_up(whole.bytes.size(), part.alignment));
+      whole.bytes.insert(whole.bytes.end(), part.bytes.begin(), part.bytes.end());
+      whole.alignment = std::max(whole.alignment, part.alignment);
+    }
+    whole.bytes.resize(round_up(whole.bytes.size(), whole.alignment));
+    return whole;
+  }
+  const auto* pointer = std::get_if<Pointer>(&argument.value);
+  const Element scalar = pointer != nullptr ? Element{ElementType::of<u64>(), address_of(*pointer)}
+                                            : std::get<Element>(argument.value);
+  const auto bytes = std::as_bytes(std::span(&scalar.bits, 1)).first(scalar.type.size);
+  return {{bytes.begin(), bytes.end()}, scalar.type.size};
+}
+
+bool is_of_kind(const Argument& argument, Parameter::Kind kind) {
+  using enum Parameter::Kind;
+  if (kind == unknown) return true;
+  if (const auto* scalar = std::get_if<Element>(&argument.value)) {
+    return scalar->type.is_float() ? kind == floating
+                                   : kind == integer || kind == pointer_or_integer;
+  }
+  const auto* address = std::get_if<Pointer>(&argument.value);
+  return address != nullptr && (kind == pointer || kind == pointer_or_integer ||
+                                (kind == integer && address->by_address));
+}
+
+std::string describe(const Argument& argument) {
+  if (const auto* scalar = std::get_if<Element>(&argument.value)) return scalar->type.name();
+  const auto* pointer = std::get_if<Pointer>(&argument.value);
+  if (pointer == nullptr) return "a struct";
+  return pointer->buffer.empty() ? "null" : "the buffer " + pointer->buffer;
+}
+
+}  // namespace
+
+std::vector<Bytes> pack_arguments(const Launch& launch, const KernelSignature& kernel,
+                                  const AddressOf& address_of) {
+  if (kernel.parameters.size() != launch.args.size()) {
+    throw InputError("kernel {} takes {} and is given {}", kernel.signature,
+                     plural(kernel.parameters.size(), "argument"), launch.args.size());
+  }
+  std::vector<Bytes> packed;
+  for (std::size_t i = 0; i < launch.args.size(); ++i) {
+    const Argument& argument = launch.args[i];
+    const Parameter& parameter = kernel.parameters[i];
+    Bytes& bytes = packed.emplace_back(pack(argument, address_of).bytes);
+    if (std::holds_alternative<Aggregate>(argument.value) && parameter.alignment > 0) {
+      bytes.resize(round_up(bytes.size(), parameter.alignment));  // The struct may have alignas.
+    }
+    if (bytes.size() == parameter.size && is_of_kind(argument, parameter.kind)) continue;
+    throw InputError("argument {} of kernel {} is {} ({}) and is given {} ({})", i + 1, kernel.name,
+                     parameter.type, plural(parameter.size, "byte"), describe(argument),
+                     plural(bytes.size(), "byte"));
+  }
+  return packed;
+}
+
+}  // namespace lanewise::cuda

@@ -1,0 +1,127 @@
+#include "cuda/frontend/includes.hpp"
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "common/io/files.hpp"
+#include "common/text.hpp"
+
+namespace lanewise::cuda {
+namespace {
+
+namespace fs = std::filesystem;
+
+// The name in quotes or brackets on an `#include` line.
+std::optional<std::string> included_by(std::string_view line) {
+  constexpr std::string_view kWord = "include";
+  line = trimmed(line);
+  if (!line.starts_with('#') || !trimmed(line.substr(1)).starts_with(kWord)) return std::nullopt;
+  const std::size_t open = line.find_first_of("\"<");
+  if (open == std::string_view::npos) return std::nullopt;
+  return std::string(line.substr(open + 1, line.find_first_of("\">", open + 1) - open - 1));
+}
+
+using Meanings = std::map<std::string, std::set<fs::path>>;  // of each name that is included
+
+void follow_includes(const Source& source, const Code& code, Meanings& meanings) {
+  for (const std::string& line : split(source.text, '\n')) {
+    const auto name = included_by(line);
+    if (!name) continue;
+    for (const fs::path& path : code.places_for(*name, source.name)) {
+      std::error_code ignored;
+      if (!fs::is_regular_file(path, ignored) ||
+          !meanings[*name].insert(fs::canonical(path)).second)
+        continue;
+      std::string text(text_of(read_file(path)));
+      if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
+      follow_includes({path.string(), text}, code, meanings);
+    }
+  }
+}
+
+bool names_files(const std::string& option) {
+  return option.starts_with("-I") || option.find("include") != std::string::npos;
+}
+
+bool is_under(const fs::path& file, const fs::path& folder) {
+  return std::mismatch(folder.begin(), folder.end(), file.begin(), file.end()).first ==
+         folder.end();
+}
+
+}  // namespace
+
+std::vector<Source> marked_headers(const Code& code, std::vector<std::string>& folders) {
+  Meanings meanings;
+  follow_includes(code.source, code, meanings);
+  std::vector<Source> headers;
+  for (const auto& [name, files] : meanings) {
+    const fs::path& file = *files.begin();
+    if (files.size() > 1 || !text_of(read_file(file)).starts_with(kByteOrderMark)) continue;
+    headers.push_back({name, read_text_file(file, kMaxSourceBytes)});
+    folders.push_back(file.parent_path());
+  }
+  return headers;
+}
+
+std::vector<fs::path> headers_in_trace(std::string_view trace) {
+  std::vector<fs::path> headers;
+  const auto json = nlohmann::json::parse(trace);
+  for (const auto& event : json.at("traceEvents")) {
+    if (event.value("name", "") != "Processing Header File") continue;
+    headers.emplace_back(event.at("args").at("detail").get<std::string>());
+  }
+  return headers;
+}
+
+std::vector<fs::path> headers_in_rule(std::string_view rule) {
+  std::vector<fs::path> headers;
+  std::string name;
+  for (std::size_t at = rule.find(':') + 1; at < rule.size(); ++at) {
+    const bool is_escaped = rule[at] == '\\' && at + 1 < rule.size();
+    if (is_escaped) ++at;
+    if (rule[at] != '\n' && (is_escaped || rule[at] != ' ')) {
+      name += rule[at];
+    } else if (!name.empty()) {
+      headers.emplace_back(std::exchange(name, ""));
+    }
+  }
+  return headers;
+}
+
+Dependencies dependencies_of(const Code& code, std::span<const fs::path> headers) {
+  constexpr std::string_view kProbe = "__has_include";  // It looks for a file, and leaves no trace.
+  Dependencies found{.are_known = std::ranges::none_of(code.options, names_files) &&
+                                  code.source.text.find(kProbe) == std::string::npos};
+  const auto whole = [](const fs::path& path) {
+    return fs::absolute(path / "").lexically_normal().parent_path();
+  };
+  std::set<fs::path> users_folders;
+  for (const std::string& folder : code.include_folders) users_folders.insert(whole(folder));
+  std::vector<fs::path> users_headers;
+  for (const fs::path& header : headers) {
+    found.files.insert(header);
+    const auto holds_it = [&](const fs::path& folder) { return is_under(whole(header), folder); };
+    std::error_code ignored;
+    if (fs::is_regular_file(header, ignored) && std::ranges::any_of(users_folders, holds_it)) {
+      users_headers.push_back(whole(header));
+      if (text_of(read_file(header)).find(kProbe) != std::string_view::npos)
+        found.are_known = false;
+    }
+  }
+
+  // A header could have been spelt by its path from any of the folders searched.
+  for (const fs::path& header : users_headers) users_folders.insert(header.parent_path());
+  for (const fs::path& header : headers) {
+    std::set<fs::path> spellings{header.filename()};
+    for (const fs::path& folder : users_folders) {
+      if (is_under(whole(header), folder))
+        spellings.insert(whole(header).lexically_relative(folder));
+    }
+    for (const fs::path& folder : users_folders) {
+      for (const fs::path& spelling : spellings) found.files.insert(folder / spelling);
+    }
+  }
+  return found;
+}
+
+}  // namespace lanewise::cuda

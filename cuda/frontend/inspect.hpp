@@ -1,0 +1,15 @@
+#pragma once
+
+#include "common/backend/backend.hpp"
+#include "cuda/frontend/compiler.hpp"
+
+namespace lanewise::cuda {
+
+// For an H100, with line numbers, and with no cubin if the source is PTX and there is no assembler.
+// Throws Unsupported if the compiler, or one of the toolkit's headers, is not installed.
+CompiledKernel compile_without_gpu(const Code& code);
+
+// Compiles a plan's kernels likewise, and holds their arguments to them.
+Inspection inspect(const Plan& plan);
+
+}  // namespace lanewise::cuda

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace lanewise::cuda {
+
+struct Parameter {
+  // PTX alone cannot tell a pointer from a 64-bit integer; a mangled name can.
+  enum class Kind { pointer, integer, floating, pointer_or_integer, unknown };
+
+  Kind kind = Kind::unknown;
+  std::size_t size = 0;
+  std::size_t alignment = 1;
+  std::string type;  // as C++ spells it, or else as PTX does
+};
+
+struct KernelSignature {
+  std::string symbol;
+  std::string name;       // "ns::reduce<float, 128>"
+  std::string signature;  // the same, with its parameters' types
+  std::vector<Parameter> parameters;
+};
+
+// The kernels that `ptx` defines.
+std::vector<KernelSignature> ptx_entries(std::string_view ptx);
+
+// By name, signature or symbol. Throws InputError, listing the kernels of `file`, unless exactly
+// one matches.
+KernelSignature find_entry(const std::vector<KernelSignature>& entries, const std::string& wanted,
+                           const std::string& file);
+
+}  // namespace lanewise::cuda

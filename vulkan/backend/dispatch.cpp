@@ -1,0 +1,138 @@
+#include "vulkan/backend/dispatch.hpp"
+
+#include <array>
+#include <numeric>
+
+#include "common/error.hpp"
+#include "vulkan/backend/patch.hpp"
+#include "vulkan/frontend/arguments.hpp"
+#include "vulkan/frontend/compiler.hpp"
+
+namespace lanewise::vulkan {
+namespace {
+
+// As much of the guard band as the device's range allows, in whole elements of each measured array.
+std::size_t bindable_guard(const Layout& layout, const Binding& binding, u64 max_range) {
+  std::size_t unit = 1;
+  for (const MeasuredArray& array : binding.measured)
+    unit = std::lcm<std::size_t>(unit, array.stride);
+  return (std::min<u64>(layout.allocated, max_range) - layout.end) / unit * unit;
+}
+
+void require_aligned(const Pointer& pointer, u64 alignment) {
+  if (pointer.offset % alignment == 0) return;
+  throw Unsupported(
+      "'{}' is bound {} bytes from its start, and the device's limit is multiples of {}; pass the "
+      "offset as a scalar, or use an address",
+      pointer.buffer, pointer.offset, alignment);
+}
+
+VkDescriptorBufferInfo uniform_range(const DeviceMemory& memory, const Pointer& pointer,
+                                     const Binding& binding) {
+  const std::size_t size = memory.layout().end - pointer.offset;
+  if (size < binding.uniform->bytes) {
+    throw InputError("uniform block {} has {} bytes and is given {} of '{}'", binding.name,
+                     binding.uniform->bytes, size, pointer.buffer);
+  }
+  return {memory.buffer(), pointer.offset, binding.uniform->bytes};
+}
+
+}  // namespace
+
+Dispatch::Dispatch(Context& context, PipelineCache& pipelines, const Launch& launch,
+                   const MemoryOf& memory_of)
+    : grid_(launch.grid) {
+  const Shader shader(compile(launch.code), launch);
+  const Interface interface = reflect(shader, launch.shader);
+  const BoundArguments bound = bind_arguments(launch, interface, [&](const Pointer& pointer) {
+    return pointer.buffer.empty() ? 0 : memory_of(pointer.buffer).address() + pointer.offset;
+  });
+  push_constants_ = bound.push_constants;
+
+  const VkPhysicalDeviceLimits& limits = context.adapter().limits;
+  std::vector<VkDescriptorBufferInfo> ranges;
+  std::map<u32, u32> surplus;
+  for (std::size_t i = 0; i < bound.bindings.size(); ++i) {
+    const Binding& binding = interface.bindings[i];
+    const auto* pointer = std::get_if<Pointer>(&bound.bindings[i]);
+    if (pointer == nullptr) {
+      ranges.push_back(own_buffer(context, std::get<Bytes>(bound.bindings[i])));
+    } else if (pointer->buffer.empty()) {
+      ranges.push_back(
+          own_buffer(context, Bytes(binding.uniform ? binding.uniform->bytes : kGuardBytes)));
+    } else if (binding.uniform) {
+      require_aligned(*pointer, limits.minUniformBufferOffsetAlignment);
+      ranges.push_back(uniform_range(memory_of(pointer->buffer), *pointer, binding));
+    } else {
+      require_aligned(*pointer, limits.minStorageBufferOffsetAlignment);
+      ranges.push_back(storage_range(memory_of(pointer->buffer), *pointer, binding,
+                                     limits.maxStorageBufferRange, surplus));
+    }
+  }
+
+  pipeline_ = &pipelines.get(context, patched_for_driver(shader.module(), surplus), interface,
+                             launch.shader);
+  stats_ = pipeline_->stats();
+  stats_.name = launch.code.entry;
+  if (!ranges.empty()) bind_buffers(context.device(), interface, ranges);
+}
+
+VkDescriptorBufferInfo Dispatch::own_buffer(Context& context, const Bytes& contents) {
+  DeviceMemory& memory = own_buffers_.emplace_back(context, contents.size(), false);
+  memory.write(0, contents);
+  return {memory.buffer(), 0, contents.size()};
+}
+
+VkDescriptorBufferInfo Dispatch::storage_range(const DeviceMemory& memory, const Pointer& pointer,
+                                               const Binding& binding, u64 max_range,
+                                               std::map<u32, u32>& surplus) {
+  const std::size_t guard = bindable_guard(memory.layout(), binding, max_range);
+  if (guard < kGuardBytes) unguarded_.push_back(pointer.buffer);
+  for (const MeasuredArray& array : binding.measured)
+    surplus[array.variable] = static_cast<u32>(guard / array.stride);
+  return {memory.buffer(), pointer.offset, memory.layout().end - pointer.offset + guard};
+}
+
+void Dispatch::bind_buffers(VkDevice device, const Interface& interface,
+                            const std::vector<VkDescriptorBufferInfo>& ranges) {
+  const auto layouts = pipeline_->set_layouts();
+  const std::array sizes{VkDescriptorPoolSize{VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, count_of(ranges)},
+                         VkDescriptorPoolSize{VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, count_of(ranges)}};
+  const VkDescriptorPoolCreateInfo pool{.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO,
+                                        .maxSets = count_of(layouts),
+                                        .poolSizeCount = count_of(sizes),
+                                        .pPoolSizes = sizes.data()};
+  pool_ = LANEWISE_VK_CREATE(DescriptorPool, device, pool);
+  const VkDescriptorSetAllocateInfo sets{.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO,
+                                         .descriptorPool = pool_.get(),
+                                         .descriptorSetCount = count_of(layouts),
+                                         .pSetLayouts = layouts.data()};
+  sets_.resize(layouts.size());
+  LANEWISE_VK(vkAllocateDescriptorSets(device, &sets, sets_.data()));
+
+  for (std::size_t i = 0; i < ranges.size(); ++i) {
+    const VkWriteDescriptorSet write{.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
+                                     .dstSet = sets_[interface.bindings[i].slot.set],
+                                     .dstBinding = interface.bindings[i].slot.binding,
+                                     .descriptorCount = 1,
+                                     .descriptorType = descriptor_type(interface.bindings[i]),
+                                     .pBufferInfo = &ranges[i]};
+    vkUpdateDescriptorSets(device, 1, &write, 0, nullptr);
+  }
+}
+
+void Dispatch::record(VkCommandBuffer commands) const {
+  vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline_->handle());
+  if (!sets_.empty()) {
+    vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline_->layout(), 0,
+                            count_of(sets_), sets_.data(), 0, nullptr);
+  }
+  if (!push_constants_.empty()) {
+    vkCmdPushConstants(commands, pipeline_->layout(), VK_SHADER_STAGE_COMPUTE_BIT, 0,
+                       count_of(push_constants_), push_constants_.data());
+  }
+  vkCmdDispatch(commands, static_cast<u32>(grid_.x), static_cast<u32>(grid_.y),
+                static_cast<u32>(grid_.z));
+}
+
+}  // namespace lanewise::vulkan

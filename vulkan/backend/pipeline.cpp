@@ -1,0 +1,175 @@
+#include "vulkan/backend/pipeline.hpp"
+
+#include "common/error.hpp"
+
+namespace lanewise::vulkan {
+namespace {
+
+void require_supported(const Adapter& adapter, const Interface& interface) {
+  const Device& device = adapter.device;
+  std::set<std::string> features = device.features;
+  if (adapter.has_one_width) features.insert("subgroupSizeControl");  // There is none to control.
+  require_met(interface.needs, features);
+  for (const MatrixShape& shape : interface.matrix_shapes) {
+    if (features.contains("cooperativeMatrixFlexibleDimensions")) break;
+    if (std::ranges::count(device.matrix_shapes, shape) > 0) continue;
+    throw Unsupported("the shader multiplies matrices of {}, which this device does not offer",
+                      to_string(shape));
+  }
+  const auto require = [](u64 used, u64 limit, std::string_view what) {
+    if (used > limit)
+      throw Unsupported("the shader uses {} {}, over the device's limit of {}", used, what, limit);
+  };
+  require(interface.shared_bytes, adapter.limits.maxComputeSharedMemorySize,
+          "bytes of shared memory");
+  require(interface.push_constants.bytes, adapter.limits.maxPushConstantsSize,
+          "bytes of push constants");
+  require(interface.uniform_count(), adapter.limits.maxPerStageDescriptorUniformBuffers,
+          "uniform blocks");
+  for (const Binding& binding : interface.bindings) {
+    if (binding.uniform)
+      require(binding.uniform->bytes, adapter.limits.maxUniformBufferRange,
+              "bytes in a uniform block");
+  }
+  require(interface.bindings.size() - interface.uniform_count(),
+          adapter.limits.maxPerStageDescriptorStorageBuffers, "storage buffers");
+  require(interface.set_count(), adapter.limits.maxBoundDescriptorSets, "descriptor sets");
+}
+
+}  // namespace
+
+u32 required_subgroup_size(const Adapter& adapter, const Interface& interface,
+                           const ShaderSettings& settings) {
+  const Device& device = adapter.device;
+  const bool may_vary = interface.width_may_vary && device.subgroup_sizes.size() > 1;
+  if (!settings.subgroup_size && !adapter.pins_subgroup_size && !may_vary) return 0;
+  const u32 size = settings.subgroup_size.value_or(device.subgroup_size);
+  if (adapter.has_one_width && size == device.subgroup_size && device.subgroup_sizes.empty())
+    return 0;
+  if (!device.subgroup_sizes.contains(size)) {
+    throw Unsupported(
+        "the shader requires subgroups of {}, which this device, with {} lanes, does not offer",
+        size, device.subgroup_size);
+  }
+  if (interface.local_size.volume() > u64{size} * adapter.max_required_subgroups) {
+    throw Unsupported("a block of {} is over the device's limit of {} subgroups of a required size",
+                      to_string(interface.local_size), adapter.max_required_subgroups);
+  }
+  return size;
+}
+
+namespace {
+
+// The names are the driver's own; these are NVIDIA's. What CUDA calls the stack, they split
+// between "Stack Size" and "Local Memory Size", and only the low word of the latter is a size.
+KernelStats read_stats(VkDevice device, VkPipeline pipeline) {
+  const VkPipelineExecutableInfoKHR executable{
+      .sType = VK_STRUCTURE_TYPE_PIPELINE_EXECUTABLE_INFO_KHR, .pipeline = pipeline};
+  const auto statistics = enumerate<VkPipelineExecutableStatisticKHR>(
+      [&](auto* count, auto* items) {
+        LANEWISE_VK(vkGetPipelineExecutableStatisticsKHR(device, &executable, count, items));
+      },
+      {VK_STRUCTURE_TYPE_PIPELINE_EXECUTABLE_STATISTIC_KHR});
+  KernelStats stats;
+  for (const auto& statistic : statistics) {
+    const std::string_view name = statistic.name;
+    if (statistic.format != VK_PIPELINE_EXECUTABLE_STATISTIC_FORMAT_UINT64_KHR) continue;
+    if (name == "Register Count") stats.registers = statistic.value.u64;
+    if (name == "Shared Memory Size") stats.shared_bytes = statistic.value.u64;
+    if (name == "Stack Size" || name == "Local Memory Size") {
+      stats.stack_bytes = stats.stack_bytes.value_or(0) + static_cast<u32>(statistic.value.u64);
+    }
+    if (name == "Binary Size") stats.code_bytes = statistic.value.u64;
+  }
+  return stats;
+}
+
+}  // namespace
+
+Pipeline::Pipeline(const Context& context, const Spirv& spirv, const Interface& interface,
+                   const ShaderSettings& settings) {
+  require_supported(context.adapter(), interface);
+  create_layout(context, interface);
+  create_pipeline(context, spirv, interface, settings);
+  if (context.has("pipelineExecutableInfo")) stats_ = read_stats(context.device(), handle());
+}
+
+std::vector<VkDescriptorSetLayout> Pipeline::set_layouts() const {
+  std::vector<VkDescriptorSetLayout> handles;
+  handles.reserve(set_layouts_.size());
+  for (const auto& layout : set_layouts_) handles.push_back(layout.get());
+  return handles;
+}
+
+void Pipeline::create_layout(const Context& context, const Interface& interface) {
+  for (u32 set = 0; set < interface.set_count(); ++set) {
+    std::vector<VkDescriptorSetLayoutBinding> bindings;
+    for (const Binding& binding : interface.bindings) {
+      if (binding.slot.set == set)
+        bindings.push_back(
+            {binding.slot.binding, descriptor_type(binding), 1, VK_SHADER_STAGE_COMPUTE_BIT});
+    }
+    const VkDescriptorSetLayoutCreateInfo info{
+        .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
+        .bindingCount = count_of(bindings),
+        .pBindings = bindings.data()};
+    set_layouts_.push_back(LANEWISE_VK_CREATE(DescriptorSetLayout, context.device(), info));
+  }
+  const auto sets = set_layouts();
+  const VkPushConstantRange constants{VK_SHADER_STAGE_COMPUTE_BIT, 0,
+                                      interface.push_constants.bytes};
+  const VkPipelineLayoutCreateInfo info{.sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
+                                        .setLayoutCount = count_of(sets),
+                                        .pSetLayouts = sets.data(),
+                                        .pushConstantRangeCount = constants.size > 0 ? 1U : 0U,
+                                        .pPushConstantRanges = &constants};
+  layout_ = LANEWISE_VK_CREATE(PipelineLayout, context.device(), info);
+}
+
+void Pipeline::create_pipeline(const Context& context, const Spirv& spirv,
+                               const Interface& interface, const ShaderSettings& settings) {
+  const VkShaderModuleCreateInfo code{.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
+                                      .codeSize = spirv.size() * sizeof(u32),
+                                      .pCode = spirv.data()};
+  const auto shader = LANEWISE_VK_CREATE(ShaderModule, context.device(), code);
+
+  std::vector<VkSpecializationMapEntry> entries;
+  std::vector<u64> values;  // A narrower constant lies in the low bytes, which come first.
+  for (const auto& [id, value] : interface.specialization) {
+    entries.push_back({id, count_of(values) * u32{sizeof value.bits}, value.type.size});
+    values.push_back(value.bits);
+  }
+  const VkSpecializationInfo specialization{count_of(entries), entries.data(),
+                                            values.size() * sizeof(u64), values.data()};
+
+  VkComputePipelineCreateInfo info{
+      .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
+      .stage = {.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
+                .stage = VK_SHADER_STAGE_COMPUTE_BIT,
+                .module = shader.get(),
+                .pName = interface.entry_point.c_str(),
+                .pSpecializationInfo = &specialization},
+      .layout = layout()};
+  VkPipelineShaderStageRequiredSubgroupSizeCreateInfo size{
+      .sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO,
+      .requiredSubgroupSize = required_subgroup_size(context.adapter(), interface, settings)};
+  if (size.requiredSubgroupSize != 0) chain(info.stage, size);
+  // CUDA always fills its warps. Vulkan promises that only when asked, and only for such a block.
+  const u32 width = settings.subgroup_size.value_or(context.adapter().device.subgroup_size);
+  const bool can_fill = context.has("computeFullSubgroups") && interface.local_size.x % width == 0;
+  if (settings.full_subgroups.value_or(can_fill)) {
+    if (!can_fill) {
+      throw Unsupported("full subgroups need a block whose x is a multiple of {}, not {}", width,
+                        interface.local_size.x);
+    }
+    info.stage.flags = VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT;
+  }
+  if (context.has("pipelineExecutableInfo"))
+    info.flags = VK_PIPELINE_CREATE_CAPTURE_STATISTICS_BIT_KHR;
+  VkPipeline pipeline = VK_NULL_HANDLE;
+  LANEWISE_VK(
+      vkCreateComputePipelines(context.device(), VK_NULL_HANDLE, 1, &info, nullptr, &pipeline));
+  pipeline_ = own(context.device(), pipeline, vkDestroyPipeline);
+}
+
+}  // namespace lanewise::vulkan

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <vector>
+
+#include "common/plan/kernel_stats.hpp"
+#include "vulkan/backend/context.hpp"
+#include "vulkan/frontend/reflection.hpp"
+
+namespace lanewise::vulkan {
+
+inline VkDescriptorType descriptor_type(const Binding& binding) {
+  return binding.uniform ? VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER : VK_DESCRIPTOR_TYPE_STORAGE_BUFFER;
+}
+
+// The width that a pipeline must ask for; 0 leaves it to the device. Throws Unsupported.
+u32 required_subgroup_size(const Adapter& adapter, const Interface& interface,
+                           const ShaderSettings& settings);
+
+class Pipeline {
+ public:
+  // Throws Unsupported, naming the feature or the limit, if the device cannot run the shader.
+  Pipeline(const Context& context, const Spirv& spirv, const Interface& interface,
+           const ShaderSettings& settings);
+
+  [[nodiscard]] VkPipeline handle() const { return pipeline_.get(); }
+  [[nodiscard]] VkPipelineLayout layout() const { return layout_.get(); }
+  [[nodiscard]] std::vector<VkDescriptorSetLayout> set_layouts() const;
+  [[nodiscard]] const KernelStats& stats() const { return stats_; }
+
+ private:
+  void create_layout(const Context& context, const Interface& interface);
+  void create_pipeline(const Context& context, const Spirv& spirv, const Interface& interface,
+                       const ShaderSettings& settings);
+
+  std::vector<Owned<VkDescriptorSetLayout>> set_layouts_;
+  Owned<VkPipelineLayout> layout_;
+  Owned<VkPipeline> pipeline_;
+  KernelStats stats_;
+};
+
+}  // namespace lanewise::vulkan

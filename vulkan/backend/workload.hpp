@@ -1,0 +1,32 @@
+#pragma once
+
+#include <deque>
+
+#include "common/backend/backend.hpp"
+#include "vulkan/backend/dispatch.hpp"
+
+namespace lanewise::vulkan {
+
+class QueueWorkload final : public Workload {
+ public:
+  QueueWorkload(Context& context, PipelineCache& pipelines, const Plan& plan);
+
+  Memory& memory(std::size_t buffer) override { return memories_.at(buffer); }
+  std::vector<Finding> run() override;
+  void checkpoint() override;
+  std::vector<double> time(std::size_t samples, Workload* prelude,
+                           std::span<const std::size_t> splits) override;
+  [[nodiscard]] std::vector<KernelStats> stats() const override;
+  [[nodiscard]] std::vector<std::string> notes() const override;
+
+ private:
+  // Calls `between` with the index of each dispatch but the first, before it.
+  void record(VkCommandBuffer commands, const std::function<void(std::size_t)>& between = {}) const;
+
+  Context& context_;
+  std::vector<Buffer> buffers_;
+  std::deque<DeviceMemory> memories_;
+  std::deque<Dispatch> dispatches_;
+};
+
+}  // namespace lanewise::vulkan

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <functional>
+#include <variant>
+#include <vector>
+
+#include "vulkan/frontend/reflection.hpp"
+
+namespace lanewise::vulkan {
+
+// A launch's arguments, as the shader takes them.
+struct BoundArguments {
+  // For each of the interface's bindings, a buffer or the contents of a uniform block.
+  std::vector<std::variant<Pointer, Bytes>> bindings;
+  Bytes push_constants;
+};
+
+// Throws InputError, naming what disagrees, unless the launch fits the shader.
+BoundArguments bind_arguments(const Launch& launch, const Interface& interface,
+                              const std::function<u64(const Pointer&)>& address_of);
+
+}  // namespace lanewise::vulkan

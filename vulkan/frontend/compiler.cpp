@@ -1,0 +1,180 @@
+#include "vulkan/frontend/compiler.hpp"
+
+#include <glslang/build_info.h>
+
+#include <algorithm>
+#include <deque>
+#include <shaderc/shaderc.hpp>
+#include <spirv-tools/libspirv.hpp>
+
+#include "common/error.hpp"
+#include "common/io/files.hpp"
+#include "common/text.hpp"
+#include "common/version.hpp"
+#include "vulkan/frontend/module.hpp"
+
+namespace lanewise::vulkan {
+namespace {
+
+class HeaderFinder final : public shaderc::CompileOptions::IncluderInterface {
+ public:
+  HeaderFinder(const Code& code, Dependencies& dependencies)
+      : code_(code), dependencies_(dependencies) {}
+
+  shaderc_include_result* GetInclude(const char* name, shaderc_include_type /*type*/,
+                                     const char* includer, std::size_t depth) override {
+    const Source& header = headers_.emplace_back(find(name, includer, depth));
+    return &answers_.emplace_back(shaderc_include_result{
+        header.name.data(), header.name.size(), header.text.data(), header.text.size(), nullptr});
+  }
+
+  void ReleaseInclude(shaderc_include_result* /*answer*/) override {}
+
+ private:
+  // An empty name tells shaderc that the text is an error message.
+  [[nodiscard]] Source find(const std::string& name, const std::string& includer,
+                            std::size_t depth) const {
+    constexpr std::size_t kMaxDepth = 32;
+    if (depth > kMaxDepth) return {"", "the includes go round in a circle; add a guard"};
+    for (const std::filesystem::path& place : code_.places_for(name, includer)) {
+      dependencies_.files.insert(place);
+      std::error_code ignored;
+      if (!std::filesystem::is_regular_file(place, ignored)) continue;
+      try {
+        return {place.string(), read_text_file(place, kMaxSourceBytes)};
+      } catch (const Error& error) {
+        return {"", error.what()};
+      }
+    }
+    const auto embedded = std::ranges::find(code_.headers, name, &Source::name);
+    return embedded != code_.headers.end() ? *embedded : Source{"", "no such file"};
+  }
+
+  const Code& code_;
+  Dependencies& dependencies_;
+  std::deque<Source> headers_;
+  std::deque<shaderc_include_result> answers_;
+};
+
+Spirv words_of(std::string_view bytes) {
+  Spirv words(bytes.size() / sizeof(Spirv::value_type));
+  bytes.copy(reinterpret_cast<char*>(words.data()), words.size() * sizeof(Spirv::value_type));
+  return words;
+}
+
+// Debian 12's toolchain is older than cooperative matrices, bf16, fp8 and much else.
+constexpr bool kIsOldToolchain = GLSLANG_VERSION_MAJOR < 16;
+
+[[noreturn]] void fail_as_too_new(const std::string& file, std::string_view what) {
+  throw InputError(
+      "{} uses {}, which {} does not know; for a current toolchain, put micromamba, mamba or conda "
+      "on PATH or set VULKAN_SDK, and build again",
+      file, what, compiler_version());
+}
+
+// The extensions that a module declares come before anything that an old parser could stop at.
+std::string declared_extensions(const Spirv& words) {
+  std::vector<std::string> names;
+  for (std::size_t at = kHeaderWords; at < words.size();) {
+    const std::size_t size = words[at] >> spv::WordCountShift;
+    if (size == 0 || size > words.size() - at) break;
+    if ((words[at] & spv::OpCodeMask) == spv::OpExtension) {
+      names.push_back(Instruction{.operands = std::span(words).subspan(at + 1, size - 1)}.text(0));
+    }
+    at += size;
+  }
+  return join(names);
+}
+
+// A driver may do anything with invalid code, so it never sees any.
+Spirv validated(const Source& source) {
+  Spirv words = words_of(source.text);
+  std::string cause = "it does not hold whole little-endian words of SPIR-V";
+  spvtools::SpirvTools tools(SPV_ENV_VULKAN_1_3);
+  tools.SetMessageConsumer([&](auto, const char*, const auto&, const char* text) { cause = text; });
+  spvtools::ValidatorOptions options;
+  options.SetScalarBlockLayout(true);
+  options.SetWorkgroupScalarBlockLayout(true);
+  options.SetAllowLocalSizeId(true);
+  if (source.text.size() % 4 != 0 || words.empty() || words[0] != spv::MagicNumber ||
+      !tools.Validate(words.data(), words.size(), options)) {
+    if (kIsOldToolchain && cause.starts_with("Invalid capability operand")) {
+      fail_as_too_new(source.name, "a capability of " + declared_extensions(words));
+    }
+    throw InputError("{} is not valid SPIR-V for Vulkan: {}; compile it again", source.name,
+                     trimmed(cause));
+  }
+  return words;
+}
+
+// The first word of GLSL, after any comments, is `#version`.
+bool starts_with_version(std::string_view text) {
+  while (true) {
+    text = trimmed(text);
+    const std::string_view closer = text.starts_with("//")   ? "\n"
+                                    : text.starts_with("/*") ? "*/"
+                                                             : "";
+    if (closer.empty())
+      return text.starts_with('#') && trimmed(text.substr(1)).starts_with("version");
+    const std::size_t end = text.find(closer, 2);
+    if (end == std::string_view::npos) return false;
+    text.remove_prefix(end + closer.size());
+  }
+}
+
+[[noreturn]] void fail_to_compile(const Code& code, const std::string& log) {
+  constexpr std::string_view kUnknown = "extension not supported: ";
+  if (const std::size_t at = log.find(kUnknown); kIsOldToolchain && at != std::string::npos) {
+    fail_as_too_new(code.source.name, split(log.substr(at + kUnknown.size()), '\n').front());
+  }
+  if (!code.source.name.ends_with(".hlsl") && !starts_with_version(code.source.text)) {
+    throw InputError(
+        "{0} does not compile:\n{0}:1: error: its first line must be `#version 450` or later",
+        code.source.name);
+  }
+  throw InputError("{} does not compile:\n{}", code.source.name, log);
+}
+
+std::string run_compiler(const Code& code, Dependencies& dependencies) {
+  shaderc::CompileOptions options;
+  options.SetGenerateDebugInfo();
+  if (code.source.name.ends_with(".hlsl")) {
+    options.SetSourceLanguage(shaderc_source_language_hlsl);
+    options.SetHlslOffsets(true);
+    options.SetAutoBindUniforms(true);
+  }
+  options.SetTargetEnvironment(shaderc_target_env_vulkan,
+                               shaderc_env_version_vulkan_1_0 | code.vulkan_minor << 12);
+  options.SetIncluder(std::make_unique<HeaderFinder>(code, dependencies));
+  for (const auto& [name, value] : code.defines) options.AddMacroDefinition(name, value);
+
+  static const shaderc::Compiler compiler;
+  const auto result = compiler.CompileGlslToSpv(
+      code.source.text, shaderc_compute_shader, code.source.name.c_str(),
+      code.entry_point.empty() ? "main" : code.entry_point.c_str(), options);
+  if (result.GetCompilationStatus() != shaderc_compilation_status_success) {
+    fail_to_compile(code, result.GetErrorMessage());
+  }
+  // For an entry point that HLSL lacks, the compiler only warns, and makes an empty one.
+  if (result.GetErrorMessage().find("Entry point not found") != std::string::npos) {
+    throw InputError("{} has no function '{}'; name its entry point with `entry`", code.source.name,
+                     code.entry_point.empty() ? "main" : code.entry_point);
+  }
+  return {reinterpret_cast<const char*>(result.cbegin()),
+          reinterpret_cast<const char*>(result.cend())};
+}
+
+}  // namespace
+
+std::string compiler_version() {
+  return fmt::format("shaderc with glslang {}.{}.{}, from {}", GLSLANG_VERSION_MAJOR,
+                     GLSLANG_VERSION_MINOR, GLSLANG_VERSION_PATCH, toolchain());
+}
+
+Spirv compile(const Code& code) {
+  if (code.compiler == Compiler::none) return validated(code.source);
+  return words_of(code.compiled(fmt::format("{} {}", compiler_version(), toolchain_digest()),
+                                [&](Dependencies& read) { return run_compiler(code, read); }));
+}
+
+}  // namespace lanewise::vulkan

@@ -1,0 +1,69 @@
+#include "vulkan/frontend/inspect.hpp"
+
+#include <bit>
+
+#include "common/lists.hpp"
+#include "common/text.hpp"
+#include "vulkan/frontend/arguments.hpp"
+#include "vulkan/frontend/compiler.hpp"
+
+namespace lanewise::vulkan {
+namespace {
+
+void add_limits(const Launch& launch, const Interface& interface, const Plan& plan,
+                Demands& demands) {
+  const auto use_each = [&](std::string_view limit, Dim3 size) {
+    const std::array extents{size.x, size.y, size.z};
+    for (std::size_t axis = 0; axis < extents.size(); ++axis) {
+      demands.use(fmt::format("{}[{}]", limit, axis), extents.at(axis));
+    }
+  };
+  demands.use("maxComputeWorkGroupInvocations", launch.block.volume());
+  use_each("maxComputeWorkGroupSize", launch.block);
+  use_each("maxComputeWorkGroupCount", launch.grid);
+  demands.use("maxComputeSharedMemorySize", interface.shared_bytes);
+  demands.use("maxPushConstantsSize", interface.push_constants.bytes);
+  demands.use("maxBoundDescriptorSets", interface.set_count());
+  demands.use("maxPerStageDescriptorStorageBuffers",
+              interface.bindings.size() - interface.uniform_count());
+  demands.use("maxPerStageDescriptorUniformBuffers", interface.uniform_count());
+
+  const BoundArguments bound = bind_arguments(launch, interface, [](const Pointer&) { return 0; });
+  for (std::size_t i = 0; i < bound.bindings.size(); ++i) {
+    const std::optional<Block>& uniform = interface.bindings[i].uniform;
+    if (uniform) demands.use("maxUniformBufferRange", uniform->bytes);
+    const auto* pointer = std::get_if<Pointer>(&bound.bindings[i]);
+    if (pointer == nullptr || pointer->buffer.empty()) continue;
+    if (!uniform) {
+      const Buffer& buffer = plan.buffers[index_of(plan.buffers, pointer->buffer)];
+      demands.use("maxStorageBufferRange", buffer.bytes() - pointer->offset);
+    }
+    if (pointer->offset != 0) {
+      demands.use(uniform ? "minUniformBufferOffsetAlignment" : "minStorageBufferOffsetAlignment",
+                  u64{1} << std::countr_zero(pointer->offset));
+    }
+  }
+}
+
+}  // namespace
+
+Inspection inspect(const Plan& plan) {
+  Inspection found;
+  for (const Pass& pass : plan.passes) {
+    if (!pass.vulkan) continue;
+    const Launch& launch = *pass.vulkan;
+    const Shader shader(compile(launch.code), launch);
+    const Interface interface = reflect(shader, launch.shader);
+    for (const Need& need : interface.needs) found.needs.features.insert(need.name);
+    add_limits(launch, interface, plan, found.needs);
+    if (shader.entry_names().size() > 1 && launch.code.entry_point.empty()) {
+      add_once(
+          found.notes,
+          fmt::format("{} has the entry points {}, and the first was taken; `entry` chooses one",
+                      launch.code.source.name, join(shader.entry_names())));
+    }
+  }
+  return found;
+}
+
+}  // namespace lanewise::vulkan
