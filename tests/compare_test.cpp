@@ -85,5 +85,40 @@ TEST(Element, EveryHalfSurvivesARoundTrip) {
   }
 }
 
+// The figures are those of the OCP 8-bit Floating Point Specification, and of bfloat16.
+TEST(Element, TheSmallFloatsHaveTheirPublishedRanges) {
+  const auto value = [](const char* name, u64 bits) {
+    return Element{ElementType::named(name).value(), bits}.value();
+  };
+  EXPECT_EQ(value("f8e4m3", 0x7e), 448);
+  EXPECT_EQ(value("f8e4m3", 0x78), 256);
+  EXPECT_EQ(value("f8e4m3", 0x81), -0x1p-9);
+  EXPECT_TRUE(std::isnan(value("f8e4m3", 0xff)));
+  EXPECT_EQ(value("f8e5m2", 0x7b), 57344);
+  EXPECT_EQ(value("f8e5m2", 0x01), 0x1p-16);
+  EXPECT_EQ(value("f8e5m2", 0xfc), -HUGE_VAL);
+  EXPECT_TRUE(std::isnan(value("f8e5m2", 0x7d)));
+  for (u32 bits = 0; bits < 0x7f81; ++bits) {
+    ASSERT_EQ(value("bf16", bits), std::bit_cast<float>(bits << 16));
+  }
+  EXPECT_FALSE(ElementType::named("f8"));
+}
+
+TEST(Element, EverySmallFloatRoundsToNearestEven) {
+  for (const FloatFormat& format : kFloatFormats) {
+    if (format.size() > 2) continue;
+    for (u64 bits = 0; bits < format.largest(); ++bits) {
+      const long double tie = (format.decode(bits) + format.decode(bits + 1)) / 2;
+      ASSERT_EQ(format.encode(std::nextafter(tie, 0.0L)), bits) << format.name;
+      ASSERT_EQ(format.encode(-tie), format.sign_bit() + bits + bits % 2) << format.name;
+      ASSERT_EQ(format.encode(std::nextafter(tie, HUGE_VALL)), bits + 1) << format.name;
+    }
+    EXPECT_EQ(format.encode(1e300L), format.overflow());
+    EXPECT_FALSE(Element::nearest(ElementType::of(format), 1e300L));
+    EXPECT_EQ(Element::nearest(ElementType::of(format), HUGE_VALL).has_value(),
+              format.has_infinities);
+  }
+}
+
 }  // namespace
 }  // namespace lanewise::test

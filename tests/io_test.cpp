@@ -69,6 +69,19 @@ TEST_F(Files, AConversionThatWouldChangeAValueNamesBothTypes) {
   EXPECT_THAT(refusal([&] { load_array(path, ElementType::of<float>()); }), HasSubstr("element 1"));
 }
 
+TEST_F(Files, AFloatThatNumPyLacksIsItsBitsOrAnExactValue) {
+  const ElementType bf16 = ElementType::named("bf16").value();
+  for (const char* descr : {"<u2", "|V2", "<V2"}) {
+    const Array array = load(npy(header(descr, "(1,)"), "\xc1\x3f"), bf16);
+    EXPECT_EQ(Element::at(array.type, *array.data, 0).value(), 1.5078125) << descr;
+    write_npy(path, array);
+    EXPECT_THAT(read_text(path), HasSubstr("'<u2'"));
+  }
+  write_npy(path, {ElementType::of<float>(), {1}, data_of<float>({1.5F})});
+  EXPECT_THAT(values_of<std::uint16_t>(load_array(path, bf16).data), ElementsAre(0x3fc0));
+  EXPECT_THAT(refused(npy(header("|V4", "(1,)"), "1234")), HasSubstr("4-byte records"));
+}
+
 TEST_F(Files, ABadNpyIsRefusedWithItsCause) {
   EXPECT_THAT(refused(""), HasSubstr("empty"));
   EXPECT_THAT(refused("1,2,3\n"), HasSubstr("neither"));

@@ -102,7 +102,7 @@ Pattern shift(const Discrepancy& found) {
 }
 
 bool is_denormal(Element element) {
-  const int least_exponent = element.type.size == 2 ? -14 : element.type.size == 4 ? -126 : -1022;
+  const int least_exponent = element.type.format().least_exponent();
   return element.value() != 0 && std::fabs(element.value()) < std::ldexp(1.0L, least_exponent);
 }
 
@@ -123,7 +123,7 @@ Pattern float_kind(const Discrepancy& found) {
       })) {
     return "denormals flushed to zero";
   }
-  const u64 last_bits = found.type.size == 2 ? 3 : 15;
+  const u64 last_bits = found.type.size == 1 ? 1 : found.type.size == 2 ? 3 : 15;
   u64 worst = 0;
   if (all([&](Element a, Element b) {
         worst = std::max(worst, ulp_distance(a, b));

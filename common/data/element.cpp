@@ -7,6 +7,7 @@
 #include <cmath>
 #include <cstring>
 #include <limits>
+#include <stdexcept>
 
 namespace lanewise {
 namespace {
@@ -14,42 +15,14 @@ namespace {
 static_assert(std::endian::native == std::endian::little);
 static_assert(std::numeric_limits<long double>::digits >= 64);
 
-constexpr u64 kHalfSign = 0x8000;
-constexpr u64 kHalfInfinity = 0x7c00;
-constexpr u64 kHalfNan = 0x7e00;
-
 u64 sign_bit(ElementType type) { return u64{1} << (8 * type.size - 1); }
 u64 all_bits(ElementType type) { return sign_bit(type) - 1 + sign_bit(type); }
-
-double half_value(u64 bits) {
-  const int exponent = static_cast<int>((bits >> 10) & 31);
-  const auto fraction = static_cast<double>(bits & 1023);
-  double magnitude = std::ldexp(fraction + (exponent == 0 ? 0 : 1024), std::max(exponent, 1) - 25);
-  if (exponent == 31) magnitude = fraction == 0 ? HUGE_VAL : std::nan("");
-  return (bits & kHalfSign) != 0 ? -magnitude : magnitude;
-}
-
-// Rounds to nearest. A significand that rounds up to 2 carries into the exponent.
-u64 half_bits(long double value) {
-  if (std::isnan(value)) return kHalfNan;
-  const u64 sign = std::signbit(value) ? kHalfSign : 0;
-  const long double magnitude = std::fabs(value);
-  if (magnitude >= 65536) return sign | kHalfInfinity;
-  const int exponent = magnitude == 0 ? -14 : std::max(std::ilogb(magnitude), -14);
-  const auto significand = static_cast<u64>(std::llrint(std::ldexp(magnitude, 10 - exponent)));
-  return sign | ((static_cast<u64>(exponent + 14) << 10) + significand);
-}
-
-u64 float_bits(ElementType type, long double value) {
-  if (type.size == 2) return half_bits(value);
-  if (type.size == 4) return std::bit_cast<u32>(static_cast<float>(value));
-  return std::bit_cast<u64>(static_cast<double>(value));
-}
 
 // Maps the values of a type onto consecutive integers, in order.
 u64 rank(Element element) {
   const u64 sign = sign_bit(element.type);
   switch (element.type.kind) {
+    case ElementType::Kind::record:
     case ElementType::Kind::unsigned_integer: return element.bits;
     case ElementType::Kind::signed_integer: return element.bits ^ sign;
     case ElementType::Kind::floating: break;
@@ -60,7 +33,33 @@ u64 rank(Element element) {
 
 }  // namespace
 
+const std::vector<ElementType>& ElementType::all() {
+  static const auto types = [] {
+    std::vector<ElementType> made;
+    for (const Kind each : {Kind::unsigned_integer, Kind::signed_integer}) {
+      for (const std::size_t bytes : {1, 2, 4, 8}) made.push_back({each, bytes});
+    }
+    for (const FloatFormat& each : kFloatFormats) made.push_back(of(each));
+    return made;
+  }();
+  return types;
+}
+
+std::optional<ElementType> ElementType::named(std::string_view name) {
+  const auto found = std::ranges::find(all(), name, &ElementType::name);
+  return found == all().end() ? std::nullopt : std::optional(*found);
+}
+
+const FloatFormat& ElementType::format() const {
+  for (const FloatFormat& each : kFloatFormats) {
+    if (of(each) == *this) return each;
+  }
+  throw std::invalid_argument(fmt::format("there is no such float of {} bits", 8 * size));
+}
+
 std::string ElementType::name() const {
+  if (kind == Kind::record) return fmt::format("{}-byte record", size);
+  if (encoding != FloatEncoding::ieee) return std::string(format().name);
   return fmt::format("{}{}", static_cast<char>(kind), 8 * size);
 }
 
@@ -73,7 +72,7 @@ Element Element::at(ElementType type, std::span<const std::byte> bytes, std::siz
 std::optional<Element> Element::exactly(ElementType type, long double value) {
   Element element{type};
   if (type.is_float()) {
-    element.bits = float_bits(type, value);
+    element.bits = type.format().encode(value);
     if (std::isnan(value)) return element;
   } else if (value >= -0x1p63L && value < 0x1p64L) {
     const u64 bits =
@@ -86,17 +85,13 @@ std::optional<Element> Element::exactly(ElementType type, long double value) {
 
 std::optional<Element> Element::nearest(ElementType type, long double value) {
   if (!type.is_float()) return exactly(type, value);
-  const Element element{type, float_bits(type, value)};
-  if (std::isinf(element.value()) && !std::isinf(value)) return std::nullopt;
+  const Element element{type, type.format().encode(value)};
+  if (!std::isfinite(element.value())) return exactly(type, value);
   return element;
 }
 
 long double Element::value() const {
-  if (type.is_float()) {
-    if (type.size == 2) return half_value(bits);
-    if (type.size == 4) return std::bit_cast<float>(static_cast<u32>(bits));
-    return std::bit_cast<double>(bits);
-  }
+  if (type.is_float()) return type.format().decode(bits);
   if (type.kind == ElementType::Kind::signed_integer && (bits & sign_bit(type)) != 0) {
     return static_cast<i64>(bits | ~all_bits(type));
   }

@@ -10,6 +10,8 @@
 #include <type_traits>
 #include <vector>
 
+#include "common/data/float_format.hpp"
+
 namespace lanewise {
 
 using u8 = std::uint8_t;
@@ -20,10 +22,25 @@ using i64 = std::int64_t;
 
 // The type of a buffer's elements or of a scalar argument.
 struct ElementType {
-  enum class Kind : char { unsigned_integer = 'u', signed_integer = 'i', floating = 'f' };
+  // The letters are NumPy's. A record is several numbers, and no Element can hold one.
+  enum class Kind : char {
+    unsigned_integer = 'u',
+    signed_integer = 'i',
+    floating = 'f',
+    record = 'V',
+  };
 
   Kind kind = Kind::unsigned_integer;
   std::size_t size = 4;
+  FloatEncoding encoding = FloatEncoding::ieee;
+
+  // Every type of number, and the one that is called `name`.
+  static const std::vector<ElementType>& all();
+  static std::optional<ElementType> named(std::string_view name);
+
+  static constexpr ElementType of(const FloatFormat& format) {
+    return {Kind::floating, format.size(), format.encoding};
+  }
 
   template <class T>
   static constexpr ElementType of() {
@@ -33,7 +50,8 @@ struct ElementType {
   }
 
   [[nodiscard]] constexpr bool is_float() const { return kind == Kind::floating; }
-  [[nodiscard]] std::string name() const;  // "u8", "f32"
+  [[nodiscard]] const FloatFormat& format() const;  // of a float
+  [[nodiscard]] std::string name() const;           // "u8", "f32", "bf16"
   bool operator==(const ElementType&) const = default;
 };
 

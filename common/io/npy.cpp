@@ -66,12 +66,14 @@ class HeaderParser {
   void dtype(std::string_view descr) {
     const auto size = static_cast<std::size_t>(descr.size() == 3 ? descr[2] - '0' : 0);
     const char kind = descr.ends_with("b1") ? 'u' : descr.size() == 3 ? descr[1] : '?';
-    const bool known_kind = kind == 'u' || kind == 'i' || (kind == 'f' && size > 1);
-    if (!known_kind || size > 8 || !std::has_single_bit(size) || descr.find_first_of("<>|=") != 0) {
+    if (std::string_view("uifV").find(kind) == std::string_view::npos || size > 8 ||
+        !std::has_single_bit(size) || descr.find_first_of("<>|=") != 0) {
       throw InputError("its dtype '{}' is not an integer or a float of up to 64 bits; convert it",
                        descr.substr(0, 16));
     }
     header_.type = {static_cast<ElementType::Kind>(kind), size};
+    if (kind == 'f' && size == 1)
+      header_.type.encoding = FloatEncoding::e5m2;  // as ml_dtypes saves it
     header_.big_endian = descr[0] == '>';
   }
 
@@ -178,9 +180,12 @@ void write_npy(const std::filesystem::path& path, const Array& array) {
   constexpr std::size_t kAlignment = 64;
   std::string extents;
   for (const std::size_t extent : array.shape) extents += fmt::format("{}, ", extent);
-  std::string header = fmt::format("{{'descr': '{}{}{}', 'fortran_order': False, 'shape': ({}), }}",
-                                   array.type.size == 1 ? '|' : '<',
-                                   static_cast<char>(array.type.kind), array.type.size, extents);
+  // NumPy has only IEEE 754's floats, so the others are saved as their bits.
+  const bool is_native = array.type.encoding == FloatEncoding::ieee;
+  std::string header =
+      fmt::format("{{'descr': '{}{}{}', 'fortran_order': False, 'shape': ({}), }}",
+                  array.type.size == 1 ? '|' : '<',
+                  is_native ? static_cast<char>(array.type.kind) : 'u', array.type.size, extents);
   header.resize(round_up(kPreambleBytes + header.size() + 1, kAlignment) - kPreambleBytes, ' ');
   header.back() = '\n';
   const std::string version_and_length{1, 0, static_cast<char>(header.size()),

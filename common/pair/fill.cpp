@@ -14,10 +14,10 @@ u64 top_bit(ElementType type) { return u64{1} << (8 * type.size - 1); }
 std::vector<u64> special_values(ElementType type) {
   const u64 top = top_bit(type);
   if (!type.is_float()) return {0, 1, top - 1, top, top - 1 + top};
-  const u64 infinity = Element::exactly(type, HUGE_VALL)->bits;
-  std::vector<u64> values{Element::exactly(type, std::nanl(""))->bits};
+  const FloatFormat& format = type.format();
+  std::vector<u64> values{format.quiet_nan()};
   // Zero, the smallest denormal, the largest number and infinity, with either sign.
-  for (const u64 magnitude : {u64{0}, u64{1}, infinity - 1, infinity}) {
+  for (const u64 magnitude : {u64{0}, u64{1}, format.largest(), format.overflow()}) {
     values.push_back(magnitude);
     values.push_back(magnitude | top);
   }
@@ -26,11 +26,6 @@ std::vector<u64> special_values(ElementType type) {
 
 u64 twos_complement(long double whole) {
   return whole < 0 ? static_cast<u64>(static_cast<i64>(whole)) : static_cast<u64>(whole);
-}
-
-u64 rounded_bits(ElementType type, long double value) {
-  const auto element = Element::nearest(type, value);
-  return (element ? element : Element::exactly(type, HUGE_VALL))->bits;
 }
 
 }  // namespace
@@ -69,7 +64,7 @@ u64 Filler::bits_at(std::size_t index) const {
   const u64 bits = random_[index].bits;
   switch (kind_) {
     case FillSpec::Kind::constant: return notable_[0];
-    case FillSpec::Kind::iota: return type_.is_float() ? rounded_bits(type_, index) : index;
+    case FillSpec::Kind::iota: return type_.is_float() ? type_.format().encode(index) : index;
     case FillSpec::Kind::random: return in_range(bits);
     case FillSpec::Kind::special: break;
   }
@@ -80,7 +75,7 @@ u64 Filler::bits_at(std::size_t index) const {
 }
 
 u64 Filler::in_range(u64 bits) const {
-  if (type_.is_float()) return rounded_bits(type_, low_ + (high_ - low_) * (bits * 0x1p-64L));
+  if (type_.is_float()) return type_.format().encode(low_ + (high_ - low_) * (bits * 0x1p-64L));
   const u64 values = twos_complement(high_) - twos_complement(low_) + 1;  // 0 for all 2^64
   return twos_complement(low_) + (values == 0 ? bits : bits % values);
 }

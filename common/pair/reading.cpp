@@ -76,14 +76,9 @@ void NumberReader::declare(const std::string& name, const Node& node) {
 }
 
 ElementType read_type(const std::string& name, const Node& node) {
-  using enum ElementType::Kind;
+  if (const auto type = ElementType::named(name)) return *type;
   std::vector<std::string> known;
-  for (const auto kind : {unsigned_integer, signed_integer, floating}) {
-    for (std::size_t size = kind == floating ? 2 : 1; size <= 8; size *= 2) {
-      const ElementType type{kind, size};
-      if (known.emplace_back(type.name()) == name) return type;
-    }
-  }
+  for (const ElementType& type : ElementType::all()) known.push_back(type.name());
   node.fail(fmt::format("'{}' is not a type; there are: {}", name, join(known)));
 }
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <cmath>
 
 #include "vulkan/frontend/shader.hpp"
 
@@ -59,11 +58,6 @@ std::optional<u64> on_integers(Word op, u64 a, u64 b, u32 bits) {
     case spv::OpSGreaterThanEqual: return x >= y;
     default: return std::nullopt;
   }
-}
-
-u64 converted_float(Element from, ElementType to) {
-  const auto rounded = Element::nearest(to, from.value());
-  return (rounded ? rounded : Element::exactly(to, std::copysign(HUGE_VALL, from.value())))->bits;
 }
 
 }  // namespace
@@ -184,7 +178,9 @@ std::vector<u64> Shader::evaluate_operation(const Instruction& definition) const
     std::optional<u64> value = on_integers(op, left, b[i], 8 * static_cast<u32>(from.size));
     if (op == spv::OpSelect && operand(2).size() == b.size())
       value = left != 0 ? b[i] : operand(2)[i];
-    if (op == spv::OpFConvert) value = converted_float({from, left}, element_type(definition.type));
+    if (op == spv::OpFConvert && from.is_float() && element_type(definition.type).is_float()) {
+      value = element_type(definition.type).format().encode(from.format().decode(left));
+    }
     if (!value) {
       throw Unsupported("{} has a constant made by {}, which lanewise cannot work out",
                         module_.file(), name_of_opcode(op));

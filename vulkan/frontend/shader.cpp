@@ -168,9 +168,20 @@ ElementType Shader::element_type(Id id) const {
   using enum ElementType::Kind;
   const Type& scalar = innermost(id);
   if (!scalar.is_scalar()) return {};
-  if (scalar.kind == Type::Kind::floating && !scalar.encoding) return {floating, scalar.bits / 8};
-  return {scalar.is_signed && !scalar.encoding ? signed_integer : unsigned_integer,
-          scalar.bits / 8};
+  if (scalar.kind != Type::Kind::floating) {
+    return {scalar.is_signed ? signed_integer : unsigned_integer, scalar.bits / 8};
+  }
+  static const std::map<std::optional<Word>, FloatEncoding> kEncodings{
+      {std::nullopt, FloatEncoding::ieee},
+      {kEncodingBfloat16, FloatEncoding::bfloat},
+      {kEncodingE4m3, FloatEncoding::e4m3},
+      {kEncodingE5m2, FloatEncoding::e5m2}};
+  if (const auto known = kEncodings.find(scalar.encoding); known != kEncodings.end()) {
+    const ElementType number{floating, scalar.bits / 8, known->second};
+    if (std::ranges::count(ElementType::all(), number) > 0) return number;
+  }
+  throw Unsupported("{} has a {}-bit float format that lanewise does not know", module_.file(),
+                    scalar.bits);
 }
 
 }  // namespace lanewise::vulkan
