@@ -92,7 +92,10 @@ void add_run_options(CLI::App& command, RunOptions& options) {
            [&](const std::string& text) { options.device.wanted = parse_api(text); });
   command.add_option("--device", options.device.device, "As `lanewise devices` shows them")
       ->option_text("N|UUID");
-  command.add_flag("--require-gpu", options.require_gpu, "Exit 3 unless both APIs run on one GPU");
+  command.add_flag("--require-gpu", options.required.both_apis,
+                   "Exit 3 unless both APIs run on one GPU");
+  command.add_flag("--strict", options.required.strict,
+                   "Exit 3 if any case is skipped, unchecked or undecided");
   add_text(command, "--timeout", "SECONDS", "The limit for each case (120)",
            [&](const std::string& text) { options.timeout_seconds = parse_timeout(text); });
   command.add_flag("--validate", options.device.validate,
@@ -107,7 +110,7 @@ void add_run_options(CLI::App& command, RunOptions& options) {
   command.add_flag("--run-reference", selection.run_reference,
                    "Let a pair run its reference command");
   add_json(command, options.json);
-  add_text(command, "--junit", "FILE", "Write JUnit XML to FILE",
+  add_text(command, "--junit", "FILE", "Write JUnit XML to FILE; - is standard output",
            [&](const std::string& text) { options.junit = text; });
 }
 
@@ -126,10 +129,25 @@ void add_new_options(CLI::App& command, NewOptions& options) {
   CLI::Option* from =
       add_text(command, "--from", "NAME", "Copy out an exercise or a lesson instead",
                [&](const std::string& text) { options.exercise = text; });
-  command.add_option("--from-sources", options.sources, "Draft a manifest for these instead")
-      ->expected(2)
-      ->excludes(from)
-      ->option_text("KERNEL.cu SHADER.comp");
+  CLI::Option* sources = command
+                             .add_option("--from-sources", options.sources,
+                                         "Draft a manifest for a kernel, a shader or both instead")
+                             ->expected(1, 2)
+                             ->excludes(from)
+                             ->option_text("FILE...");
+  command
+      .add_option("-D", options.defines,
+                  "Define a macro for them; after cuda: or glsl:, for one side")
+      ->option_text("NAME[=V]")
+      ->allow_extra_args(false)
+      ->needs(sources);
+  command.add_option("-I", options.include, "Look for their headers there too")
+      ->option_text("DIR")
+      ->allow_extra_args(false)
+      ->needs(sources);
+  command.add_option("--kernel", options.kernel, "Which kernel, with a template's <arguments>")
+      ->option_text("NAME")
+      ->needs(sources);
 }
 
 // For the shells' completions: the commands, or after one of them its flags and the exercises.

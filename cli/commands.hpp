@@ -8,6 +8,7 @@
 
 #include "common/error.hpp"
 #include "common/plan/case.hpp"
+#include "common/result/exit_code.hpp"
 #include "common/run/device_options.hpp"
 #include "common/run/selection.hpp"
 
@@ -16,7 +17,7 @@ namespace lanewise::cli {
 struct RunOptions {
   SelectionOptions selection;
   DeviceOptions device;
-  bool require_gpu = false;
+  Requirements required;
   bool details = false;
   bool portability = false;
   std::string profile = "desktop";
@@ -28,6 +29,9 @@ struct RunOptions {
 struct NewOptions {
   std::string folder;
   std::vector<std::string> sources;
+  std::vector<std::string> defines;  // NAME[=VALUE]
+  std::vector<std::string> include;
+  std::string kernel;
   std::optional<std::string> exercise;
 };
 
@@ -58,6 +62,9 @@ ExitCode compare(const CompareOptions& options);
 
 // Prints for a person, unless `--json -` has claimed standard output.
 void print_unless_json(const std::optional<std::string>& json, const std::string& text);
+
+// Says on standard error what went wrong.
+void complain(std::string_view message);
 
 // Refuses, before any work, a --json that could not be written.
 void require_json_writable(const std::optional<std::string>& json);

@@ -1,18 +1,7 @@
 #include <csignal>
 
 #include "cli/command_line.hpp"
-#include "common/report/terminal.hpp"
-
-namespace lanewise::cli {
-namespace {
-
-int complain(const char* message, ExitCode code) {
-  std::fputs(("lanewise: " + Style{}.paint(Tone::plain, message) + '\n').c_str(), stderr);
-  return static_cast<int>(code);
-}
-
-}  // namespace
-}  // namespace lanewise::cli
+#include "cli/commands.hpp"
 
 int main(int argc, char** argv) {
   using lanewise::ExitCode;
@@ -20,8 +9,10 @@ int main(int argc, char** argv) {
   try {
     return static_cast<int>(lanewise::cli::dispatch(argc, argv));
   } catch (const lanewise::Error& error) {
-    return lanewise::cli::complain(error.what(), error.code());
+    lanewise::cli::complain(error.what());
+    return static_cast<int>(error.code());
   } catch (const std::exception& error) {
-    return lanewise::cli::complain(error.what(), ExitCode::environment);
+    lanewise::cli::complain(error.what());
+    return static_cast<int>(ExitCode::environment);
   }
 }

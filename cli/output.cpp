@@ -1,5 +1,7 @@
 #include "cli/commands.hpp"
 #include "common/io/files.hpp"
+#include "common/io/outputs.hpp"
+#include "common/report/escape.hpp"
 
 namespace lanewise::cli {
 
@@ -7,8 +9,12 @@ void print_unless_json(const std::optional<std::string>& json, const std::string
   if (json != "-") write_standard_output(text);
 }
 
+void complain(std::string_view message) {
+  std::fputs(("lanewise: " + terminal_escaped(message) + '\n').c_str(), stderr);
+}
+
 void require_json_writable(const std::optional<std::string>& json) {
-  if (json && json != "-") require_writable(*json);
+  if (json) require_output("--json", *json);
 }
 
 }  // namespace lanewise::cli

@@ -3,7 +3,8 @@
 #include <filesystem>
 
 #include "cli/commands.hpp"
-#include "common/io/files.hpp"
+#include "common/io/outputs.hpp"
+#include "common/io/watch.hpp"
 #include "common/page/formats.hpp"
 
 namespace lanewise::cli {
@@ -22,22 +23,15 @@ Format format_of(const std::filesystem::path& output) {
                    output.string());
 }
 
-void require_not_an_input(const ReportOptions& options) {
-  for (const std::string& input : options.inputs) {
-    if (would_overwrite(options.output, input))
-      throw InputError("-o would overwrite the input {}; choose another path", input);
-  }
-}
-
 }  // namespace
 
 ExitCode report(const ReportOptions& options) {
-  require_not_an_input(options);
+  std::ranges::for_each(options.inputs, note_read);
+  require_output("-o", options.output);
   const Format format = format_of(options.output);
-  require_writable(options.output);
   std::vector<ResultsFile> files(options.inputs.size());
   std::ranges::transform(options.inputs, files.begin(), read_results);
-  write_file(options.output, {bytes_of(format(files))});
+  write_output("-o", options.output, format(files));
   return ExitCode::passed;
 }
 

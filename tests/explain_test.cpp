@@ -79,7 +79,7 @@ Portability verdict(const std::vector<Portability>& parts) {
 }
 
 ExitCode code_of(const Portability& portability) {
-  return exit_code({.results = {{.status = Status::one_sided, .portability = portability}}}, false);
+  return exit_code({.results = {{.status = Status::one_sided, .portability = portability}}});
 }
 
 TEST(Portability, OneWidthDecidesNothing) {
@@ -113,12 +113,12 @@ TEST(JUnit, CountsEachOutcomeAndKeepsTextAsText) {
        {.status = Status::one_sided,
         .portability = verdict({{.needs = {.limits = {{"maxPushConstantsSize", 132}}}}})}}};
   EXPECT_THAT(
-      junit_xml(report, false),
+      junit_xml(report),
       AllOf(HasSubstr(R"(tests="4" failures="1" errors="1" skipped="1")"),
             HasSubstr(R"(classname="&lt;é&gt;")"),
             HasSubstr(R"(<error message="a &amp; &quot;b&quot;??">)"),
             HasSubstr(R"(<failure message="over-limit: it needs a maxPushConstantsSize of 132)")));
-  EXPECT_THAT(junit_xml(report, true), HasSubstr(R"(errors="3")"));
+  EXPECT_THAT(junit_xml(report, {.both_apis = true}), HasSubstr(R"(errors="3")"));
 }
 
 }  // namespace

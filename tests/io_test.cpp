@@ -79,7 +79,7 @@ TEST_F(Files, AFloatThatNumPyLacksIsItsBitsOrAnExactValue) {
   }
   write_npy(path, {ElementType::of<float>(), {1}, data_of<float>({1.5F})});
   EXPECT_THAT(values_of<std::uint16_t>(load_array(path, bf16).data), ElementsAre(0x3fc0));
-  EXPECT_THAT(refused(npy(header("|V4", "(1,)"), "1234")), HasSubstr("4-byte records"));
+  EXPECT_THAT(refused(npy(header("|V4", "(1,)"), "1234")), HasSubstr("4-byte record and u32"));
 }
 
 TEST_F(Files, ABadNpyIsRefusedWithItsCause) {

@@ -101,7 +101,7 @@ TEST_F(CliPair, ABuiltInTuningFitsEveryWidth) {
 
 TEST_F(CliPair, ADispatchOverTheDevicesLimitIsSkippedAndOverTheProfiles) {
   write_pair("wide", "y[i] = i;", "70000");
-  const Result result = checked("wide.toml --portability", 3).at(0);
+  const Result result = checked("wide.toml --portability", 1).at(0);
   EXPECT_THAT(result.reason, HasSubstr("limit of 65535"));
   EXPECT_EQ(result.portability->findings.at(0).kind, FindingKind::over_limit);
 }
@@ -110,7 +110,7 @@ TEST_F(CliPair, TheDriversLoopLimitIsNamed) {
   write_pair("long", "y[i] = 0; for (uint k = 0; k < 70000; ++k) atomicAdd(y[i], 1);");
   const Result result = checked("long.toml", 0).at(0);
   if (!report("r.json").system.devices.vulkan->loop_limit) GTEST_SKIP() << "this driver has none";
-  EXPECT_THAT(result.notes, ElementsAre(HasSubstr("after 65535 iterations")));
+  EXPECT_THAT(result.notes, Contains(HasSubstr("after 65535 iterations")));
 }
 
 TEST_F(CliPair, ABadSourceAHangAndACrashEachCostOneCase) {

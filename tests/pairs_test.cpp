@@ -98,7 +98,7 @@ TEST(DevicePair, BlockSumPassesAndItsNaivePortNeeds32Lanes) {
     EXPECT_EQ(naive.status, passing(Status::identical));
   } else {
     EXPECT_EQ(naive.findings.at(0).kind, FindingKind::differs);
-    EXPECT_EQ(naive.findings[0].explanation->sides, "Vulkan left the reference");
+    EXPECT_EQ(naive.findings[0].explanation->sides, "Vulkan differs from the reference");
   }
 }
 
@@ -127,9 +127,9 @@ TEST(DevicePair, SaysWhichSideLeftTheReference) {
   };
   EXPECT_THAT(sides(), HasSubstr("no reference"));
   expect_reference(plan, "y", kCount, affine);
-  EXPECT_EQ(sides(), "Vulkan left the reference, and CUDA agrees with it");
+  EXPECT_EQ(sides(), "Vulkan differs from the reference, and CUDA agrees with it");
   expect_reference(plan, "y", kCount, [](u32 i) { return 4 * i + 1; });
-  EXPECT_EQ(sides(), "CUDA left the reference, and Vulkan agrees with it");
+  EXPECT_EQ(sides(), "CUDA differs from the reference, and Vulkan agrees with it");
 }
 
 TEST(DevicePair, WhatDisagreesWithTheShaderIsNamed) {

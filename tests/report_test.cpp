@@ -1,6 +1,7 @@
 #include <nlohmann/json.hpp>
 
 #include "common/report/summary.hpp"
+#include "common/result/exit_code.hpp"
 #include "common/result/json.hpp"
 #include "common/run/relate.hpp"
 #include "tests/support.hpp"
@@ -59,16 +60,16 @@ TEST(Report, AUsersTextCannotDriveTheTerminal) {
 
 TEST(Report, TheHighestExitCodeWins) {
   Report report = sample_report();
-  EXPECT_EQ(exit_code(report, true), ExitCode::passed);
+  EXPECT_EQ(exit_code(report, {.both_apis = true}), ExitCode::passed);
   report.results.push_back({.status = Status::skipped});
-  EXPECT_EQ(exit_code(report, false), ExitCode::passed);
-  EXPECT_EQ(exit_code(report, true), ExitCode::environment);
+  EXPECT_EQ(exit_code(report), ExitCode::passed);
+  EXPECT_EQ(exit_code(report, {.both_apis = true}), ExitCode::environment);
   report.results[0].status = Status::mismatch;
-  EXPECT_EQ(exit_code(report, false), ExitCode::mismatch);
+  EXPECT_EQ(exit_code(report), ExitCode::mismatch);
   report.results.push_back({.status = Status::error, .error_code = ExitCode::bad_input});
-  EXPECT_EQ(exit_code(report, false), ExitCode::bad_input);
+  EXPECT_EQ(exit_code(report), ExitCode::bad_input);
   report.results = {{.status = Status::skipped}};
-  EXPECT_EQ(exit_code(report, false), ExitCode::environment);
+  EXPECT_EQ(exit_code(report), ExitCode::environment);
 }
 
 // Whatever an earlier release stored must still be there, under the same name, when it is read.

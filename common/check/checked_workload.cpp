@@ -22,6 +22,7 @@ void CheckedWorkload::check(std::size_t runs, const CheckedWorkload* peer) {
   for (std::size_t b = 0; b < buffers_.size(); ++b) {
     if (buffers_[b].role != Role::output) continue;
     check_written(b);
+    check_length(b);
     check_first_run(b);
     for (std::size_t run = 1; run < runs; ++run) {
       check_repeat(b, *runs_[run][b], fmt::format("run {}", run + 1));
@@ -116,7 +117,28 @@ void CheckedWorkload::check_written(std::size_t b) {
     if (is_unwritten(b, i) && unwritten++ == 0) first = i;
   }
   if (unwritten == 0) return;
-  report(FindingKind::unwritten, b, {unwritten, first, "was never written"}, "unwritten");
+  const std::string field =
+      buffers_[b].type.record != nullptr ? unwritten_part(b, first)->name : "";
+  report(FindingKind::unwritten, b, {unwritten, first, "was never written", field}, "unwritten");
+}
+
+// Elements are compared only as far as both versions reach, so a wrong count must not go unseen.
+void CheckedWorkload::check_length(std::size_t b) {
+  const Buffer& buffer = buffers_[b];
+  if (buffer.valid.empty()) return;
+  const std::size_t counter = index_of(buffers_, buffer.valid);
+  if (is_unwritten(counter, 0)) return;
+  const Element count = Element::at(buffers_[counter].type, *runs_[0][counter], 0);
+  const std::size_t expected = buffer.expected ? buffer.expected->size() / buffer.type.size : 0;
+  const bool fits = count.value() >= 0 && count.bits <= buffer.count;
+  if (fits && (!buffer.expected || count.bits == expected)) return;
+  findings_.push_back(
+      {.kind = FindingKind::differs,
+       .buffer = buffer.name,
+       .message =
+           fmt::format("{}: {} is valid up to {}[0], which is {}, but the {} has {}", name_,
+                       buffer.name, buffer.valid, count.to_string(), fits ? "reference" : "buffer",
+                       plural(fits ? expected : buffer.count, "element"))});
 }
 
 void CheckedWorkload::check_first_run(std::size_t b) {
@@ -127,7 +149,8 @@ void CheckedWorkload::check_first_run(std::size_t b) {
       compare(buffer.rule, buffer.type, actual, buffer.expected ? *buffer.expected : actual,
               [&](std::size_t i) { return is_unwritten(b, i); });
   if (wrong)
-    report(FindingKind::differs, b, *wrong, "wrong; the rule is: " + describe(buffer.rule));
+    report(FindingKind::differs, b, *wrong,
+           "wrong; the rule is: " + describe(buffer.rule, buffer.type));
 }
 
 void CheckedWorkload::check_repeat(std::size_t b, const Bytes& repeat, std::string_view which) {
@@ -143,11 +166,24 @@ void CheckedWorkload::check_repeat(std::size_t b, const Bytes& repeat, std::stri
 }
 
 bool CheckedWorkload::is_unwritten(std::size_t b, std::size_t element) const {
-  const std::size_t size = buffers_[b].type.size;
+  const ElementType& type = buffers_[b].type;
+  if (type.record != nullptr) return unwritten_part(b, element) != nullptr;
+  return kept_poison(b, element * type.size, type.size);
+}
+
+const Scalar* CheckedWorkload::unwritten_part(std::size_t b, std::size_t element) const {
+  for (const Scalar& part : buffers_[b].type.record->scalars) {
+    if (buffers_[b].rule.of_field(part.field).is_ignored()) continue;
+    if (kept_poison(b, part.position(element), part.type.size)) return &part;
+  }
+  return nullptr;
+}
+
+bool CheckedWorkload::kept_poison(std::size_t b, std::size_t offset, std::size_t size) const {
   const auto holds_poison = [&](std::size_t run) {
     const std::span<const std::byte> bytes = *runs_[run][b];
-    return (element + 1) * size <= bytes.size() &&
-           std::ranges::all_of(bytes.subspan(element * size, size),
+    return offset + size <= bytes.size() &&
+           std::ranges::all_of(bytes.subspan(offset, size),
                                [&](std::byte byte) { return byte == poison(b, run); });
   };
   return !buffers_[b].contents && holds_poison(0) && holds_poison(1);
@@ -159,18 +195,24 @@ bool CheckedWorkload::has_finding(FindingKind kind, std::size_t b) const {
   });
 }
 
-void CheckedWorkload::report(FindingKind kind, std::size_t b, i64 index, const std::string& what) {
+void CheckedWorkload::report(FindingKind kind, std::size_t b, i64 index, const std::string& what,
+                             const std::string& field) {
   if (has_finding(kind, b)) return;
   const std::string& buffer = buffers_[b].name;
   findings_.push_back(
-      {kind, buffer, index, fmt::format("{}: {}[{}] {}", name_, buffer, index, what)});
+      {.kind = kind,
+       .buffer = buffer,
+       .index = index,
+       .message = fmt::format("{}: {} {}", name_, element_name(buffer, index, field), what),
+       .field = field});
 }
 
 void CheckedWorkload::report(FindingKind kind, std::size_t b, const Disagreement& wrong,
                              std::string_view how) {
   report(kind, b, static_cast<i64>(wrong.first),
          fmt::format("{} ({} of {} {})", wrong.detail, wrong.count,
-                     plural(buffers_[b].count, "element"), how));
+                     plural(buffers_[b].count, "element"), how),
+         wrong.field);
 }
 
 }  // namespace lanewise

@@ -37,6 +37,9 @@ class CheckedWorkload {
   [[nodiscard]] const std::vector<Finding>& findings() const { return findings_; }
   [[nodiscard]] bool is_unwritten(std::size_t buffer, std::size_t element) const;
 
+  // A record counts as unwritten if any part that is compared is. This is the first, or null.
+  [[nodiscard]] const Scalar* unwritten_part(std::size_t buffer, std::size_t element) const;
+
  private:
   void load(std::size_t run);
   Outputs collect(std::size_t run, const CheckedWorkload* peer);
@@ -44,10 +47,13 @@ class CheckedWorkload {
   void check_input(std::size_t buffer);
   Data read_output(std::size_t buffer, const CheckedWorkload* peer);
   void check_written(std::size_t buffer);
+  void check_length(std::size_t buffer);
   void check_first_run(std::size_t buffer);
   void check_repeat(std::size_t buffer, const Bytes& repeat, std::string_view which);
+  [[nodiscard]] bool kept_poison(std::size_t buffer, std::size_t offset, std::size_t size) const;
   [[nodiscard]] bool has_finding(FindingKind kind, std::size_t buffer) const;
-  void report(FindingKind kind, std::size_t buffer, i64 index, const std::string& what);
+  void report(FindingKind kind, std::size_t buffer, i64 index, const std::string& what,
+              const std::string& field = "");
   void report(FindingKind kind, std::size_t buffer, const Disagreement& wrong,
               std::string_view how);
 

@@ -7,30 +7,38 @@
 #include <cstring>
 #include <vector>
 
+#include "common/io/files.hpp"
+#include "common/text.hpp"
+
 namespace lanewise {
 namespace {
 
 using ByteSpan = std::span<const std::byte>;
 
-// Calls `visit(index, a, b)` wherever the bits differ, and passes quickly over the rest.
+// Calls `visit(index, scalar, a, b)` for each number whose bits differ, in order, and passes quickly
+// over the rest.
 template <class Visit>
 void for_each_difference(ElementType type, ByteSpan a, ByteSpan b, const Visit& visit) {
-  constexpr std::size_t kStride = 4096;
+  const Scalar whole{type, type.size};
+  const auto scalars = type.record != nullptr ? std::span(type.record->scalars) : std::span(&whole, 1);
+  const std::size_t stride = round_up(std::size_t{4096}, type.size);
   const std::size_t size = std::min(a.size(), b.size());
-  for (std::size_t at = 0; at < size; at += kStride) {
-    const std::size_t length = std::min(kStride, size - at);
+  for (std::size_t at = 0; at < size; at += stride) {
+    const std::size_t length = std::min(stride, size - at);
     if (same_bytes(a.subspan(at, length), b.subspan(at, length))) continue;
     for (std::size_t i = at / type.size; i < (at + length) / type.size; ++i) {
-      const Element left = Element::at(type, a, i);
-      const Element right = Element::at(type, b, i);
-      if (left.bits != right.bits) visit(i, left, right);
+      for (const Scalar& scalar : scalars) {
+        const Element left = scalar.in(a, i);
+        const Element right = scalar.in(b, i);
+        if (left.bits != right.bits) visit(i, scalar, left, right);
+      }
     }
   }
 }
 
 // For two elements whose bits differ.
 bool close_enough(const Rule& rule, Element actual, Element expected) {
-  if (rule.is_exact()) return false;
+  if (rule.is_exact() || rule.is_ignored()) return rule.is_ignored();
   const long double got = actual.value();
   const long double wanted = expected.value();
   if (!std::isfinite(got) || !std::isfinite(wanted)) return std::isnan(got) && std::isnan(wanted);
@@ -44,33 +52,43 @@ bool close_enough(const Rule& rule, Element actual, Element expected) {
 std::optional<Disagreement> compare_elements(const Rule& rule, ElementType type, ByteSpan actual,
                                              ByteSpan expected, const ElementFilter& ignored) {
   std::optional<Disagreement> found;
-  for_each_difference(type, actual, expected, [&](std::size_t i, Element got, Element wanted) {
-    if (close_enough(rule, got, wanted) || (ignored && ignored(i))) return;
-    if (!found) found = {0, i, fmt::format("is {}, not {}", got.to_string(), wanted.to_string())};
-    ++found->count;
+  std::size_t last = 0;
+  for_each_difference(
+      type, actual, expected, [&](std::size_t i, const Scalar& scalar, Element got, Element wanted) {
+    if (close_enough(rule.of_field(scalar.field), got, wanted) || (ignored && ignored(i))) return;
+    if (!found) {
+      found = {1, i, fmt::format("is {}, not {}", got.to_string(), wanted.to_string()), scalar.name};
+    } else if (i != last) {
+      ++found->count;
+    }
+    last = i;
   });
   return found;
 }
 
+// `key_of(bytes, index)` stands for an element's bits.
+template <class KeyOf>
 std::optional<Disagreement> compare_as_sets(ElementType type, ByteSpan actual, ByteSpan expected,
-                                            const ElementFilter& ignored) {
-  std::vector<u64> pool(expected.size() / type.size);
-  for (std::size_t i = 0; i < pool.size(); ++i) pool[i] = Element::at(type, expected, i).bits;
+                                            const ElementFilter& ignored, const KeyOf& key_of) {
+  std::vector<decltype(key_of(actual, 0))> pool(expected.size() / type.size);
+  for (std::size_t i = 0; i < pool.size(); ++i) pool[i] = key_of(expected, i);
   std::ranges::sort(pool);
 
   std::vector<u32> taken(pool.size());  // at the first of each run of equal values
   std::optional<Disagreement> found;
   for (std::size_t i = 0; i < actual.size() / type.size; ++i) {
     if (ignored && ignored(i)) continue;
-    const Element got = Element::at(type, actual, i);
-    const auto run =
-        static_cast<std::size_t>(std::ranges::lower_bound(pool, got.bits) - pool.begin());
-    if (run < pool.size() && run + taken[run] < pool.size() && pool[run + taken[run]] == got.bits) {
+    const auto got = key_of(actual, i);
+    const auto run = static_cast<std::size_t>(std::ranges::lower_bound(pool, got) - pool.begin());
+    if (run < pool.size() && run + taken[run] < pool.size() && pool[run + taken[run]] == got) {
       ++taken[run];
       continue;
     }
-    if (!found)
-      found = {0, i, fmt::format("is {}, which is one too many of that value", got.to_string())};
+    if (!found) {
+      found = {0, i,
+               fmt::format("is {}, which is one too many of that value",
+                           type.record != nullptr ? "a record" : Element::at(type, actual, i).to_string())};
+    }
     ++found->count;
   }
   return found;
@@ -86,10 +104,15 @@ std::optional<Disagreement> compare(const Rule& rule, ElementType type, ByteSpan
     return Disagreement{1, violation->index, violation->message};
   }
   if (same_bytes(actual, expected)) return std::nullopt;
-  if (std::holds_alternative<Permutation>(rule.test)) {
-    return compare_as_sets(type, actual, expected, ignored);
+  if (is_elementwise(rule)) return compare_elements(rule, type, actual, expected, ignored);
+  if (type.record != nullptr) {
+    return compare_as_sets(type, actual, expected, ignored, [&](ByteSpan bytes, std::size_t i) {
+      return text_of(bytes.subspan(i * type.size, type.size));
+    });
   }
-  return compare_elements(rule, type, actual, expected, ignored);
+  return compare_as_sets(type, actual, expected, ignored, [&](ByteSpan bytes, std::size_t i) {
+    return Element::at(type, bytes, i).bits;
+  });
 }
 
 bool is_elementwise(const Rule& rule) {
@@ -101,16 +124,36 @@ bool agree(const Rule& rule, Element actual, Element expected) {
   return actual.bits == expected.bits || close_enough(rule, actual, expected);
 }
 
-double worst_difference(ElementType type, ByteSpan a, ByteSpan b) {
+const Scalar* first_wrong(const Rule& rule, const Record& record, ByteSpan actual,
+                          ByteSpan expected, std::size_t index) {
+  for (const Scalar& scalar : record.scalars) {
+    if (!agree(rule.of_field(scalar.field), scalar.in(actual, index), scalar.in(expected, index))) {
+      return &scalar;
+    }
+  }
+  return nullptr;
+}
+
+double worst_difference(ElementType type, ByteSpan a, ByteSpan b, const Rule& rule) {
   double worst = 0;
-  for_each_difference(type, a, b, [&](std::size_t, Element left, Element right) {
+  for_each_difference(type, a, b, [&](std::size_t, const Scalar& scalar, Element left, Element right) {
+    if (rule.of_field(scalar.field).is_ignored()) return;
     const auto difference = static_cast<double>(std::fabs(left.value() - right.value()));
     if (std::isfinite(difference)) worst = std::max(worst, difference);
   });
   return worst;
 }
 
-std::string describe(const Rule& rule) {
+std::string describe(const Rule& rule, ElementType type) {
+  if (!rule.fields.empty()) {
+    std::vector<std::string> parts;
+    for (std::size_t f = 0; f < rule.fields.size(); ++f) {
+      const std::string name = type.record != nullptr ? type.record->fields[f].name + " " : "";
+      parts.push_back(name + describe(rule.fields[f]));
+    }
+    return join(parts);
+  }
+  if (rule.is_ignored()) return "not compared";
   if (const auto* within = std::get_if<WithinUlp>(&rule.test)) {
     return fmt::format("within {} ULP", within->ulp);
   }

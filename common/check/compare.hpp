@@ -6,7 +6,7 @@
 #include <span>
 #include <string>
 
-#include "common/data/element.hpp"
+#include "common/data/record.hpp"
 #include "common/plan/rule.hpp"
 
 namespace lanewise {
@@ -16,6 +16,7 @@ struct Disagreement {
   std::size_t count = 0;
   std::size_t first = 0;
   std::string detail;  // "is 3, not 4"
+  std::string field;   // of the first, in a record
 };
 
 // Elements to pass over, because they are already reported as something else.
@@ -33,12 +34,16 @@ bool is_elementwise(const Rule& rule);
 // For such a rule.
 bool agree(const Rule& rule, Element actual, Element expected);
 
-// The largest finite |a - b| among elements at the same index.
-double worst_difference(ElementType type, std::span<const std::byte> a,
-                        std::span<const std::byte> b);
+// Likewise for one record: its first number that breaks its field's rule, or null.
+const Scalar* first_wrong(const Rule& rule, const Record& record, std::span<const std::byte> actual,
+                          std::span<const std::byte> expected, std::size_t index);
 
-// "within 2 ULP"
-std::string describe(const Rule& rule);
+// The largest finite |a - b| among numbers at the same place, leaving out what `rule` ignores.
+double worst_difference(ElementType type, std::span<const std::byte> a,
+                        std::span<const std::byte> b, const Rule& rule = {});
+
+// "within 2 ULP", or for a record of `type`, "d within 2 ULP, qs bit for bit"
+std::string describe(const Rule& rule, ElementType type = {});
 
 // std::ranges::equal compares std::byte one at a time.
 bool same_bytes(std::span<const std::byte> a, std::span<const std::byte> b);

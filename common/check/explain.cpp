@@ -13,17 +13,17 @@ constexpr std::size_t kWarpsShown = 4;
 
 WrongElement describe_element(const Discrepancy& found, std::span<const Version> versions,
                               std::size_t i) {
-  WrongElement element{.index = i};
+  const Scalar part = found.wrong_part ? *found.wrong_part(i) : Scalar{found.type, found.type.size};
+  WrongElement element{.index = i, .field = part.name};
   for (const Version& version : versions) {
     if (i >= version.bytes.size() / found.type.size) continue;
     const bool unwritten = version.is_unwritten && version.is_unwritten(i);
     element.values.push_back(
-        {version.name,
-         unwritten ? "unwritten" : Element::at(found.type, version.bytes, i).to_string()});
+        {version.name, unwritten ? "unwritten" : part.in(version.bytes, i).to_string()});
   }
-  if (found.type.is_float() && !found.standard.empty()) {
-    const Element actual = Element::at(found.type, found.actual, i);
-    const Element standard = Element::at(found.type, found.standard, i);
+  if (part.type.is_float() && !found.standard.empty()) {
+    const Element actual = part.in(found.actual, i);
+    const Element standard = part.in(found.standard, i);
     if (std::isfinite(actual.value() - standard.value()))
       element.ulp = ulp_distance(actual, standard);
   }
@@ -83,12 +83,20 @@ std::optional<ThreadMap> thread_map(const Plan& plan, Api api, const Buffer& buf
 Discrepancy discrepancy_of(const Buffer& buffer, std::span<const std::byte> actual,
                            std::span<const std::byte> standard, const ElementFilter& ignored) {
   const ElementType type = buffer.type;
-  std::vector<bool> wrong(std::min(actual.size(), standard.size()) / type.size);
-  for (std::size_t i = 0; i < wrong.size(); ++i) {
-    wrong[i] = !agree(buffer.rule, Element::at(type, actual, i), Element::at(type, standard, i)) &&
-               !(ignored && ignored(i));
+  Discrepancy found{type, std::vector<bool>(std::min(actual.size(), standard.size()) / type.size),
+                    actual, standard};
+  if (type.record != nullptr) {
+    found.wrong_part = [=, rule = buffer.rule](std::size_t i) {
+      return first_wrong(rule, *type.record, actual, standard, i);
+    };
   }
-  return {type, std::move(wrong), actual, standard};
+  for (std::size_t i = 0; i < found.wrong.size(); ++i) {
+    const bool agrees = found.wrong_part ? found.wrong_part(i) == nullptr
+                                         : agree(buffer.rule, Element::at(type, actual, i),
+                                                 Element::at(type, standard, i));
+    found.wrong[i] = !agrees && !(ignored && ignored(i));
+  }
+  return found;
 }
 
 Explanation explain(const Discrepancy& found, std::span<const Version> versions) {

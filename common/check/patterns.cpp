@@ -6,6 +6,7 @@
 #include <cmath>
 #include <functional>
 
+#include "common/check/compare.hpp"
 #include "common/text.hpp"
 
 namespace lanewise {
@@ -76,8 +77,9 @@ bool is_shifted_by(const Discrepancy& found, i64 shift) {
   const auto count = static_cast<i64>(found.wrong.size());
   std::size_t matches = 0;
   for (i64 i = std::max<i64>(0, -shift); i < std::min(count, count - shift); ++i) {
-    if (Element::at(found.type, found.actual, i).bits !=
-        Element::at(found.type, found.standard, i + shift).bits) {
+    const std::size_t size = found.type.size;
+    if (!same_bytes(found.actual.subspan(i * size, size),
+                    found.standard.subspan((i + shift) * size, size))) {
       return false;
     }
     if (found.wrong[i]) ++matches;

@@ -1,11 +1,12 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
-#include "common/data/element.hpp"
+#include "common/data/record.hpp"
 
 namespace lanewise {
 
@@ -27,6 +28,7 @@ struct Discrepancy {
   std::span<const std::byte> actual;
   std::span<const std::byte> standard;  // empty if the elements were never written
   std::optional<ThreadMap> threads;
+  std::function<const Scalar*(std::size_t)> wrong_part;  // of a wrong record: the first
 };
 
 // Statements that hold for all the wrong elements. There may be none.

@@ -65,7 +65,7 @@ std::string ElementType::name() const {
 
 Element Element::at(ElementType type, std::span<const std::byte> bytes, std::size_t index) {
   Element element{type};
-  std::memcpy(&element.bits, &bytes[index * type.size], type.size);
+  std::memcpy(&element.bits, &bytes[index * type.size], std::min(type.size, sizeof(u64)));
   return element;
 }
 

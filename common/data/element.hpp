@@ -20,6 +20,8 @@ using i32 = std::int32_t;
 using u64 = std::uint64_t;
 using i64 = std::int64_t;
 
+struct Record;
+
 // The type of a buffer's elements or of a scalar argument.
 struct ElementType {
   // The letters are NumPy's. A record is several numbers, and no Element can hold one.
@@ -33,6 +35,7 @@ struct ElementType {
   Kind kind = Kind::unsigned_integer;
   std::size_t size = 4;
   FloatEncoding encoding = FloatEncoding::ieee;
+  const Record* record = nullptr;  // its fields, if it has any (record.hpp)
 
   // Every type of number, and the one that is called `name`.
   static const std::vector<ElementType>& all();

@@ -19,7 +19,7 @@ std::string seal(const std::string& name, std::string_view payload) {
 
 std::optional<std::string> read_entry(const std::filesystem::path& path) {
   try {
-    const Bytes bytes = read_file(path);
+    const Bytes bytes = read_own_file(path);
     const std::string_view entry = text_of(bytes);
     if (entry.size() < kDigestLength) return std::nullopt;
     const std::string_view payload = entry.substr(kDigestLength);

@@ -11,6 +11,7 @@
 #include "common/error.hpp"
 #include "common/io/descriptor.hpp"
 #include "common/io/host_memory.hpp"
+#include "common/io/watch.hpp"
 #include "common/text.hpp"
 
 namespace lanewise {
@@ -60,6 +61,25 @@ fs::path target_of(const fs::path& path, std::error_code& error) {
   return error ? whole : fs::weakly_canonical(whole, error);
 }
 
+// The open descriptor that a path such as /dev/stdout or /dev/fd/3 stands for.
+std::optional<int> descriptor_named(fs::path path) {
+  constexpr int kMostLinks = 40;
+  std::error_code error;
+  path = fs::absolute(path, error);
+  for (int links = 0; links < kMostLinks && fs::is_symlink(path, error); ++links) {
+    if (fs::equivalent(path.parent_path(), "/proc/self/fd", error)) {
+      return parse_integer(path.filename().string());
+    }
+    path = path.parent_path() / fs::read_symlink(path, error);
+  }
+  return std::nullopt;
+}
+
+bool is_stream(const fs::path& path) {
+  std::error_code ignored;
+  return fs::is_other(path, ignored) || descriptor_named(path);
+}
+
 [[noreturn]] void fail_to_write(const fs::path& path, std::string_view cause) {
   throw EnvironmentError("cannot write {}: {}", path.string(), cause);
 }
@@ -67,6 +87,11 @@ fs::path target_of(const fs::path& path, std::error_code& error) {
 }  // namespace
 
 Bytes read_file(const fs::path& path, std::size_t max_bytes) {
+  note_read(path);
+  return read_own_file(path, max_bytes);
+}
+
+Bytes read_own_file(const fs::path& path, std::size_t max_bytes) {
   // Without O_NONBLOCK, opening a named pipe would wait for a writer.
   const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
   struct stat status {};
@@ -110,8 +135,10 @@ std::string read_text_file(const fs::path& path, std::size_t max_bytes) {
 
 void write_file(const fs::path& path, Parts parts) {
   std::error_code error;
-  if (fs::is_other(path, error)) {  // A pipe or a terminal cannot be replaced, only written to.
-    const Descriptor stream(::open(path.c_str(), O_WRONLY | O_CLOEXEC));
+  if (is_stream(path)) {
+    // Opening a descriptor's file again would write over what is already there.
+    const auto held = descriptor_named(path);
+    const Descriptor stream(held ? ::dup(*held) : ::open(path.c_str(), O_WRONLY | O_CLOEXEC));
     if (!stream.is_open() || !write_all(stream.get(), parts))
       fail_to_write(path, std::strerror(errno));
     return;
@@ -125,7 +152,7 @@ void write_file(const fs::path& path, Parts parts) {
 
 bool would_overwrite(const fs::path& output, const fs::path& file) {
   std::error_code error;
-  if (fs::is_other(output, error)) return output == file;
+  if (is_stream(output)) return output == file;
   const fs::path target = target_of(output, error);
   return !error && (target == target_of(file, error) || fs::equivalent(target, file, error));
 }
@@ -142,7 +169,7 @@ void require_writable(const fs::path& path) {
   };
   std::error_code error;
   if (!path.has_filename() || fs::is_directory(path, error)) refuse("it names a folder");
-  if (fs::is_other(path, error)) return;
+  if (is_stream(path)) return;
   fs::path folder = fs::absolute(path).parent_path();
   while (!fs::exists(folder, error) && folder.has_relative_path()) folder = folder.parent_path();
   if (!fs::is_directory(folder, error)) refuse(folder.string() + " is not a folder");

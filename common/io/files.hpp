@@ -17,10 +17,14 @@ constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
 // The whole of a regular file. Throws InputError with the path and the cause.
 Bytes read_file(const std::filesystem::path& path, std::size_t max_bytes = SIZE_MAX);
 
+// Likewise for a file of the program's own, which is not noted as an input (watch.hpp).
+Bytes read_own_file(const std::filesystem::path& path, std::size_t max_bytes = SIZE_MAX);
+
 // Without a byte order mark, and with "\n" for each "\r\n".
 std::string read_text_file(const std::filesystem::path& path, std::size_t max_bytes);
 
 // Writes `parts`, one after another, whole or not at all, and makes any folders that are missing.
+// A stream, such as a pipe or /dev/stdout, is written to and not replaced.
 void write_file(const std::filesystem::path& path,
                 std::initializer_list<std::span<const std::byte>> parts);
 

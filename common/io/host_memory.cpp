@@ -1,7 +1,9 @@
 #include "common/io/host_memory.hpp"
 
 #include <sys/mman.h>
+#include <sys/resource.h>
 
+#include <algorithm>
 #include <fstream>
 #include <limits>
 #include <memory>
@@ -16,15 +18,28 @@ namespace {
 
 constexpr std::size_t kWorthChecking = std::size_t{16} << 20;
 
-std::size_t available_bytes() {
-  std::ifstream meminfo("/proc/meminfo");
-  std::string label;
+// From a line such as "MemAvailable: 12 kB".
+std::optional<std::size_t> listed_bytes(const char* file, std::string_view wanted) {
+  std::ifstream lines(file);
   std::size_t kibibytes = 0;
-  while (meminfo >> label >> kibibytes) {
-    if (label == "MemAvailable:") return kibibytes * 1024;
-    meminfo.ignore(std::numeric_limits<std::streamsize>::max(), '\n');
+  for (std::string label; lines >> label;) {
+    if (label == wanted && lines >> kibibytes) return kibibytes * 1024;
+    lines.ignore(std::numeric_limits<std::streamsize>::max(), '\n');
   }
-  return std::numeric_limits<std::size_t>::max();
+  return std::nullopt;
+}
+
+// The least that the machine, a container's limit and `ulimit -v` leave.
+std::size_t available_bytes() {
+  const auto left_of = [](std::size_t limit, std::string_view used) {
+    return limit - std::min(limit, listed_bytes("/proc/self/status", used).value_or(0));
+  };
+  std::size_t container = 0;
+  if (!(std::ifstream("/sys/fs/cgroup/memory.max") >> container)) container = SIZE_MAX;
+  rlimit addresses{RLIM_INFINITY};
+  getrlimit(RLIMIT_AS, &addresses);
+  return std::min({listed_bytes("/proc/meminfo", "MemAvailable:").value_or(SIZE_MAX),
+                   left_of(container, "RssAnon:"), left_of(addresses.rlim_cur, "VmSize:")});
 }
 
 // Faulting a gigabyte in one small page at a time takes longer than filling it.

@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 
+#include "common/data/record.hpp"
 #include "common/error.hpp"
 #include "common/io/files.hpp"
 #include "common/io/host_memory.hpp"
@@ -15,17 +16,25 @@ namespace lanewise {
 namespace {
 
 constexpr std::string_view kMagic = "\x93NUMPY";
+constexpr std::size_t kLengthAt = 8;
 constexpr std::size_t kMaxDimensions = 64;  // NumPy's own limit
 
 struct Header {
   ElementType type;
-  bool big_endian = false;
+  std::vector<Field> big_endian;  // the parts of an element whose bytes are to be reversed
   bool fortran_order = false;
   Shape shape;
 };
 
 [[noreturn]] void damaged(std::string_view cause) {
   throw InputError("it is a damaged .npy file: {}; save it again with numpy.save", cause);
+}
+
+std::size_t product(const Shape& shape, std::size_t unit) {
+  for (const std::size_t extent : shape) {
+    if (__builtin_mul_overflow(unit, extent, &unit)) damaged("its shape is absurdly large");
+  }
+  return unit;
 }
 
 // The header is a Python dictionary: {'descr': '<f4', 'fortran_order': False, 'shape': (3, 4), }
@@ -51,43 +60,75 @@ class HeaderParser {
  private:
   void entry(std::string_view name) {
     if (name == "descr") {
-      if (accept("[")) throw InputError("it holds records; save one numeric field of them");
-      dtype(quoted());
+      header_.type = accept("[") ? record() : dtype({}).type;
     } else if (name == "fortran_order") {
       header_.fortran_order = accept("True");
       if (!header_.fortran_order) expect("False");
     } else if (name == "shape") {
-      shape();
+      header_.shape = shape();
     } else {
       damaged("its header has an unknown key");
     }
   }
 
-  void dtype(std::string_view descr) {
-    const auto size = static_cast<std::size_t>(descr.size() == 3 ? descr[2] - '0' : 0);
-    const char kind = descr.ends_with("b1") ? 'u' : descr.size() == 3 ? descr[1] : '?';
-    if (std::string_view("uifV").find(kind) == std::string_view::npos || size > 8 ||
-        !std::has_single_bit(size) || descr.find_first_of("<>|=") != 0) {
+  // "<f4", and in a record maybe an array's shape after it.
+  Field dtype(Field field) {
+    const std::string_view descr = quoted();
+    const char kind = descr.ends_with("b1") ? 'u' : descr.size() > 2 ? descr[1] : '?';
+    const auto size = static_cast<std::size_t>(
+        kind == '?' ? 0 : parse_integer(descr.substr(2)).value_or(0));
+    const bool is_number = (kind == 'u' || kind == 'i' || kind == 'f') && size <= 8 &&
+                           std::has_single_bit(size);
+    const bool is_void = kind == 'V' && size > 0 && size <= kMaxRecordBytes;
+    if ((!is_number && !is_void) || descr.find_first_of("<>|=") != 0) {
       throw InputError("its dtype '{}' is not an integer or a float of up to 64 bits; convert it",
                        descr.substr(0, 16));
     }
-    header_.type = {static_cast<ElementType::Kind>(kind), size};
-    if (kind == 'f' && size == 1)
-      header_.type.encoding = FloatEncoding::e5m2;  // as ml_dtypes saves it
-    header_.big_endian = descr[0] == '>';
+    field.type = {static_cast<ElementType::Kind>(kind), size};
+    // As ml_dtypes saves it.
+    if (kind == 'f' && size == 1) field.type.encoding = FloatEncoding::e5m2;
+    if (descr[0] == '>' && is_number) header_.big_endian.push_back(field);
+    return field;
   }
 
-  void shape() {
+  // [('d', '<f2'), ('', '|V2'), ('qs', '|i1', (32,))], where a field with no name is padding.
+  ElementType record() {
+    std::vector<Field> fields;
+    std::size_t size = 0;
+    while (!accept("]")) {
+      expect("(");
+      Field field{.name = std::string(quoted()), .offset = size};
+      expect(",");
+      if (accept("[")) throw InputError("its field '{}' is a record too; flatten it", field.name);
+      const std::size_t reversed = header_.big_endian.size();
+      field = dtype(field);
+      if (accept(",")) field.length = product(shape(), 1);
+      expect(")");
+      accept(",");
+      if (field.count() > kMaxRecordBytes || field.end() > kMaxRecordBytes) {
+        throw InputError("its records are over the limit of {}", format_bytes(kMaxRecordBytes));
+      }
+      if (header_.big_endian.size() > reversed) header_.big_endian.back() = field;
+      size = field.end();
+      if (!field.name.empty()) fields.push_back(field);
+    }
+    if (size == 0) damaged("its records are empty");
+    return record_type(std::move(fields), size);
+  }
+
+  Shape shape() {
+    Shape extents;
     expect("(");
     while (!accept(")")) {
       const std::string_view digits = rest_.substr(0, rest_.find_first_not_of("0123456789"));
       const auto extent = parse_integer(digits);
-      if (!extent || header_.shape.size() == kMaxDimensions) damaged("its shape is not valid");
-      header_.shape.push_back(static_cast<std::size_t>(*extent));
+      if (!extent || extents.size() == kMaxDimensions) damaged("its shape is not valid");
+      extents.push_back(static_cast<std::size_t>(*extent));
       rest_.remove_prefix(digits.size());
       accept("L");  // Python 2's long integers
       if (!accept(",") && !rest_.starts_with(')')) damaged("its shape is not valid");
     }
+    return extents;
   }
 
   std::string_view quoted() {
@@ -115,12 +156,29 @@ class HeaderParser {
   Header header_;
 };
 
-std::size_t promised_bytes(const Header& header) {
-  std::size_t bytes = header.type.size;
-  for (const std::size_t extent : header.shape) {
-    if (__builtin_mul_overflow(bytes, extent, &bytes)) damaged("its shape is absurdly large");
+void to_little_endian(std::span<std::byte> data, const Header& header) {
+  for (const Field& field : header.big_endian) {
+    for (std::size_t element = 0; element < data.size(); element += header.type.size) {
+      for (std::size_t at = field.offset; at < field.end(); at += field.type.size) {
+        std::ranges::reverse(data.subspan(element + at, field.type.size));
+      }
+    }
   }
-  return bytes;
+}
+
+// NumPy has only IEEE 754's floats, so the others are saved as their bits.
+std::string descr_of(ElementType type) {
+  if (type.record == nullptr) {
+    const bool is_native = type.encoding == FloatEncoding::ieee;
+    return fmt::format("'{}{}{}'", type.size == 1 ? '|' : '<',
+                       is_native ? static_cast<char>(type.kind) : 'u', type.size);
+  }
+  std::vector<std::string> fields;
+  for (const Field& field : type.record->fields) {
+    fields.push_back(fmt::format("('{}', {}{})", field.name, descr_of(field.type),
+                                 field.length ? fmt::format(", ({},)", *field.length) : ""));
+  }
+  return "[" + join(fields) + "]";
 }
 
 Bytes to_c_order(const Bytes& fortran, const Header& header) {
@@ -148,7 +206,6 @@ Bytes to_c_order(const Bytes& fortran, const Header& header) {
 bool is_npy(std::span<const std::byte> file) { return text_of(file).starts_with(kMagic); }
 
 Array decode_npy(Bytes file) {
-  constexpr std::size_t kLengthAt = 8;
   if (!is_npy(file) || file.size() < kLengthAt + 4) damaged("it ends inside its header");
   const int major = std::to_integer<int>(file[kMagic.size()]);
   if (major < 1 || major > 3) {
@@ -162,35 +219,29 @@ Array decode_npy(Bytes file) {
   const Header header = HeaderParser(text_of(file).substr(header_at, length)).parse();
 
   file.erase(file.begin(), file.begin() + static_cast<std::ptrdiff_t>(header_at + length));
-  if (const std::size_t promised = promised_bytes(header); promised != file.size()) {
+  if (const std::size_t promised = product(header.shape, header.type.size); promised != file.size()) {
     damaged(
         fmt::format("its header promises {} bytes of data and it has {}", promised, file.size()));
   }
-  if (header.big_endian) {
-    for (std::size_t at = 0; at < file.size(); at += header.type.size) {
-      std::ranges::reverse(std::span(file).subspan(at, header.type.size));
-    }
-  }
+  to_little_endian(file, header);
   if (header.fortran_order) file = to_c_order(file, header);
   return {header.type, header.shape, std::make_shared<Bytes>(std::move(file))};
 }
 
 void write_npy(const std::filesystem::path& path, const Array& array) {
-  constexpr std::size_t kPreambleBytes = 10;
   constexpr std::size_t kAlignment = 64;
   std::string extents;
   for (const std::size_t extent : array.shape) extents += fmt::format("{}, ", extent);
-  // NumPy has only IEEE 754's floats, so the others are saved as their bits.
-  const bool is_native = array.type.encoding == FloatEncoding::ieee;
-  std::string header =
-      fmt::format("{{'descr': '{}{}{}', 'fortran_order': False, 'shape': ({}), }}",
-                  array.type.size == 1 ? '|' : '<',
-                  is_native ? static_cast<char>(array.type.kind) : 'u', array.type.size, extents);
-  header.resize(round_up(kPreambleBytes + header.size() + 1, kAlignment) - kPreambleBytes, ' ');
+  std::string header = fmt::format("{{'descr': {}, 'fortran_order': False, 'shape': ({}), }}",
+                                   descr_of(array.type), extents);
+  // Version 2 differs only in having four bytes for the header's length.
+  const char major = header.size() + kAlignment > 0xffff ? 2 : 1;
+  std::string preamble = std::string(kMagic) + major + std::string(major == 1 ? 3 : 5, '\0');
+  header.resize(round_up(preamble.size() + header.size() + 1, kAlignment) - preamble.size(), ' ');
   header.back() = '\n';
-  const std::string version_and_length{1, 0, static_cast<char>(header.size()),
-                                       static_cast<char>(header.size() >> 8)};
-  write_file(path, {bytes_of(kMagic), bytes_of(version_and_length), bytes_of(header), *array.data});
+  const std::size_t length = header.size();
+  std::memcpy(&preamble[kLengthAt], &length, preamble.size() - kLengthAt);
+  write_file(path, {bytes_of(preamble), bytes_of(header), *array.data});
 }
 
 }  // namespace lanewise

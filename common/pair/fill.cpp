@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "common/data/parallel.hpp"
+#include "common/data/record.hpp"
 #include "common/io/host_memory.hpp"
 
 namespace lanewise {
@@ -32,6 +33,13 @@ u64 twos_complement(long double whole) {
 
 Filler::Filler(const FillSpec& fill, ElementType type, const Settings& scope, RandomStream random)
     : kind_(fill.kind), type_(type), random_(random) {
+  if (type.record != nullptr) {
+    for (std::size_t f = 0; f < fill.fields.size(); ++f) {
+      const Field& field = type.record->fields[f];
+      fields_.emplace_back(fill.fields[f], field.type, scope, RandomStream(random[0].bits, field.name));
+    }
+    return;
+  }
   if (kind_ == FillSpec::Kind::constant) {
     notable_ = {fill.numbers[0].as(type, scope).bits};
     return;
@@ -52,11 +60,22 @@ Filler::Filler(const FillSpec& fill, ElementType type, const Settings& scope, Ra
 
 Data Filler::make(std::size_t count) const {
   Bytes bytes = allocate_bytes(count * type_.size);
-  parallel_for(count, [&](std::size_t i) {
-    const u64 bits = bits_at(i);
-    std::memcpy(&bytes[i * type_.size], &bits, type_.size);
-  });
+  parallel_for(count, [&](std::size_t i) { write(i, &bytes[i * type_.size]); });
   return std::make_shared<Bytes>(std::move(bytes));
+}
+
+// Each field is filled as a buffer of its own numbers would be.
+void Filler::write(std::size_t index, std::byte* element) const {
+  if (fields_.empty()) {
+    const u64 bits = bits_at(index);
+    std::memcpy(element, &bits, type_.size);
+  }
+  for (std::size_t f = 0; f < fields_.size(); ++f) {
+    const Field& field = type_.record->fields[f];
+    for (std::size_t i = 0; i < field.count(); ++i) {
+      fields_[f].write(index * field.count() + i, element + field.offset + i * field.type.size);
+    }
+  }
 }
 
 u64 Filler::bits_at(std::size_t index) const {

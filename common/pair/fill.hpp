@@ -14,6 +14,7 @@ class Filler {
   [[nodiscard]] Data make(std::size_t count) const;
 
  private:
+  void write(std::size_t index, std::byte* element) const;
   [[nodiscard]] u64 bits_at(std::size_t index) const;
   [[nodiscard]] u64 in_range(u64 bits) const;
 
@@ -23,6 +24,7 @@ class Filler {
   long double low_ = -1;
   long double high_ = 1;
   std::vector<u64> notable_;  // the constant, or the values that "special" mixes in
+  std::vector<Filler> fields_;  // of a record
 };
 
 }  // namespace lanewise

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "common/error.hpp"
+#include "common/io/watch.hpp"
 #include "common/pair/reading.hpp"
 #include "common/text.hpp"
 
@@ -13,18 +14,25 @@ namespace fs = std::filesystem;
 
 constexpr i64 kFormat = 1;
 
-bool read_flag(const Node& table, std::string_view key) {
-  const Node* node = table.find(key);
-  return node != nullptr && node->flag();
+fs::path manifest_path(const fs::path& what) {
+  std::error_code ignored;
+  return fs::is_directory(what, ignored) ? what / kManifestName : what;
+}
+
+// Before any fault in the manifest is met, and whether or not this run will open them.
+void note_files_named(const Node& node, const Manifest& manifest, bool names_files = false) {
+  if (names_files && node.is_text()) note_read(manifest.beside(node.text()));
+  for (const Node& child : node.children) {
+    note_files_named(child, manifest,
+                     child.key == "file" || child.key == "expected" || child.key == "reference" ||
+                         (names_files && node.kind == Node::Kind::list));
+  }
 }
 
 // It becomes a folder's name under --save.
 std::string read_name(const Node& root, const fs::path& path) {
   const Node* node = root.find("name");
-  if (node == nullptr) {
-    const std::string folder = fs::canonical(fs::absolute(path).parent_path()).filename();
-    return folder.empty() ? "pair" : folder;
-  }
+  if (node == nullptr) return default_name(path);
   const std::string& name = node->text();
   if (name.empty() || name.starts_with('.') || name.find_first_of("/\n") != std::string::npos) {
     node->fail("it must do as a folder's name: one line, with no '/' and no '.' first");
@@ -39,89 +47,6 @@ ParamSpec read_param(const Node& node, const NumberReader& numbers) {
           numbers.read(node, "max"), numbers.read(node, "multiple_of")};
 }
 
-FillSpec read_fill(const Node& node, const NumberReader& numbers) {
-  using enum FillSpec::Kind;
-  if (!node.is_text()) return {constant, {numbers.read(node)}};
-  const std::string& word = node.text();
-  if (word == "zeros") return {constant, {numbers.parse("0", node)}};
-  if (word == "iota") return {iota};
-  if (word == "random") return {random};
-  if (word == "special") return {special};
-  if (is_identifier(word) && !is_reserved(word) && std::ranges::count(numbers.names, word) == 0) {
-    const std::vector<std::string> known{"zeros", "iota", "random", "special"};
-    node.fail(fmt::format("'{}' is not a fill{}; it takes {} or a number", word,
-                          suggestion(word, known), join(known)));
-  }
-  return {constant, {numbers.read(node)}};
-}
-
-CompareSpec read_compare(const Node& node, const NumberReader& numbers) {
-  constexpr const char* kForms =
-      R"(it takes "exact", "permutation", { ulp = 2 } or { rtol = 1e-5, atol = 0 })";
-  if (node.kind != Node::Kind::table) {
-    if (!node.is_text() || (node.text() != "exact" && node.text() != "permutation")) {
-      node.fail(kForms);
-    }
-    return {.permutation = node.text() == "permutation"};
-  }
-  node.allow_keys({"ulp", "rtol", "atol", "reason"});
-  CompareSpec compare{.ulp = numbers.read(node, "ulp"),
-                      .rtol = numbers.read(node, "rtol"),
-                      .atol = numbers.read(node, "atol")};
-  if (compare.ulp.has_value() == (compare.rtol || compare.atol)) node.fail(kForms);
-  if (const Node* reason = node.find("reason")) compare.reason = reason->text();
-  return compare;
-}
-
-void read_contents(const Node& node, const Manifest& manifest, const NumberReader& numbers,
-                   BufferSpec& buffer) {
-  if (const Node* fill = node.find("fill")) buffer.fill = read_fill(*fill, numbers);
-  if (const Node* file = node.find("file")) buffer.file = read_path(*file, manifest);
-  if (const Node* range = node.find("range")) {
-    if (!buffer.fill || buffer.fill->kind < FillSpec::Kind::random) {
-      range->fail(R"(it needs fill = "random" or "special")");
-    }
-    if (range->list().size() != 2) range->fail("it takes [lowest, highest]");
-    buffer.fill->numbers = numbers.read_each(*range);
-  }
-  if (buffer.fill && buffer.file) node.fail("it has both 'fill' and 'file'; keep one");
-  if (!buffer.count && !buffer.file) node.fail("'count' is missing");
-  if (buffer.role == Role::input && !buffer.fill && !buffer.file) {
-    node.fail("an input needs 'fill' or 'file'; if it is written, add output = true");
-  }
-}
-
-BufferSpec read_buffer(const Node& node, const Manifest& manifest, const NumberReader& numbers) {
-  node.allow_keys({"type", "count", "fill", "range", "file", "output", "scratch", "compare",
-                   "expected", "valid", "width_dependent"});
-  std::string plain = node.key;
-  std::ranges::replace(plain, '-', '_');
-  if (!is_identifier(plain) || plain == "null") {
-    node.fail("a buffer's name takes letters, digits, '_' and '-', and cannot be 'null'");
-  }
-  BufferSpec buffer{.name = node.key,
-                    .type = read_type(node.at("type").text(), node.at("type")),
-                    .count = numbers.read(node, "count"),
-                    .width_dependent = read_flag(node, "width_dependent")};
-  if (read_flag(node, "output")) buffer.role = Role::output;
-  if (read_flag(node, "scratch")) {
-    if (buffer.role == Role::output) node.fail("it is both 'output' and 'scratch'; keep one");
-    buffer.role = Role::scratch;
-  }
-  read_contents(node, manifest, numbers, buffer);
-
-  for (const char* key : {"compare", "expected", "valid"}) {
-    if (node.find(key) != nullptr && buffer.role != Role::output) {
-      node.at(key).fail("only an output is compared; add output = true");
-    }
-  }
-  if (const Node* compare = node.find("compare")) buffer.compare = read_compare(*compare, numbers);
-  if (const Node* expected = node.find("expected"))
-    buffer.expected = read_path(*expected, manifest);
-  if (const Node* valid = node.find("valid")) buffer.valid = valid->text();
-  return buffer;
-}
-
 void read_buffers(const Node& table, const NumberReader& numbers, Manifest& manifest) {
   for (const Node& node : table.table()) {
     manifest.buffers.push_back(read_buffer(node, manifest, numbers));
@@ -130,13 +55,17 @@ void read_buffers(const Node& table, const NumberReader& numbers, Manifest& mani
     const Node* valid = node.find("valid");
     if (valid == nullptr) continue;
     const BufferSpec& counter = read_buffer_name(valid->text(), *valid, manifest);
-    if (counter.role != Role::output || counter.type.is_float() || !counter.valid.empty()) {
+    if (counter.role != Role::output || counter.type.is_float() || counter.type.record != nullptr || !counter.valid.empty()) {
       valid->fail("it must name another output, of an integer type and with no 'valid' of its own");
     }
   }
 }
 
 }  // namespace
+
+bool FillSpec::is_seeded() const {
+  return kind >= Kind::random || std::ranges::any_of(fields, &FillSpec::is_seeded);
+}
 
 const BufferSpec* Manifest::buffer(std::string_view wanted) const {
   const auto found = std::ranges::find(buffers, wanted, &BufferSpec::name);
@@ -148,29 +77,21 @@ const ParamSpec* Manifest::param(std::string_view wanted) const {
   return found == params.end() ? nullptr : &*found;
 }
 
-std::vector<fs::path> Manifest::files() const {
-  std::vector<fs::path> all{path};
-  for (const BufferSpec& spec : buffers) {
-    if (spec.file) all.push_back(*spec.file);
-    if (spec.expected) all.push_back(*spec.expected);
-  }
-  for (const PassSpec& pass : passes) {
-    for (const Api api : kApis) {
-      if (pass.sides[api]) all.push_back(pass.sides[api]->file);
-    }
-  }
-  for (const std::string& word : reference) all.push_back(beside(word));
-  return all;
-}
-
 fs::path Manifest::beside(const std::string& relative) const {
   return path.parent_path() / relative;
 }
 
-Manifest read_manifest(const fs::path& what) {
+std::string default_name(const fs::path& what) {
   std::error_code ignored;
-  Manifest manifest{.path = fs::is_directory(what, ignored) ? what / kManifestName : what};
+  const fs::path folder = fs::absolute(manifest_path(what), ignored).parent_path();
+  const std::string name = fs::weakly_canonical(folder, ignored).filename();
+  return name.empty() ? "pair" : name;
+}
+
+Manifest read_manifest(const fs::path& what) {
+  Manifest manifest{.path = manifest_path(what)};
   const Node root = read_toml(manifest.path);
+  note_files_named(root, manifest);
   if (const Node* format = root.find("format");
       format != nullptr && format->value != Value(kFormat)) {
     format->fail(fmt::format("this lanewise reads format = {}; use a newer one", kFormat));

@@ -28,6 +28,9 @@ struct FillSpec {
 
   Kind kind = Kind::constant;
   std::vector<Expression> numbers;  // the constant, or both ends of a range if there is one
+  std::vector<FillSpec> fields;     // in place of those, one for each field of a record
+
+  [[nodiscard]] bool is_seeded() const;
 };
 
 struct CompareSpec {
@@ -36,6 +39,8 @@ struct CompareSpec {
   std::optional<Expression> rtol;
   std::optional<Expression> atol;
   std::string reason = "the manifest says so";
+  bool ignored = false;
+  std::vector<CompareSpec> fields;  // if a record has a rule for each
 };
 
 struct BufferSpec {
@@ -49,6 +54,7 @@ struct BufferSpec {
   CompareSpec compare;
   std::string valid;
   bool width_dependent = false;
+  std::optional<Expression> expected_lanes;
 };
 
 struct ArgumentSpec {
@@ -79,6 +85,7 @@ struct LaunchSpec {
   Template kernel;
   std::vector<std::string> options;
   std::optional<Expression> shared_bytes;
+  std::map<std::string, std::string> symbols;  // the buffer for each __constant__ variable
 
   // Vulkan's.
   std::string entry_point;
@@ -109,14 +116,14 @@ struct Manifest {
   [[nodiscard]] const BufferSpec* buffer(std::string_view wanted) const;
   [[nodiscard]] const ParamSpec* param(std::string_view wanted) const;
 
-  // The manifest itself, its sources and its data.
-  [[nodiscard]] std::vector<std::filesystem::path> files() const;
-
   // A path that the manifest gives, as seen from the working folder.
   [[nodiscard]] std::filesystem::path beside(const std::string& relative) const;
 };
 
 // `what` is a manifest or its folder. Throws InputError with the line and the key.
 Manifest read_manifest(const std::filesystem::path& what);
+
+// What a pair is called unless its manifest says.
+std::string default_name(const std::filesystem::path& what);
 
 }  // namespace lanewise

@@ -4,6 +4,8 @@
 #include "common/io/array_file.hpp"
 #include "common/lists.hpp"
 #include "common/pair/scope.hpp"
+#include "common/pair/sources.hpp"
+#include "common/plan/includes.hpp"
 #include "common/text.hpp"
 
 namespace lanewise {
@@ -24,6 +26,17 @@ Settings sizes_from(const Array& array, const Expression& count, const Manifest&
   return sizes;
 }
 
+// What --set gave, with the type that the manifest gives the param.
+Value as_declared(const Value& given, const std::vector<Value>& declared) {
+  const long double number = magnitude_of(given);
+  const auto is_float = [](const Value& value) { return std::holds_alternative<double>(value); };
+  const auto same = std::ranges::find(declared, number, magnitude_of);
+  if (same != declared.end() ? is_float(*same) : std::ranges::any_of(declared, is_float)) {
+    return static_cast<double>(number);
+  }
+  return Element::exactly(ElementType::of<i64>(), number) ? Value(static_cast<i64>(number)) : given;
+}
+
 }  // namespace
 
 bool names_pair(const std::string& what) {
@@ -32,7 +45,17 @@ bool names_pair(const std::string& what) {
          what.ends_with('/') || fs::exists(fs::path(what) / kManifestName, ignored);
 }
 
-PairCases::PairCases(std::string what) : what_(std::move(what)), manifest_(read_manifest(what_)) {}
+PairCases::PairCases(std::string what) : what_(std::move(what)), manifest_(read_manifest(what_)) {
+  // So that no output replaces a header, even one that the compiler never gets to.
+  for (const PassSpec& pass : manifest_.passes) {
+    for (const Api api : kApis) {
+      const auto& side = pass.sides[api];
+      if (side && side->compiler != Compiler::none) {
+        scan_includes(load_code(side->file, side->compiler, side->include));
+      }
+    }
+  }
+}
 
 std::vector<std::string> PairCases::input_buffers() const {
   std::vector<std::string> names;
@@ -79,9 +102,11 @@ std::vector<Case> PairCases::cases(Case model, u32 subgroup_size) const {
     const bool is_set = values_.contains(param.name);
     std::vector<std::pair<Case, Scope>> extended;
     for (const auto& [request, scope] : partial) {
-      std::vector<Value> values = is_set ? values_.at(param.name) : std::vector<Value>{};
-      for (std::size_t i = 0; !is_set && i < param.values.size(); ++i) {
-        values.push_back(param.values[i].evaluate(scope.values()));
+      std::vector<Value> values;
+      for (const Expression& value : param.values) values.push_back(value.evaluate(scope.values()));
+      if (is_set) {
+        const std::vector<Value> declared = std::exchange(values, {});
+        for (const Value& given : values_.at(param.name)) add_once(values, as_declared(given, declared));
       }
       for (const Value& value : values) {
         auto& [next, next_scope] = extended.emplace_back(request, scope);
@@ -93,10 +118,6 @@ std::vector<Case> PairCases::cases(Case model, u32 subgroup_size) const {
       }
     }
     partial = std::move(extended);
-  }
-  if (model.save_to && partial.size() > 1) {
-    throw InputError("--save keeps one case, and {} is swept; give each list one value with --set",
-                     what_);
   }
   std::vector<Case> all;
   all.reserve(partial.size());

@@ -17,6 +17,7 @@ class PairCases {
  public:
   explicit PairCases(std::string what);
 
+  [[nodiscard]] const std::string& what() const { return what_; }
   [[nodiscard]] const Manifest& manifest() const { return manifest_; }
 
   // Those with first contents, which --input can replace.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 
 #include "common/error.hpp"
 #include "common/io/array_file.hpp"
@@ -9,6 +10,7 @@
 #include "common/pair/plan_passes.hpp"
 #include "common/pair/reference.hpp"
 #include "common/pair/scope.hpp"
+#include "common/plan/room.hpp"
 
 namespace lanewise {
 namespace {
@@ -32,7 +34,7 @@ class PairPlanner {
                           RandomStream(request_.seed, spec.name));
     }
     plan_.passes = plan_passes(manifest_, scope_.values(), plan_.buffers);
-    for (const Buffer& buffer : plan_.buffers) require_within_limits(buffer, device_);
+    require_room(plan_.buffers, device_);
     take_expected_files();
     for (const auto& [b, filler] : fillers) {
       plan_.buffers[b].contents = filler.make(plan_.buffers[b].count);
@@ -73,6 +75,10 @@ class PairPlanner {
       if (!std::isfinite(value) || value < 0) number->fail("must be finite and not negative");
       return value;
     };
+    Rule by_field{.reason = spec.reason};
+    for (const CompareSpec& field : spec.fields) by_field.fields.push_back(rule(field));
+    if (!std::ranges::all_of(by_field.fields, &Rule::is_exact)) return by_field;
+    if (spec.ignored) return {Ignored{}};
     if (spec.permutation) return {Permutation{}, spec.reason};
     if (spec.ulp) {
       const u64 ulp = spec.ulp->integer(scope_.values(), 0, kLargestInteger);
@@ -85,7 +91,7 @@ class PairPlanner {
   // A file of expected values answers one problem: the one that the manifest poses by itself.
   [[nodiscard]] std::optional<std::string> what_changed() const {
     const bool seeded = std::ranges::any_of(manifest_.buffers, [](const BufferSpec& spec) {
-      return spec.fill && spec.fill->kind >= FillSpec::Kind::random;
+      return spec.fill && spec.fill->is_seeded();
     });
     if (!request_.inputs.empty()) return "--input";
     if (!scope_.is_as_declared()) return "--set";
@@ -93,13 +99,29 @@ class PairPlanner {
     return std::nullopt;
   }
 
+  // The one that the shaders require, if they do.
+  [[nodiscard]] std::optional<u32> required_width() const {
+    for (const Pass& pass : plan_.passes | std::views::reverse) {
+      if (pass.vulkan && pass.vulkan->shader.subgroup_size) return pass.vulkan->shader.subgroup_size;
+    }
+    return std::nullopt;
+  }
+
   void take_expected_files() {
+    constexpr u32 kWarp = 32;
+    const i64 width = required_width().value_or(device_.subgroup_size);
     for (const BufferSpec& spec : manifest_.buffers) {
       if (!spec.expected) continue;
       const std::string file = spec.expected->string();
+      const i64 lanes = spec.expected_lanes ? spec.expected_lanes->integer(scope_.values(), 1, 128)
+                                            : required_width().value_or(kWarp);
       if (const auto flag = what_changed()) {
         plan_.notes.push_back(fmt::format(
             "{} was not used, since {} changed the problem that it answers", file, *flag));
+      } else if (spec.width_dependent && lanes != width) {
+        plan_.notes.push_back(fmt::format(
+            "{} was not used, since it holds for {} lanes and this is {}; `expected_lanes` names "
+            "another width", file, lanes, width));
       } else {
         expect(spec.name, load_array(file, spec.type), file);
       }
@@ -112,8 +134,14 @@ class PairPlanner {
       plan_.notes.emplace_back("the manifest's reference was not run; --run-reference allows it");
       return;
     }
-    for (const auto& [name, array] : run_reference(manifest_, scope_.values(), plan_.buffers)) {
-      expect(name, array, "the reference's " + name + ".npy");
+    const auto written = run_reference(manifest_, scope_.values(), plan_.buffers);
+    for (const Buffer& buffer : plan_.buffers) {
+      const std::string file = buffer.name + ".npy";
+      if (written.contains(buffer.name)) {
+        expect(buffer.name, written.at(buffer.name), "the reference's " + file);
+      } else if (buffer.role == Role::output && !buffer.expected) {
+        plan_.notes.push_back("the reference wrote no " + file);
+      }
     }
   }
 

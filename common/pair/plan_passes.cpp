@@ -83,6 +83,9 @@ struct Repeat {
                 .shader = shader_settings(spec),
                 .pass = pass};
     if (spec.shared_bytes) made.shared_bytes = spec.shared_bytes->integer(scope, 0, kMaxExtent);
+    for (const auto& [symbol, buffer] : spec.symbols) {
+      made.constant_memory[symbol] = swaps.contains(buffer) ? swaps.at(buffer) : buffer;
+    }
     return made;
   }
 };

@@ -63,9 +63,15 @@ class PassReader {
   }
 
   [[nodiscard]] LaunchSpec read_cuda(const Node& side) const {
-    LaunchSpec launch = read_side(side, {"kernel", "options", "shared_bytes", "compiler"}, ".ptx");
+    LaunchSpec launch = read_side(side, {"kernel", "options", "shared_bytes", "compiler", "constants"}, ".ptx");
     launch.kernel = numbers_.read_template(side.at("kernel"));
     launch.shared_bytes = numbers_.read(side, "shared_bytes");
+    if (const Node* constants = side.find("constants")) {
+      for (const Node& node : constants->table()) {
+        if (!node.is_text()) node.fail("it takes the name of the buffer to copy to the variable");
+        launch.symbols[node.key] = read_buffer_name(node.text(), node, manifest_).name;
+      }
+    }
     if (const Node* options = side.find("options")) {
       for (const Node& option : options->one_or_more()) launch.options.push_back(option.text());
     }

@@ -30,6 +30,8 @@ std::filesystem::path read_path(const Node& node, const Manifest& manifest);
 const BufferSpec& read_buffer_name(const std::string& name, const Node& node,
                                    const Manifest& manifest);
 
+BufferSpec read_buffer(const Node& node, const Manifest& manifest, const NumberReader& numbers);
+
 // `manifest` holds the buffers already.
 PassSpec read_pass(const Node& node, const Manifest& manifest, NumberReader numbers);
 

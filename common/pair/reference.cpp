@@ -5,6 +5,7 @@
 #include "common/io/npy.hpp"
 #include "common/io/subprocess.hpp"
 #include "common/io/temp_folder.hpp"
+#include "common/io/watch.hpp"
 #include "common/result/json.hpp"
 #include "common/text.hpp"
 
@@ -41,6 +42,7 @@ std::map<std::string, Array> run_reference(const Manifest& manifest, const Setti
   }
 
   const std::string shown = join(manifest.reference, " ");
+  const Activity activity("the reference");
   const Completion run = run_command(command_of(manifest, folder), folder.path());
   if (!run.succeeded) throw InputError("the reference `{}` failed:\n{}", shown, run.output);
 

@@ -4,6 +4,7 @@
 
 #include "common/error.hpp"
 #include "common/io/host_memory.hpp"
+#include "common/plan/room.hpp"
 
 namespace lanewise {
 namespace {
@@ -84,7 +85,9 @@ Buffer& PlanBuilder::add(const std::string& name, ElementType type, std::size_t 
     throw InputError("buffer '{}' would have {} elements, and kernels index at most {}", name,
                      count, kMaxSize);
   }
-  return plan_.buffers.emplace_back(std::move(added));
+  plan_.buffers.push_back(std::move(added));
+  require_room(plan_.buffers, device_);
+  return plan_.buffers.back();
 }
 
 bool PlanBuilder::take_file(Buffer& buffer) {

@@ -27,6 +27,7 @@ struct Case {
   std::string pair;  // its manifest or folder, as the command line gave it
   Settings chosen;   // the params taken from --set or a list; the manifest works out the others
   bool run_reference = false;
+  std::string unreadable;  // why it cannot be read, if so
 
   [[nodiscard]] std::string name() const { return exercise + "/" + variant; }
   [[nodiscard]] std::string what() const { return pair.empty() ? name() : pair; }

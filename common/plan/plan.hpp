@@ -61,6 +61,9 @@ struct Launch {
   u64 shared_bytes = 0;  // CUDA's dynamic shared memory
   ShaderSettings shader;
   std::size_t pass = 0;  // its number in a manifest; repeats share one, and are timed together
+
+  // The buffer that is copied to each of a kernel's __constant__ variables, by its C++ name.
+  std::map<std::string, std::string> constant_memory;
 };
 
 // Throws Unsupported, naming the limit, if the launch's grid or block is too large for `device`.

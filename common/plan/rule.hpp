@@ -7,6 +7,7 @@
 #include <span>
 #include <string>
 #include <variant>
+#include <vector>
 
 namespace lanewise {
 
@@ -38,12 +39,20 @@ struct Invariant {
   std::function<std::optional<Violation>(std::span<const std::byte>)> check;
 };
 
+// For a record's padding, which may hold anything and need not be written.
+struct Ignored {};
+
 // When two versions of a buffer count as the same.
 struct Rule {
-  std::variant<Exact, WithinUlp, WithinTolerance, Permutation, Invariant> test;
-  std::string reason;  // why it cannot be exact
+  std::variant<Exact, WithinUlp, WithinTolerance, Permutation, Invariant, Ignored> test;
+  std::string reason;        // why it cannot be exact
+  std::vector<Rule> fields;  // in place of `test`, one for each field of a record
 
-  [[nodiscard]] bool is_exact() const { return std::holds_alternative<Exact>(test); }
+  [[nodiscard]] const Rule& of_field(std::size_t field) const {
+    return fields.empty() ? *this : fields[field];
+  }
+  [[nodiscard]] bool is_ignored() const { return std::holds_alternative<Ignored>(test); }
+  [[nodiscard]] bool is_exact() const { return std::holds_alternative<Exact>(test) && fields.empty(); }
 };
 
 }  // namespace lanewise

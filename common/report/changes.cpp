@@ -72,6 +72,11 @@ class Comparer {
       : before_(before), after_(after), found_{threshold} {}
 
   Comparison run() && {
+    for (const auto& [report, which] : {std::pair(&before_, "old"), {&after_, "new"}}) {
+      if (!report->interrupted) continue;
+      found_.is_partial = true;
+      warn(fmt::format("the {} run was interrupted, so this comparison cannot pass", which));
+    }
     compare_devices();
     compare_conditions();
     compare_cases();
@@ -177,7 +182,7 @@ class Comparer {
 }  // namespace
 
 bool Comparison::has_regressed() const {
-  return std::ranges::any_of(changes, [](const Change& change) {
+  return is_partial || std::ranges::any_of(changes, [](const Change& change) {
     return change.kind == Kind::new_failure || change.kind == Kind::slower;
   });
 }

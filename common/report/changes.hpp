@@ -28,8 +28,9 @@ struct Comparison {
   std::vector<Change> changes;
   std::size_t shared_cases = 0;
   std::size_t compared_times = 0;
+  bool is_partial = false;  // A run was cut short.
 
-  // A new failure or a significant slowdown.
+  // A new failure, a significant slowdown, or cases that could have had either and did not run.
   [[nodiscard]] bool has_regressed() const;
 };
 

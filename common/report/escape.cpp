@@ -8,29 +8,44 @@
 namespace lanewise {
 namespace {
 
-// The length of the character at the start of `text`, or 0 if XML cannot hold it.
-std::size_t character_length(std::string_view text) {
+struct Character {
+  std::uint32_t code = 0;  // also for a byte that is not UTF-8
+  std::size_t length = 1;
+};
+
+Character first_character(std::string_view text) {
   const auto lead = static_cast<std::uint8_t>(text[0]);
-  if (lead < 0x80) return lead >= ' ' || lead == '\n' || lead == '\t' ? 1 : 0;
+  if (lead < 0x80) return {lead};
   const std::size_t length = std::countl_one(lead);
-  if (length < 2 || length > 4 || length > text.size()) return 0;
+  if (length < 2 || length > 4 || length > text.size()) return {};
   std::uint32_t code = lead & (0x7f >> length);
   for (const char next : text.substr(1, length - 1)) {
-    if ((next & 0xc0) != 0x80) return 0;
+    if ((next & 0xc0) != 0x80) return {};
     code = code << 6 | (next & 0x3f);
   }
   const std::uint32_t least = length == 2 ? 0x80 : length == 3 ? 0x800 : 0x10000;
-  const bool is_barred = (code >= 0xd800 && code <= 0xdfff) || code == 0xfffe || code == 0xffff;
-  return code >= least && code <= 0x10ffff && !is_barred ? length : 0;
+  return code >= least && code <= 0x10ffff ? Character{code, length} : Character{};
 }
 
-// With '?' for each control character, and for each byte that is not UTF-8.
-std::string printable(std::string_view text) {
+bool is_barred_in_xml(std::uint32_t code) {
+  return (code < ' ' && code != '\n' && code != '\t') || (code >= 0xd800 && code <= 0xdfff) ||
+         code == 0xfffe || code == 0xffff;
+}
+
+// Also DEL, the C1 controls, the line separators and Unicode's Bidi_Control characters.
+bool is_barred_on_terminal(std::uint32_t code) {
+  return is_barred_in_xml(code) || (code >= 0x7f && code <= 0x9f) || code == 0x61c ||
+         code == 0x200e || code == 0x200f || (code >= 0x2028 && code <= 0x202e) ||
+         (code >= 0x2066 && code <= 0x2069);
+}
+
+// With '?' for each barred character, and for each byte that is not UTF-8.
+std::string printable(std::string_view text, bool (*is_barred)(std::uint32_t) = is_barred_in_xml) {
   std::string safe;
   while (!text.empty()) {
-    const std::size_t length = character_length(text);
-    safe += length == 0 ? "?" : text.substr(0, length);
-    text.remove_prefix(std::max<std::size_t>(length, 1));
+    const auto [code, length] = first_character(text);
+    safe += is_barred(code) ? "?" : text.substr(0, length);
+    text.remove_prefix(length);
   }
   return safe;
 }
@@ -53,6 +68,8 @@ bool is_markdown_syntax(std::string_view before, char letter, char next) {
 }
 
 }  // namespace
+
+std::string terminal_escaped(std::string_view text) { return printable(text, is_barred_on_terminal); }
 
 std::string xml_escaped(std::string_view text) {
   std::string safe;

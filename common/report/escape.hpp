@@ -7,6 +7,9 @@
 
 namespace lanewise {
 
+// With '?' for each character that could move the cursor or reorder the line.
+std::string terminal_escaped(std::string_view text);
+
 // For XML and HTML, in an element or in a double-quoted attribute.
 std::string xml_escaped(std::string_view text);
 

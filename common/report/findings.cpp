@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "common/data/record.hpp"
 #include "common/text.hpp"
 
 namespace lanewise {
@@ -15,7 +16,7 @@ std::string describe_element(const std::string& buffer, const WrongElement& elem
     values.push_back(
         fmt::format("{} {}", api == kApis.end() ? party : title(*api), to_string(value)));
   }
-  std::string text = fmt::format("{}[{}]: {}", buffer, element.index, join(values));
+  std::string text = element_name(buffer, static_cast<i64>(element.index), element.field) + ": " + join(values);
   if (element.ulp) text += fmt::format("; {} ULP", *element.ulp);
   if (element.block) text += fmt::format("; block {}", *element.block);
   if (element.warp && element.lane)
@@ -54,6 +55,7 @@ Lines describe_follow_up(const Result& result) {
     lines.push_back(
         {"the kernel was not looked at: " + result.kernel_check->reason, Tone::warning});
   }
+  if (!result.save_error.empty()) lines.push_back({"not saved: " + result.save_error, Tone::bad});
   if (result.smallest)
     lines.push_back({"smallest failing size found: " + to_string(*result.smallest)});
   if (!result.replay.empty()) lines.push_back({"replay: " + result.replay, Tone::command});

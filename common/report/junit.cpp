@@ -14,7 +14,7 @@ struct TestCase {
   Lines lines;          // the first is the message
 };
 
-TestCase status_case(const Result& result, bool require_both) {
+TestCase status_case(const Result& result, Requirements required) {
   TestCase test{.lines = describe_findings(result.findings)};
   if (result.status == Status::mismatch) test.outcome = "failure";
   if (result.status == Status::skipped) test.outcome = "skipped";
@@ -23,9 +23,9 @@ TestCase status_case(const Result& result, bool require_both) {
     test.lines.insert(test.lines.begin(),
                       {result.ran() ? std::string(to_string(result.status)) : result.reason});
   }
-  if (require_both && test.outcome != "error" && !(result.sides.cuda && result.sides.vulkan)) {
+  if (const auto unmet = unmet_requirement(result, required)) {
     test.outcome = "error";
-    test.lines.insert(test.lines.begin(), {"--require-gpu: it did not run on both APIs"});
+    test.lines.insert(test.lines.begin(), {*unmet});
   }
   return test;
 }
@@ -56,7 +56,7 @@ std::string element_of(const Result& result, const TestCase& test) {
 
 }  // namespace
 
-std::string junit_xml(const Report& report, bool require_both) {
+std::string junit_xml(const Report& report, Requirements required) {
   std::string elements;
   std::size_t tests = 0;
   std::map<std::string, std::size_t> outcomes;
@@ -66,8 +66,13 @@ std::string junit_xml(const Report& report, bool require_both) {
     ++outcomes[test.outcome];
   };
   for (const Result& result : report.results) {
-    add(result, status_case(result, require_both));
+    add(result, status_case(result, required));
     if (result.portability) add(result, portability_case(*result.portability));
+    if (!result.save_error.empty()) add(result, {" save", "error", {{result.save_error}}});
+  }
+  if (report.interrupted) {
+    add({.exercise = "lanewise", .variant = "interrupted"},
+        {"", "error", {{"the run was interrupted, and the cases that were left did not run"}}});
   }
   return fmt::format(
       "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n"

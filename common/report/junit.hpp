@@ -2,12 +2,12 @@
 
 #include <string>
 
-#include "common/result/result.hpp"
+#include "common/result/exit_code.hpp"
 
 namespace lanewise {
 
-// JUnit XML, with a test case for each case and another for each portability verdict. With
-// `require_both`, a case that did not run on both sides is an error.
-std::string junit_xml(const Report& report, bool require_both);
+// JUnit XML, with a test case for each case and another for each portability verdict. A case that
+// falls short of `required` is an error, and so are a failed --save and a run that was cut short.
+std::string junit_xml(const Report& report, Requirements required = {});
 
 }  // namespace lanewise

@@ -241,6 +241,8 @@ std::string describe_results(const Report& report, const Style& style) {
         style.paragraph(Tone::dim, "* launch-bound: under twice the time of an empty launch", 0);
   if (any_bandwidth)
     text += style.paragraph(Tone::dim, "% is the share of the measured copy bandwidth", 0);
+  if (report.interrupted)
+    text += style.paragraph(Tone::bad, "The run was interrupted. These cases had finished.", 0);
   return text + style.paragraph(Tone::heading, tally(report.results), 0);
 }
 

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <array>
 
+#include "common/report/escape.hpp"
 #include "common/text.hpp"
 
 namespace lanewise {
@@ -34,13 +35,7 @@ Style Style::of(std::FILE* stream) {
 
 std::string Style::paint(Tone tone, std::string_view text) const {
   constexpr std::array kCodes{0, 1, 2, 32, 33, 31, 1};
-  std::string safe(text);
-  std::ranges::replace_if(
-      safe,
-      [](unsigned char byte) {
-        return (byte < ' ' && byte != '\n' && byte != '\t') || byte == 127;
-      },
-      '?');
+  std::string safe = terminal_escaped(text);
   if (!colour || tone == Tone::plain || text.empty()) return safe;
   return fmt::format("\x1b[{}m{}\x1b[0m", kCodes.at(static_cast<std::size_t>(tone)), safe);
 }

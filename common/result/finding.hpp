@@ -29,13 +29,15 @@ struct WrongElement {
   std::optional<std::uint64_t> block;
   std::optional<std::uint64_t> warp;
   std::optional<std::uint64_t> lane;
+
+  std::string field;  // in a record, the first wrong number: "d", "qs[5]"
 };
 
 // What can be said about the elements behind a finding.
 struct Explanation {
   std::uint64_t wrong = 0;
   std::vector<WrongElement> elements;  // the first few
-  std::string sides;                   // which side left the reference
+  std::string sides;                   // which side differs from the reference
   std::vector<std::string> patterns;
   std::vector<std::string> picture;  // a line for each of the first warps with a wrong lane
 };
@@ -58,6 +60,7 @@ struct Finding {
   std::string message;
   std::optional<Explanation> explanation;
   std::vector<Location> locations;
+  std::string field;  // of the element at `index`, in a record
 };
 
 // An output that is held to a rule other than bit for bit, and how much of that room it used.

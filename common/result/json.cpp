@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "common/io/files.hpp"
+#include "common/io/outputs.hpp"
 #include "common/result/json_fields.hpp"
 
 namespace lanewise {
@@ -240,6 +241,7 @@ template <>
 struct Codec<WrongElement> {
   static void each(auto& element, auto&& field) {
     field("index", element.index);
+    field("field", element.field);
     field("values", element.values);
     field("ulp", element.ulp);
     field("block", element.block);
@@ -275,6 +277,7 @@ struct Codec<Finding> {
     field("kind", finding.kind);
     field("buffer", finding.buffer);
     field("index", finding.index);
+    field("field", finding.field);
     field("message", finding.message);
     field("locations", finding.locations);
     field("explanation", finding.explanation);
@@ -322,7 +325,9 @@ struct Codec<Result> {
     field("pair", result.pair);
     field("status", result.status);
     if (!result.ran()) field("reason", result.reason);
-    if (result.status == Status::error) field("exit_code", result.error_code);
+    field("save_error", result.save_error);
+    if (result.status == Status::error || !result.save_error.empty())
+      field("exit_code", result.error_code);
     field("params", result.params);
     field("edge", result.edge);
     field("facts", result.facts);
@@ -388,9 +393,11 @@ Json encode(const Settings& settings) {
 }
 
 Json encode(const Report& report) {
-  return {{"schema", kResultsSchema},
-          {"system", write_value(report.system)},
-          {"results", write_value(report.results)}};
+  Json json{{"schema", kResultsSchema}};
+  if (report.interrupted) json["interrupted"] = true;
+  json["system"] = write_value(report.system);
+  json["results"] = write_value(report.results);
+  return json;
 }
 
 System decode_system(const Json& json) { return read_value<System>(json); }
@@ -406,6 +413,7 @@ Settings decode_settings(const Json& json) {
 
 Report decode_report(const Json& json) {
   Report report;
+  read_field(json, "interrupted", report.interrupted);
   read_field(json, "system", report.system);
   read_field(json, "results", report.results);
   return report;
@@ -414,15 +422,11 @@ Report decode_report(const Json& json) {
 void write_json(const std::filesystem::path& path, const Json& json) {
   // A user's path need not be UTF-8, and must not cost the whole file.
   const std::string text = json.dump(1, ' ', false, Json::error_handler_t::replace) + '\n';
-  if (path == "-") {
-    write_standard_output(text);
-  } else {
-    write_file(path, {bytes_of(text)});
-  }
+  write_output("--json", path, text);
 }
 
 void write_settings(const std::filesystem::path& path, const Settings& settings) {
-  write_json(path, encode(settings));
+  write_file(path, {bytes_of(encode(settings).dump(1) + '\n')});
 }
 
 void write_report(const std::filesystem::path& path, const Report& report) {

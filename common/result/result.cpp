@@ -51,27 +51,4 @@ double self_error(const System& system, Api api) {
   return std::fabs(system.self_ratio[api].value_or(1) - 1);
 }
 
-ExitCode exit_code(const Report& report, bool require_both) {
-  ExitCode code = ExitCode::passed;
-  bool all_skipped = true;
-  bool any_undecided = false;
-  bool any_decided = false;
-  for (const Result& result : report.results) {
-    all_skipped = all_skipped && result.status == Status::skipped;
-    if (result.status == Status::error) {
-      code = std::max(code, result.error_code);
-    } else if (require_both && !(result.sides.cuda && result.sides.vulkan)) {
-      code = ExitCode::environment;
-    } else if (result.status == Status::mismatch) {
-      code = std::max(code, ExitCode::mismatch);
-    }
-    if (const auto& verdict = result.portability) {
-      (verdict->portable ? any_decided : any_undecided) = true;
-      code = std::max(code, verdict->error_code);
-      if (!verdict->findings.empty()) code = std::max(code, ExitCode::mismatch);
-    }
-  }
-  return all_skipped || (any_undecided && !any_decided) ? ExitCode::environment : code;
-}
-
 }  // namespace lanewise

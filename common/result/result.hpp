@@ -79,7 +79,8 @@ struct Result {
   std::string pair;  // the path of a user's pair
   Status status = Status::error;
   std::string reason;                      // for a skip or an error
-  ExitCode error_code = ExitCode::passed;  // for an error
+  ExitCode error_code = ExitCode::passed;  // for an error, or a failure to save
+  std::string save_error;                  // why --save wrote nothing
   Settings params;
   bool edge = false;
   Facts facts;
@@ -132,10 +133,7 @@ constexpr double kSelfTolerance = 0.01;  // How large that may be on a quiet GPU
 struct Report {
   System system;
   std::vector<Result> results;
+  bool interrupted = false;  // before its last case had finished
 };
-
-// With `require_both`, a case that did not run on both sides is a failure of the environment.
-// So is a run in which nothing ran, or in which portability was asked for and never decided.
-ExitCode exit_code(const Report& report, bool require_both);
 
 }  // namespace lanewise

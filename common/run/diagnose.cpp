@@ -11,17 +11,19 @@ namespace {
 
 using Sides = PerApi<const CheckedWorkload*>;
 
-std::string who_left(const Buffer& buffer, std::size_t b, const Sides& sides, Api api) {
+std::string who_differs(const Buffer& buffer, std::size_t b, const Sides& sides, Api api) {
   const Api other = api == Api::cuda ? Api::vulkan : Api::cuda;
   if (!buffer.expected) return "there is no reference, so either side may be the wrong one";
-  if (sides[other] == nullptr) return fmt::format("{} left the reference", title(api));
+  if (sides[other] == nullptr) return fmt::format("{} differs from the reference", title(api));
   const Bytes& theirs = *sides[other]->runs()[0][b];
-  if (!compare(buffer.rule, buffer.type, theirs, *buffer.expected)) {
-    return fmt::format("{} left the reference, and {} agrees with it", title(api), title(other));
+  if (theirs.size() == buffer.expected->size() &&
+      !compare(buffer.rule, buffer.type, theirs, *buffer.expected)) {
+    return fmt::format("{} differs from the reference, and {} agrees with it", title(api),
+                       title(other));
   }
   return same_bytes(theirs, *sides[api]->runs()[0][b])
-             ? "both sides left the reference, and agree with each other"
-             : "both sides left the reference";
+             ? "both sides differ from the reference, and agree with each other"
+             : "both sides differ from the reference";
 }
 
 std::vector<Version> versions_of(const Buffer& buffer, std::size_t b, const Sides& sides) {
@@ -39,7 +41,11 @@ std::vector<Version> versions_of(const Buffer& buffer, std::size_t b, const Side
 Discrepancy unwritten_elements(const Buffer& buffer, std::size_t b, const CheckedWorkload& side) {
   std::vector<bool> wrong(side.runs()[0][b]->size() / buffer.type.size);
   for (std::size_t i = 0; i < wrong.size(); ++i) wrong[i] = side.is_unwritten(b, i);
-  return {buffer.type, std::move(wrong)};
+  Discrepancy found{buffer.type, std::move(wrong)};
+  if (buffer.type.record != nullptr) {
+    found.wrong_part = [&side, b](std::size_t i) { return side.unwritten_part(b, i); };
+  }
+  return found;
 }
 
 // Without a reference, it is Vulkan that has the finding, for being unlike CUDA.
@@ -57,13 +63,16 @@ std::vector<Finding> explained_findings(const Plan& plan, const Sides& sides, Ap
   for (Finding& finding : findings) {
     const std::size_t b = index_of(plan.buffers, finding.buffer);
     const Buffer& buffer = plan.buffers[b];
-    const bool differs = finding.kind == FindingKind::differs && is_elementwise(buffer.rule);
+    const bool has_standard = buffer.expected || (api == Api::vulkan && sides.cuda != nullptr);
+    const bool differs =
+        finding.kind == FindingKind::differs && is_elementwise(buffer.rule) && has_standard;
     if (!differs && finding.kind != FindingKind::unwritten) continue;
     Discrepancy found = differs ? differing_elements(buffer, b, sides, api)
                                 : unwritten_elements(buffer, b, *sides[api]);
+    if (std::ranges::count(found.wrong, true) == 0) continue;  // Only its length is wrong.
     if (buffer.valid.empty()) found.threads = thread_map(plan, api, buffer, width);
     finding.explanation = explain(found, versions_of(buffer, b, sides));
-    if (differs) finding.explanation->sides = who_left(buffer, b, sides, api);
+    if (differs) finding.explanation->sides = who_differs(buffer, b, sides, api);
   }
   return findings;
 }

@@ -4,8 +4,21 @@
 
 #include "common/exercises/residency.hpp"
 #include "common/run/diagnose.hpp"
+#include "common/text.hpp"
 
 namespace lanewise {
+namespace {
+
+std::vector<std::string> unreferenced_outputs(const Plan& plan) {
+  std::vector<std::string> names;
+  for (const Buffer& buffer : plan.buffers) {
+    if (buffer.role != Role::output || buffer.expected) continue;
+    if (!std::holds_alternative<Invariant>(buffer.rule.test)) names.push_back(buffer.name);
+  }
+  return names;
+}
+
+}  // namespace
 
 PlanRun::PlanRun(OpenDevice& opened, const Plan& plan)
     : opened_(opened), plan_(plan), notes_(plan.notes) {
@@ -125,6 +138,11 @@ std::vector<std::string> PlanRun::caveats() const {
 Result PlanRun::result() const {
   Result result{.rules = loose_rules(), .findings = findings(), .notes = notes_};
   result.status = result.findings.empty() ? passing_status() : Status::mismatch;
+  if (result.status == Status::unchecked) {
+    const std::vector<std::string> names = unreferenced_outputs(plan_);
+    result.notes.push_back(names.empty() ? "no buffer is an output, so nothing was compared"
+                                         : "there is no reference for " + join(names));
+  }
 
   for (const Participant& side : sides_) result.sides[side.api] = side_result(side);
   if (sides_.size() > 1 && sides_.front().rounds) {
@@ -206,10 +224,10 @@ std::vector<LooseRule> PlanRun::loose_rules() const {
     for (const Participant& side : sides_) {
       const Data& own = side.checked.runs().front()[b];
       for (const Data& other : versions)
-        worst = std::max(worst, worst_difference(buffer.type, *own, *other));
+        worst = std::max(worst, worst_difference(buffer.type, *own, *other, buffer.rule));
       versions.push_back(own);
     }
-    rules.push_back({buffer.name, describe(buffer.rule), buffer.rule.reason, worst});
+    rules.push_back({buffer.name, describe(buffer.rule, buffer.type), buffer.rule.reason, worst});
   }
   return rules;
 }
@@ -217,17 +235,14 @@ std::vector<LooseRule> PlanRun::loose_rules() const {
 Status PlanRun::passing_status() const {
   bool any_output = false;
   bool all_exact = true;
-  bool all_referenced = true;
   for (const Buffer& buffer : plan_.buffers) {
     if (buffer.role != Role::output) continue;
     any_output = true;
     all_exact = all_exact && buffer.rule.is_exact();
-    all_referenced =
-        all_referenced && (buffer.expected || std::holds_alternative<Invariant>(buffer.rule.test));
   }
   if (!any_output) return Status::unchecked;
   if (sides_.size() > 1) return all_exact ? Status::identical : Status::equivalent;
-  return all_referenced ? Status::one_sided : Status::unchecked;
+  return unreferenced_outputs(plan_).empty() ? Status::one_sided : Status::unchecked;
 }
 
 SideResult PlanRun::side_result(const Participant& side) const {

@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "common/io/array_file.hpp"
+#include "common/io/watch.hpp"
 #include "common/pair/plan_pair.hpp"
 #include "common/run/plan_run.hpp"
 #include "common/run/save.hpp"
@@ -86,7 +87,7 @@ Result attempt(OpenDevice& opened, const Case& request) {
     if (variant.facts) result.facts = variant.facts(observation);
     if (variant.picture) result.picture = variant.picture(observation);
   }
-  if (request.save_to) save_buffers(request, observation.sides, result.notes);
+  if (request.save_to) save_buffers(request, observation.sides, result);
   return named(std::move(result), request);
 }
 
@@ -120,17 +121,29 @@ void require_no_validation_messages(OpenDevice& opened) {
 }
 
 Result run_case(OpenDevice& opened, const Case& request) {
+  Activity::take();
   try {
     Result result = attempt(opened, request);
     require_no_validation_messages(opened);
     return result;
   } catch (const Unsupported& cause) {
     return named({.status = Status::skipped, .reason = cause.what()}, request);
+  } catch (const EnvironmentError& cause) {
+    const std::string activity = Activity::take();
+    if (activity.empty()) return failed_case(request, cause);
+    return failed_case(
+        request,
+        EnvironmentError("it failed{}: {}",
+                         place_of_failure(activity, opened.device().subgroup_size), cause.what()));
   } catch (const Error& cause) {
     return failed_case(request, cause);
   } catch (const std::bad_alloc&) {
     return failed_case(request, EnvironmentError("too little host memory; use a smaller size"));
   }
+}
+
+std::string place_of_failure(const std::string& activity, u32 width) {
+  return fmt::format("{}{} at {} lanes", activity.empty() ? "" : " in ", activity, width);
 }
 
 Result failed_case(const Case& request, const Error& cause) {

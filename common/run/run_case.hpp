@@ -18,6 +18,9 @@ Result run_case(OpenDevice& opened, const Case& request);
 // Throws EnvironmentError with any that have come since the last call.
 void require_no_validation_messages(OpenDevice& opened);
 
+// " in pass 2 (scan.comp) at 8 lanes", from the name of an Activity or none.
+std::string place_of_failure(const std::string& activity, u32 width);
+
 // The result of a case that did not run.
 Result failed_case(const Case& request, const Error& cause);
 

@@ -3,6 +3,8 @@
 #include <fnmatch.h>
 
 #include <algorithm>
+#include <cctype>
+#include <charconv>
 
 #include "common/error.hpp"
 #include "common/io/array_file.hpp"
@@ -29,10 +31,41 @@ std::pair<std::string, std::string> split_assignment(const std::string& text,
   return {text.substr(0, equals), text.substr(equals + 1)};
 }
 
-std::vector<Value> parse_values(const Param& param, std::string_view list) {
+// "1,000" would be a sweep of 1 and 0.
+std::vector<std::string> split_sweep(const std::string& name, const std::string& list) {
+  std::vector<std::string> texts = split(list, ',');
+  for (const std::string& text : std::span(texts).subspan(1)) {
+    if (text.size() < 2 || text[0] != '0' || std::isdigit(static_cast<u8>(text[1])) == 0) continue;
+    throw InputError(
+        "--set {}={}: '{}' has a leading zero; a comma separates the values of a sweep, so write a "
+        "number without one",
+        name, list, text);
+  }
+  return texts;
+}
+
+// "1e3" is "1000".
+std::string whole_if_possible(const std::string& text) {
+  double number = 0;
+  const char* const end = text.data() + text.size();
+  const auto [stop, error] = std::from_chars(text.data(), end, number);
+  if (parse_integer(text) || error != std::errc{} || stop != end) return text;
+  const auto whole = Element::exactly(ElementType::of<i64>(), number);
+  return whole ? whole->to_string() : text;
+}
+
+std::vector<Value> parse_values(const Param& param, const std::vector<std::string>& texts) {
   std::vector<Value> values;
-  for (const std::string& text : split(list, ',')) add_once(values, param.parse(text));
+  for (const std::string& text : texts) add_once(values, param.parse(whole_if_possible(text)));
   return values;
+}
+
+// A folder with no manifest is a pair that cannot be read, unless an exercise has its name.
+bool is_meant_as_pair(const std::string& what) {
+  std::error_code ignored;
+  const std::string exercise = what.substr(0, what.find('/'));
+  return names_pair(what) || (std::filesystem::is_directory(what, ignored) &&
+                              std::ranges::count(catalog(), exercise, &Exercise::name) == 0);
 }
 
 [[noreturn]] void fail_unknown(std::string_view kind, const std::string& name,
@@ -77,7 +110,7 @@ std::vector<NamedVariant> match_one_exercise(const std::string& pattern) {
 Selection::Selection(SelectionOptions options) : options_(std::move(options)) {
   std::vector<std::string> patterns;
   for (const std::string& what : options_.what) {
-    if (names_pair(what)) {
+    if (is_meant_as_pair(what)) {
       add_pair(what);
     } else {
       patterns.push_back(what);
@@ -87,25 +120,43 @@ Selection::Selection(SelectionOptions options) : options_(std::move(options)) {
        options_.what.empty() ? all_variants() : match_variants(patterns)) {
     if (!options_.what.empty() || named.exercise->runs_by_default) variants_.push_back({named});
   }
+  if (options_.what.size() == 1 && !unreadable_.empty() && !options_.keeps_results) {
+    throw InputError("{}", unreadable_.front().unreadable);
+  }
   for (const std::string& assignment : options_.sets) apply_set(assignment);
   for (const std::string& assignment : options_.inputs) apply_input(assignment);
 }
 
 void Selection::add_pair(const std::string& what) {
-  PairCases added(what);
+  std::optional<PairCases> added;
+  try {
+    added.emplace(what);
+  } catch (const InputError& cause) {
+    unreadable_.push_back(unreadable_case(what, cause));
+    return;
+  }
   for (const PairCases& other : pairs_) {
-    if (std::filesystem::equivalent(other.manifest().path, added.manifest().path)) return;
-    if (options_.save_to && other.manifest().name == added.manifest().name) {
+    if (std::filesystem::equivalent(other.manifest().path, added->manifest().path)) return;
+    if (options_.save_to && other.manifest().name == added->manifest().name) {
       throw InputError("--save would put two pairs named '{}' in one folder; rename one",
-                       added.manifest().name);
+                       added->manifest().name);
     }
   }
-  pairs_.push_back(std::move(added));
+  pairs_.push_back(*std::move(added));
+}
+
+Case Selection::unreadable_case(const std::string& what, const InputError& cause) const {
+  return {.exercise = default_name(what),
+          .variant = "default",
+          .seed = options_.seed,
+          .pair = what,
+          .unreadable = cause.what()};
 }
 
 void Selection::apply_set(const std::string& assignment) {
   const auto [name, list] =
       split_assignment(assignment, "NAME=VALUE[,VALUE...], which --set takes");
+  const std::vector<std::string> texts = split_sweep(name, list);
   std::vector<std::string> known;
   for (ChosenVariant& chosen_variant : variants_) {
     for (const Param& param : chosen_variant.named.variant->params) {
@@ -115,7 +166,7 @@ void Selection::apply_set(const std::string& assignment) {
         throw InputError("{0} is set twice; to sweep it, write --set {0}=A,B", name);
       }
       try {
-        chosen_variant.values[name] = parse_values(param, list);
+        chosen_variant.values[name] = parse_values(param, texts);
       } catch (const InputError& error) {
         throw InputError("{}: {}", chosen_variant.named.name(), error.what());
       }
@@ -126,9 +177,9 @@ void Selection::apply_set(const std::string& assignment) {
   }
   for (PairCases& pair : pairs_) {
     for (const ParamSpec& param : pair.manifest().params) add_once(known, param.name);
-    if (pair.manifest().param(name) != nullptr) pair.set(name, split(list, ','));
+    if (pair.manifest().param(name) != nullptr) pair.set(name, texts);
   }
-  if (std::ranges::count(known, name) == 0) fail_unknown("param", name, known);
+  if (std::ranges::count(known, name) == 0 && unreadable_.empty()) fail_unknown("param", name, known);
 }
 
 void Selection::apply_input(const std::string& assignment) {
@@ -156,7 +207,7 @@ void Selection::apply_input(const std::string& assignment) {
     for (const std::string& name : fed) add_once(known, name);
     if (std::ranges::count(fed, buffer) > 0) pair.feed(buffer, path);
   }
-  if (std::ranges::count(known, buffer) == 0) fail_unknown("input buffer", buffer, known);
+  if (std::ranges::count(known, buffer) == 0 && unreadable_.empty()) fail_unknown("input buffer", buffer, known);
 }
 
 void Selection::follow_file(ChosenVariant& chosen_variant, const Settings& sizes,
@@ -207,12 +258,28 @@ std::vector<Case> Selection::cases(const Device& device, const Device& sizing) c
                        chosen_variant.inputs, i == 0 ? options_.save_to : std::nullopt});
     }
   }
-  const Case model{.seed = options_.seed,
-                   .timed = options_.timed,
-                   .save_to = options_.save_to,
-                   .run_reference = options_.run_reference};
   for (const PairCases& pair : pairs_) {
-    std::ranges::move(pair.cases(model, device.subgroup_size), std::back_inserter(cases));
+    std::ranges::move(cases_of(pair, device.subgroup_size), std::back_inserter(cases));
+  }
+  cases.insert(cases.end(), unreadable_.begin(), unreadable_.end());
+  return cases;
+}
+
+std::vector<Case> Selection::cases_of(const PairCases& pair, u32 subgroup_size) const {
+  std::vector<Case> cases;
+  try {
+    cases = pair.cases({.seed = options_.seed,
+                        .timed = options_.timed,
+                        .save_to = options_.save_to,
+                        .run_reference = options_.run_reference},
+                       subgroup_size);
+  } catch (const InputError& cause) {
+    if (options_.what.size() == 1 && !options_.keeps_results) throw;
+    return {unreadable_case(pair.what(), cause)};
+  }
+  if (options_.save_to && cases.size() > 1) {
+    throw InputError("--save keeps one case, and {} is swept; give each list one value with --set",
+                     pair.what());
   }
   return cases;
 }

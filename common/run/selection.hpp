@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "common/error.hpp"
 #include "common/exercises/exercise.hpp"
 #include "common/pair/pair_cases.hpp"
 #include "common/plan/case.hpp"
@@ -34,10 +35,12 @@ struct SelectionOptions {
   u64 seed = 1;
   bool timed = false;  // `run`; otherwise `check`, which adds the edge cases
   bool run_reference = false;
+  bool keeps_results = false;  // in a file, which is to be written even if no pair can be read
 };
 
 // Turns a command line into cases. All that can be refused without a device is refused, with an
-// InputError, on construction.
+// InputError, on construction. A pair that cannot be read costs only its own case, and is refused
+// if nothing else is selected and `keeps_results` is not set.
 class Selection {
  public:
   explicit Selection(SelectionOptions options);
@@ -56,6 +59,8 @@ class Selection {
   };
 
   void add_pair(const std::string& what);
+  [[nodiscard]] std::vector<Case> cases_of(const PairCases& pair, u32 subgroup_size) const;
+  [[nodiscard]] Case unreadable_case(const std::string& what, const InputError& cause) const;
   void apply_set(const std::string& assignment);
   void apply_input(const std::string& assignment);
   static void follow_file(ChosenVariant& chosen_variant, const Settings& sizes,
@@ -66,6 +71,7 @@ class Selection {
   SelectionOptions options_;
   std::vector<ChosenVariant> variants_;
   std::vector<PairCases> pairs_;
+  std::vector<Case> unreadable_;
 };
 
 }  // namespace lanewise

@@ -12,8 +12,9 @@ volatile std::sig_atomic_t noted_signal = 0;
 }  // namespace
 
 void defer_interrupts() {
-  for (const int number : {SIGINT, SIGTERM}) {
-    std::signal(number, [](int arrived) { noted_signal = arrived; });
+  for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
+    const auto before = std::signal(number, [](int arrived) { noted_signal = arrived; });
+    if (number == SIGHUP && before == SIG_IGN) std::signal(number, SIG_IGN);  // as under nohup
   }
 }
 

@@ -4,7 +4,7 @@
 
 namespace lanewise {
 
-// Ctrl-C or SIGTERM arrived. Not an Error, so that no case takes it for its own failure.
+// Ctrl-C, SIGTERM or SIGHUP arrived. Not an Error, so that no case takes it for its own failure.
 struct Interrupted : std::exception {};
 
 // From now on, those signals are noted instead of ending the process.

@@ -1,5 +1,7 @@
 #include "common/worker/process.hpp"
 
+#include <fcntl.h>
+#include <poll.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 
@@ -7,6 +9,7 @@
 #include <cerrno>
 #include <csignal>
 #include <cstring>
+#include <thread>
 
 #include "common/error.hpp"
 #include "common/io/subprocess.hpp"
@@ -47,15 +50,15 @@ WorkerProcess::WorkerProcess(const Environment& changes) {
   if (error != 0) throw EnvironmentError("cannot start the worker: {}", std::strerror(error));
 }
 
-std::string WorkerProcess::cause_of_death() {
+std::string WorkerProcess::cause_of_death(const std::string& place) {
   const int status = end();
   if (!WIFSIGNALED(status))
-    return fmt::format("the worker exited with code {}", WEXITSTATUS(status));
+    return fmt::format("the worker exited with code {}{}", WEXITSTATUS(status), place);
   if (WTERMSIG(status) == SIGKILL) {
-    return "the worker was killed, most likely for want of host memory; use a smaller size";
+    return fmt::format("the worker was killed{}, most likely for want of host memory; use a smaller size", place);
   }
-  return fmt::format("the worker crashed ({}) in a kernel, a compiler or a driver",
-                     strsignal(WTERMSIG(status)));
+  return fmt::format("the worker crashed ({}){}; the fault is in the code, a compiler or a driver",
+                     strsignal(WTERMSIG(status)), place);
 }
 
 int WorkerProcess::end() {
@@ -65,6 +68,25 @@ int WorkerProcess::end() {
   const int status = wait_for(pid_);
   TempFolder::remove_left_by(std::exchange(pid_, 0));
   return status;
+}
+
+void end_with_parent() {
+  ::setpgid(0, 0);
+  std::signal(SIGINT, SIG_IGN);  // The parent decides what Ctrl-C means.
+  std::signal(SIGTTOU, SIG_IGN);
+  ::fcntl(kWorkerChannel, F_SETFD, FD_CLOEXEC);  // What it starts must not hold the channel open.
+  std::thread([worker = ::getpid()] {
+    pollfd hang_up{kWorkerChannel, POLLRDHUP, 0};
+    while (::poll(&hang_up, 1, -1) <= 0) {
+    }
+    // Killing the group kills the killer, so a copy steps outside it and tidies up afterwards.
+    const pid_t copy = ::fork();
+    if (copy > 0) return;
+    if (copy == 0) ::setpgid(0, 0);
+    ::kill(-worker, SIGKILL);
+    TempFolder::remove_left_by(worker);
+    ::_exit(0);
+  }).detach();
 }
 
 }  // namespace lanewise

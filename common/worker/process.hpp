@@ -24,8 +24,8 @@ class WorkerProcess {
 
   [[nodiscard]] Channel& channel() const { return *channel_; }
 
-  // Waits for a worker that has closed its channel, and says how it ended.
-  std::string cause_of_death();
+  // Waits for a worker that has closed its channel, and says how it ended at `place`.
+  std::string cause_of_death(const std::string& place);
 
  private:
   int end();
@@ -33,5 +33,9 @@ class WorkerProcess {
   pid_t pid_ = 0;
   std::unique_ptr<Channel> channel_;
 };
+
+// For the worker itself. It and all that it starts are killed, and its temporary folders removed,
+// when the parent has gone, however that happened.
+void end_with_parent();
 
 }  // namespace lanewise

@@ -1,16 +1,14 @@
 #include "common/worker/worker.hpp"
 
-#include <fcntl.h>
-#include <sys/prctl.h>
 #include <sys/stat.h>
 
-#include <csignal>
-
+#include "common/io/watch.hpp"
 #include "common/result/json_fields.hpp"
 #include "common/run/calibration.hpp"
 #include "common/run/compile_ahead.hpp"
 #include "common/run/open_device.hpp"
 #include "common/run/run_case.hpp"
+#include "common/run/save.hpp"
 
 // Messages are CBOR, which unlike JSON text carries a path that is not UTF-8.
 
@@ -118,14 +116,13 @@ void serve(const Languages& languages) {
   if (::fstat(kWorkerChannel, &status) != 0 || !S_ISSOCK(status.st_mode)) {
     throw InputError("lanewise starts its worker itself; see `lanewise --help`");
   }
-  ::prctl(PR_SET_PDEATHSIG, SIGKILL);
-  std::signal(SIGINT, SIG_IGN);  // The parent decides what Ctrl-C means.
-  // What it starts is killed with it, as one group, and does not hold the channel open.
-  ::setpgid(0, 0);
-  std::signal(SIGTTOU, SIG_IGN);
-  ::fcntl(kWorkerChannel, F_SETFD, FD_CLOEXEC);
+  end_with_parent();
 
   Channel channel{Descriptor(kWorkerChannel)};
+  const auto notice = [&](const char* kind) {
+    return [&, kind](const std::string& text) { channel.send(Json::to_cbor({{kind, text}})); };
+  };
+  watch({.on_read = notice("read"), .on_activity = notice("activity")});
   std::optional<OpenDevice> opened;
   while (const auto message = channel.receive()) {
     Json reply;
@@ -137,13 +134,19 @@ void serve(const Languages& languages) {
       reply = {{"error", fmt::format("the worker failed: {}", error.what())},
                {"code", ExitCode::environment}};
     }
+    Activity::take();
     channel.send(Json::to_cbor(reply));
   }
+  watch({});
 }
 
 Inventory Worker::survey() { return read_value<Inventory>(call("survey", {}, kSetUpTimeout)); }
 
-System Worker::open() { return decode_system(call("open", write_value(options_), kSetUpTimeout)); }
+System Worker::open() {
+  System system = decode_system(call("open", write_value(options_), kSetUpTimeout));
+  width_ = system.planning_device().subgroup_size;
+  return system;
+}
 
 System Worker::calibrate() { return decode_system(call("calibrate", {}, kSetUpTimeout)); }
 
@@ -157,13 +160,15 @@ void Worker::compile_ahead(const std::vector<Case>& cases, Seconds timeout) {
 }
 
 Result Worker::run(const Case& request, Seconds timeout) {
-  Result result;
-  try {
-    if (!process_) open();
-    result = decode_result(call("run", write_value(request), timeout));
-  } catch (const Error& error) {
-    result = failed_case(request, error);
-  }
+  if (!request.unreadable.empty()) return failed_case(request, InputError("{}", request.unreadable));
+  Result result = run_and_save(request, [&](const Case& staged) {
+    try {
+      if (!process_) open();
+      return decode_result(call("run", write_value(staged), timeout));
+    } catch (const Error& error) {
+      return failed_case(request, error);
+    }
+  });
   // A CUDA fault or a lost device spoils the process for good.
   if (result.error_code == ExitCode::environment) process_.reset();
   return result;
@@ -185,17 +190,25 @@ Json Worker::call(std::string_view name, const Json& argument, Seconds timeout) 
   if (!process_) process_ = std::make_unique<WorkerProcess>(environment_);
   const auto deadline = Clock::now() + std::chrono::duration_cast<Clock::duration>(timeout);
   process_->channel().send(Json::to_cbor({{"call", name}, {"argument", argument}}));
-  const auto message = process_->channel().receive(deadline);
-  if (!message) {
-    const auto lost = std::move(process_);
-    if (Clock::now() < deadline) throw EnvironmentError("{}", lost->cause_of_death());
-    throw EnvironmentError(
-        "timed out after {:g} s; {}", timeout.count(),
-        name.starts_with("run") ? "raise --timeout or use a smaller size" : "check the driver");
+  std::string activity;
+  try {
+    while (const auto message = process_->channel().receive(deadline)) {
+      const Json reply = Json::from_cbor(*message);
+      if (reply.contains("answer")) return reply.at("answer");
+      if (reply.contains("error")) throw Error(reply.at("code"), reply.at("error"));
+      if (reply.contains("read")) note_read(reply.at("read").get<std::string>());
+      if (reply.contains("activity")) activity = reply.at("activity");
+    }
+  } catch (const Interrupted&) {
+    process_.reset();  // It may be writing files that are about to be removed.
+    throw;
   }
-  const Json reply = Json::from_cbor(*message);
-  if (reply.contains("error")) throw Error(reply.at("code"), reply.at("error"));
-  return reply.at("answer");
+  const auto lost = std::move(process_);
+  const bool is_case = name.starts_with("run");
+  const std::string place = is_case ? place_of_failure(activity, width_) : "";
+  if (Clock::now() < deadline) throw EnvironmentError("{}", lost->cause_of_death(place));
+  throw EnvironmentError("timed out after {:g} s{}; {}", timeout.count(), place,
+                         is_case ? "raise --timeout or use a smaller size" : "check the driver");
 }
 
 }  // namespace lanewise

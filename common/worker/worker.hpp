@@ -34,7 +34,7 @@ class Worker {
   // Saves time when those cases are run. A failure is left for them to meet.
   void compile_ahead(const std::vector<Case>& cases, Seconds timeout);
 
-  // A timeout or a crash becomes the case's result.
+  // A timeout or a crash becomes the case's result. It also puts what `save_to` asks for in place.
   Result run(const Case& request, Seconds timeout);
 
   // Here they are thrown.
@@ -45,6 +45,7 @@ class Worker {
 
   DeviceOptions options_;
   Environment environment_;
+  u32 width_ = 0;
   std::unique_ptr<WorkerProcess> process_;
 };
 

@@ -22,7 +22,7 @@ u64 most_shared_bytes() {
 }  // namespace
 
 LoadedKernel::LoadedKernel(const CompiledKernel& compiled)
-    : entry_(compiled.entry), stats_(compiled.stats) {
+    : entry_(compiled.entry), stats_(compiled.stats), constants_(ptx_constants(compiled.ptx)) {
   cudaLibrary_t library = nullptr;
   LANEWISE_CUDA(cudaLibraryLoadData(&library, compiled.cubin.data(), nullptr, nullptr, 0, nullptr,
                                     nullptr, 0));
@@ -57,6 +57,23 @@ void LoadedKernel::require_launchable(const Launch& launch) const {
         "kernel {}, with {} registers a thread, runs in blocks of at most {} threads, not {}; use "
         "a smaller block",
         stats_.name, attributes_.numRegs, attributes_.maxThreadsPerBlock, block.volume());
+  }
+}
+
+std::byte* LoadedKernel::constant_address(const std::string& symbol) const {
+  void* address = nullptr;
+  std::size_t size = 0;
+  LANEWISE_CUDA(cudaLibraryGetGlobal(&address, &size, library_.get(), symbol.c_str()));
+  const auto [first, is_new] = first_values_.try_emplace(static_cast<std::byte*>(address), size);
+  if (is_new)
+    LANEWISE_CUDA(cudaMemcpy(first->second.data(), address, size, cudaMemcpyDeviceToHost));
+  return first->first;
+}
+
+void LoadedKernel::reset_constants(cudaStream_t stream) const {
+  for (const auto& [address, bytes] : first_values_) {
+    LANEWISE_CUDA(
+        cudaMemcpyAsync(address, bytes.data(), bytes.size(), cudaMemcpyHostToDevice, stream));
   }
 }
 

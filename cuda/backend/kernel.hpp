@@ -22,12 +22,22 @@ class LoadedKernel {
 
   [[nodiscard]] KernelStats stats(const Launch& launch) const;
 
+  [[nodiscard]] std::span<const ConstantVariable> constants() const { return constants_; }
+
+  // Where a __constant__ variable is, for writing to it.
+  [[nodiscard]] std::byte* constant_address(const std::string& symbol) const;
+
+  // Gives those variables their first values again, so that no case sees another's.
+  void reset_constants(cudaStream_t stream) const;
+
  private:
   Library library_;
   cudaKernel_t kernel_ = nullptr;
   cudaFuncAttributes attributes_{};
   KernelSignature entry_;
   KernelStats stats_;
+  std::vector<ConstantVariable> constants_;
+  mutable std::map<std::byte*, Bytes> first_values_;
 };
 
 }  // namespace lanewise::cuda

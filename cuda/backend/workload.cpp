@@ -20,8 +20,16 @@ void StreamWorkload::add_launch(const Launch& launch) {
   });
   kernel.require_launchable(launch);
   stats_.push_back(kernel.stats(launch));
-  add_step([&kernel, values = std::move(values), grid = launch.grid, block = launch.block,
-            shared_bytes = launch.shared_bytes, stream = context_.stream()]() mutable {
+  passes_.add(launch);
+  kernel.reset_constants(context_.stream());
+  std::map<std::byte*, std::size_t> constants;
+  for (const auto& [symbol, buffer] : constant_copies(launch, kernel.constants(), buffers_)) {
+    constants[kernel.constant_address(symbol)] = buffer;
+  }
+  add_step([this, &kernel, constants = std::move(constants), values = std::move(values),
+            grid = launch.grid, block = launch.block, shared_bytes = launch.shared_bytes,
+            stream = context_.stream()]() mutable {
+    for (const auto& [variable, buffer] : constants) queue_constant(variable, buffer);
     std::vector<void*> parameters;
     parameters.reserve(values.size());
     for (Bytes& value : values) parameters.push_back(value.data());
@@ -34,8 +42,11 @@ std::byte* StreamWorkload::address(std::string_view buffer) const {
 }
 
 std::vector<Finding> StreamWorkload::run() {
-  queue();
-  context_.finish();
+  constants_.clear();
+  passes_.run(steps_.size(), [&](std::size_t begin, std::size_t end) {
+    for (std::size_t i = begin; i < end; ++i) steps_[i]();
+    context_.finish();
+  });
   return {};
 }
 
@@ -76,6 +87,15 @@ std::vector<double> StreamWorkload::time(std::size_t samples, Workload* prelude,
     }
   }
   return microseconds;
+}
+
+// An input that is there already is not copied again, so that its copy is no part of a time.
+void StreamWorkload::queue_constant(std::byte* variable, std::size_t buffer) {
+  const auto [held, is_new] = constants_.try_emplace(variable, buffer);
+  if (!is_new && held->second == buffer && buffers_[buffer].role == Role::input) return;
+  held->second = buffer;
+  LANEWISE_CUDA(cudaMemcpyAsync(variable, memories_[buffer].data(), buffers_[buffer].bytes(),
+                                cudaMemcpyDeviceToDevice, context_.stream()));
 }
 
 void StreamWorkload::queue() const {

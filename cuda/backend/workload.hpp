@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "common/backend/backend.hpp"
+#include "common/backend/pass_names.hpp"
 #include "cuda/backend/memory.hpp"
 
 namespace lanewise::cuda {
@@ -27,12 +28,15 @@ class StreamWorkload final : public Workload {
 
  private:
   void queue() const;
+  void queue_constant(std::byte* variable, std::size_t buffer);
 
   Context& context_;
   std::vector<Buffer> buffers_;
   std::deque<DeviceMemory> memories_;
   std::vector<std::function<void()>> steps_;
   std::vector<KernelStats> stats_;
+  PassNames passes_;
+  std::map<std::byte*, std::size_t> constants_;  // the buffer last copied to each variable
 };
 
 }  // namespace lanewise::cuda

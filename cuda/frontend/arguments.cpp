@@ -77,4 +77,28 @@ std::vector<Bytes> pack_arguments(const Launch& launch, const KernelSignature& k
   return packed;
 }
 
+std::vector<ConstantCopy> constant_copies(const Launch& launch,
+                                          std::span<const ConstantVariable> variables,
+                                          std::span<const Buffer> buffers) {
+  std::vector<ConstantCopy> copies;
+  for (const auto& [name, source] : launch.constant_memory) {
+    auto variable = std::ranges::find(variables, name, &ConstantVariable::name);
+    if (variable == variables.end()) variable = std::ranges::find(variables, name, &ConstantVariable::symbol);
+    if (variable == variables.end()) {
+      std::vector<std::string> known;
+      std::ranges::transform(variables, std::back_inserter(known), &ConstantVariable::name);
+      throw InputError("{} has no __constant__ variable '{}'{}; it has {}", launch.code.source.name,
+                       name, suggestion(name, known), known.empty() ? "none" : join(known));
+    }
+    const std::size_t buffer = index_of(buffers, source);
+    if (buffers[buffer].bytes() > variable->size) {
+      throw InputError("__constant__ {} of {} has {} and is given the buffer {} ({})", name,
+                       launch.code.source.name, plural(variable->size, "byte"), source,
+                       plural(buffers[buffer].bytes(), "byte"));
+    }
+    copies.push_back({variable->symbol, buffer});
+  }
+  return copies;
+}
+
 }  // namespace lanewise::cuda

@@ -13,4 +13,15 @@ namespace lanewise::cuda {
 std::vector<Bytes> pack_arguments(const Launch& launch, const KernelSignature& kernel,
                                   const std::function<u64(const Pointer&)>& address_of);
 
+// A buffer that is copied to the start of a __constant__ variable before a launch.
+struct ConstantCopy {
+  std::string symbol;  // as the PTX has it
+  std::size_t buffer = 0;  // its position in the plan
+};
+
+// Throws InputError for a variable that the kernel's source lacks, or that is too small.
+std::vector<ConstantCopy> constant_copies(const Launch& launch,
+                                          std::span<const ConstantVariable> variables,
+                                          std::span<const Buffer> buffers);
+
 }  // namespace lanewise::cuda

@@ -4,40 +4,12 @@
 #include <nlohmann/json.hpp>
 
 #include "common/io/files.hpp"
-#include "common/text.hpp"
+#include "common/plan/includes.hpp"
 
 namespace lanewise::cuda {
 namespace {
 
 namespace fs = std::filesystem;
-
-// The name in quotes or brackets on an `#include` line.
-std::optional<std::string> included_by(std::string_view line) {
-  constexpr std::string_view kWord = "include";
-  line = trimmed(line);
-  if (!line.starts_with('#') || !trimmed(line.substr(1)).starts_with(kWord)) return std::nullopt;
-  const std::size_t open = line.find_first_of("\"<");
-  if (open == std::string_view::npos) return std::nullopt;
-  return std::string(line.substr(open + 1, line.find_first_of("\">", open + 1) - open - 1));
-}
-
-using Meanings = std::map<std::string, std::set<fs::path>>;  // of each name that is included
-
-void follow_includes(const Source& source, const Code& code, Meanings& meanings) {
-  for (const std::string& line : split(source.text, '\n')) {
-    const auto name = included_by(line);
-    if (!name) continue;
-    for (const fs::path& path : code.places_for(*name, source.name)) {
-      std::error_code ignored;
-      if (!fs::is_regular_file(path, ignored) ||
-          !meanings[*name].insert(fs::canonical(path)).second)
-        continue;
-      std::string text(text_of(read_file(path)));
-      if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
-      follow_includes({path.string(), text}, code, meanings);
-    }
-  }
-}
 
 bool names_files(const std::string& option) {
   return option.starts_with("-I") || option.find("include") != std::string::npos;
@@ -51,10 +23,8 @@ bool is_under(const fs::path& file, const fs::path& folder) {
 }  // namespace
 
 std::vector<Source> marked_headers(const Code& code, std::vector<std::string>& folders) {
-  Meanings meanings;
-  follow_includes(code.source, code, meanings);
   std::vector<Source> headers;
-  for (const auto& [name, files] : meanings) {
+  for (const auto& [name, files] : scan_includes(code)) {
     const fs::path& file = *files.begin();
     if (files.size() > 1 || !text_of(read_file(file)).starts_with(kByteOrderMark)) continue;
     headers.push_back({name, read_text_file(file, kMaxSourceBytes)});

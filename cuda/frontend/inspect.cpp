@@ -78,6 +78,9 @@ Inspection inspect(const Plan& plan) {
     CompiledKernel& kernel = place->second;
     if (is_new) kernel = compile_without_gpu(pass.cuda->code);
     pack_arguments(*pass.cuda, kernel.entry, [](const Pointer&) { return 0; });
+    if (!pass.cuda->constant_memory.empty()) {
+      constant_copies(*pass.cuda, ptx_constants(kernel.ptx), plan.buffers);
+    }
 
     KernelStats stats = kernel.stats;
     if (stats.shared_bytes) *stats.shared_bytes += pass.cuda->shared_bytes;

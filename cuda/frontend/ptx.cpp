@@ -70,19 +70,24 @@ void refine(Parameter& parameter, const std::string& type) {
   if (type.ends_with(" int") || type == "int" || type.ends_with("long")) parameter.kind = integer;
 }
 
+// Without what no source spells: an anonymous namespace, or the one that nvcc puts a static in.
+std::string demangled(const std::string& symbol) {
+  constexpr std::string_view kAnonymous = "(anonymous namespace)::";
+  if (!symbol.starts_with("_Z")) return symbol;
+  const std::unique_ptr<char, decltype(&std::free)> text(
+      abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr), std::free);
+  if (!text) return symbol;
+  std::string name = text.get();
+  if (name.starts_with("_INTERNAL_")) name.erase(0, name.find("::") + 2);
+  if (const auto at = name.find(kAnonymous); at != std::string::npos) name.erase(at, kAnonymous.size());
+  return name;
+}
+
 void demangle(KernelSignature& entry) {
   constexpr std::string_view kReturnType = "void ";  // Only a template's name has it.
-  constexpr std::string_view kAnonymous = "(anonymous namespace)::";
   entry.name = entry.signature = entry.symbol;
-  if (!entry.symbol.starts_with("_Z")) return;
-  const std::unique_ptr<char, decltype(&std::free)> text(
-      abi::__cxa_demangle(entry.symbol.c_str(), nullptr, nullptr, nullptr), std::free);
-  if (!text) return;
-  std::string signature = text.get();
+  std::string signature = demangled(entry.symbol);
   if (signature.starts_with(kReturnType)) signature.erase(0, kReturnType.size());
-  if (const auto at = signature.find(kAnonymous); at != std::string::npos) {
-    signature.erase(at, kAnonymous.size());
-  }
   std::size_t open = signature.size();
   for (int depth = 0; open-- > 0;) {
     depth += signature[open] == ')' ? 1 : signature[open] == '(' ? -1 : 0;
@@ -116,6 +121,22 @@ std::vector<std::string> tokens_of(std::string_view name) {
 }
 
 }  // namespace
+
+// ".visible .const .align 4 .b8 name[64] = {...};"
+std::vector<ConstantVariable> ptx_constants(std::string_view ptx) {
+  std::vector<ConstantVariable> variables;
+  for (const std::string& line : split(without_comments(ptx), '\n')) {
+    const std::string declaration(trimmed(line.substr(0, line.find_first_of("=;"))));
+    if (declaration.find(".const") == std::string::npos || !declaration.starts_with('.') || declaration.starts_with(".param") ||
+        declaration.find_first_of("(\"") != std::string::npos) {
+      continue;
+    }
+    const std::size_t last = declaration.find_last_of(" \t") + 1;
+    const std::string symbol = declaration.substr(last, declaration.find('[', last) - last);
+    variables.push_back({symbol, demangled(symbol), parse_parameter(declaration).size});
+  }
+  return variables;
+}
 
 std::vector<KernelSignature> ptx_entries(std::string_view ptx) {
   constexpr std::string_view kDirective = ".entry";

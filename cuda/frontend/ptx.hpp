@@ -23,6 +23,15 @@ struct KernelSignature {
   std::vector<Parameter> parameters;
 };
 
+// A variable in __constant__ memory.
+struct ConstantVariable {
+  std::string symbol;
+  std::string name;  // "ns::weights"
+  std::size_t size = 0;
+};
+
+std::vector<ConstantVariable> ptx_constants(std::string_view ptx);
+
 // The kernels that `ptx` defines.
 std::vector<KernelSignature> ptx_entries(std::string_view ptx);
 

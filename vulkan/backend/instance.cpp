@@ -28,7 +28,9 @@ void separate_mesa_caches() {
   std::error_code error;
   if (root && root->filename() != leaf) *root /= leaf;
   if (root) std::filesystem::create_directories(*root, error);
-  if (root && !error) {
+  // Mesa maps its index into memory, and crashes on writing to it if the disk has no room.
+  constexpr std::uintmax_t kLeastRoom = 16 << 20;
+  if (root && !error && std::filesystem::space(*root, error).available >= kLeastRoom && !error) {
     setenv("MESA_SHADER_CACHE_DIR", root->c_str(), 1);
   } else {
     setenv("MESA_SHADER_CACHE_DISABLE", "true", 1);

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <set>
 
+#include "common/io/watch.hpp"
+
 namespace lanewise::vulkan {
 
 QueueWorkload::QueueWorkload(Context& context, PipelineCache& pipelines, const Plan& plan)
@@ -20,12 +22,20 @@ QueueWorkload::QueueWorkload(Context& context, PipelineCache& pipelines, const P
   for (const Pass& pass : plan.passes) {
     if (!pass.vulkan) continue;
     require_within_limits(*pass.vulkan, device);
+    const Activity activity("the compiling of " + passes_.add(*pass.vulkan));
     dispatches_.emplace_back(context_, pipelines, *pass.vulkan, memory_of);
   }
 }
 
 std::vector<Finding> QueueWorkload::run() {
-  context_.execute([&](VkCommandBuffer commands) { record(commands); });
+  passes_.run(dispatches_.size(), [&](std::size_t begin, std::size_t end) {
+    context_.execute([&](VkCommandBuffer commands) {
+      for (std::size_t i = begin; i < end; ++i) {
+        if (i > begin) dispatch_barrier(commands);
+        dispatches_[i].record(commands);
+      }
+    });
+  });
   return {};
 }
 

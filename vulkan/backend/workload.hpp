@@ -3,6 +3,7 @@
 #include <deque>
 
 #include "common/backend/backend.hpp"
+#include "common/backend/pass_names.hpp"
 #include "vulkan/backend/dispatch.hpp"
 
 namespace lanewise::vulkan {
@@ -27,6 +28,7 @@ class QueueWorkload final : public Workload {
   std::vector<Buffer> buffers_;
   std::deque<DeviceMemory> memories_;
   std::deque<Dispatch> dispatches_;
+  PassNames passes_;
 };
 
 }  // namespace lanewise::vulkan

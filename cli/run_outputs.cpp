@@ -1,0 +1,59 @@
+#include "cli/run_outputs.hpp"
+
+#include "common/io/files.hpp"
+#include "common/io/outputs.hpp"
+#include "common/report/junit.hpp"
+#include "common/report/summary.hpp"
+#include "common/result/json.hpp"
+
+namespace lanewise::cli {
+
+void RunOutputs::require_writable(std::span<const Case> cases) const {
+  require_json_writable(options_.json);
+  if (options_.junit) require_output("--junit", *options_.junit);
+  if (options_.junit && options_.json && would_overwrite(*options_.junit, *options_.json)) {
+    throw InputError("--json and --junit name the same file; choose another path");
+  }
+  for (const Case& request : cases) {
+    if (!request.save_to) continue;
+    lanewise::require_writable(std::filesystem::path(*request.save_to) / request.name() /
+                               "buffer.npy");
+  }
+}
+
+void RunOutputs::print(const std::string& text) {
+  if (!can_print_ || options_.json == "-" || options_.junit == "-") return;
+  can_print_ = false;
+  attempt([&] {
+    write_standard_output(text);
+    can_print_ = true;
+  });
+}
+
+ExitCode RunOutputs::finish(const Report& report) {
+  const Style style = Style::of(stdout);
+  if (options_.details) print(describe_kernels(report, style));
+  print(describe_results(report, style));
+  for (const Result& result : report.results) {
+    if (const auto unmet = unmet_requirement(result, options_.required)) {
+      print(style.paragraph(Tone::bad, label(result, report.results) + " fails " + *unmet, 0));
+    }
+  }
+  if (options_.json) attempt([&] { write_report(*options_.json, report); });
+  if (options_.junit) {
+    attempt(
+        [&] { write_output("--junit", *options_.junit, junit_xml(report, options_.required)); });
+  }
+  return std::max(code_, exit_code(report, options_.required));
+}
+
+void RunOutputs::attempt(const std::function<void()>& write) {
+  try {
+    write();
+  } catch (const Error& error) {
+    complain(error.what());
+    code_ = std::max(code_, error.code());
+  }
+}
+
+}  // namespace lanewise::cli
