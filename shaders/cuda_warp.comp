@@ -51,7 +51,10 @@ void votes() {
   put(uvec2(all(vote), any(vote)));
   put(uvec2(uni(vote), all_equal));
   put(uvec2(popc(mask), ffs(mask)));
+  put(uvec2(popc(~mask), ffs(~mask)));
   put(uvec2(laneid(), 0));
+  put(words_of(reduce_min(v)));
+  put(words_of(reduce_max(v)));
 }
 
 void sums() {

@@ -1,6 +1,7 @@
 #version 450
 // Sums n elements of type T in one launch, at the speed of memory. The order of the additions is
-// fixed by n, BLOCK, ITEMS and the grid alone, so floats give the same bits at every width.
+// fixed by n, BLOCK, ITEMS and the grid alone, so floats give the same bits at every width, if
+// the device rounds to nearest. CUDA promises that, and Vulkan does not.
 #extension GL_KHR_memory_scope_semantics : require
 #pragma use_vulkan_memory_model
 

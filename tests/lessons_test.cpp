@@ -1,10 +1,14 @@
 // The pitfalls, and `explain` and `new --from` for every exercise.
 
+#include <bit>
+#include <cmath>
 #include <cstring>
 #include <map>
 
 #include "common/course/lesson.hpp"
+#include "common/data/random.hpp"
 #include "common/report/side_by_side.hpp"
+#include "common/run/plan_run.hpp"
 #include "common/run/run_case.hpp"
 #include "common/run/selection.hpp"
 #include "common/text.hpp"
@@ -18,35 +22,118 @@ using testing::AnyOf;
 using testing::HasSubstr;
 using testing::Not;
 
-// What the lessons' text says of the device under test.
-std::map<std::string, Status> promised_statuses() {
-  const bool on_cpu = opened().device().is_cpu();
-  const auto shown_if = [](bool shown) { return shown ? Status::shown : Status::not_shown; };
-  std::map<std::string, Status> statuses{{"ballot-word", Status::not_shown}};
-  for (const char* name : {"inactive-lane", "compensation", "warp-lock", "vec3", "sum-order",
-                           "modulo", "round", "pow"})
-    statuses[name] = Status::shown;
-  for (const char* name : {"32-lanes", "shuffle-edge", "barrier", "group-count"})
-    statuses[name] = shown_if(on_cpu);
-  for (const char* name : {"fusing", "division", "sqrt", "denormals"})
-    statuses[name] = shown_if(!on_cpu);
-  statuses["partial-subgroup"] = shown_if(!opened().device().linear_lanes);
-  statuses["lane-index"] =
-      shown_if(!opened().device().linear_lanes && opened().device().subgroup_size > 4);
+using Expected = std::function<float(float a, float b)>;
 
-  return statuses;
+// Whether the driver, where it is free to choose, gives `body` another `y[i]` than `expected`. The
+// numbers `a` and `b` lie between 1 and 100, `state` starts as 0, and a block has 32 threads.
+bool deviates(const std::string& body, const Expected& expected) {
+  constexpr u32 kThreads = 1024;
+  std::vector<float> x(kThreads);
+  std::vector<float> y(kThreads);
+  for (u32 i = 0; i < kThreads; ++i) x[i] = RandomStream(1, "probe")[i].real(1, 100);
+  for (u32 i = 0; i < kThreads; ++i) y[i] = expected(x[i], x[i ^ 1]);
+  const auto type = ElementType::of<float>();
+  Plan plan{.buffers = {{"x", type, kThreads, Role::input, data_of(x)},
+                        {"y", type, kThreads, Role::output, data_of(x), data_of(y)},
+                        {"state", {}, 1, Role::scratch, data_of<u32>({0})}}};
+  const std::string shader = R"(#version 450
+#extension GL_KHR_shader_subgroup_arithmetic : require
+#extension GL_KHR_shader_subgroup_ballot : require
+#extension GL_KHR_shader_subgroup_shuffle : require
+#extension GL_KHR_shader_subgroup_shuffle_relative : require
+layout(local_size_x = 32) in;
+layout(binding = 0) buffer X { float x[]; };
+layout(binding = 1) buffer Y { float y[]; };
+layout(binding = 2) coherent buffer State { uint state; };
+shared float tile[32];
+#define a x[i]
+#define b x[i ^ 1]
+void main() {
+  const uint i = gl_GlobalInvocationID.x, lane = gl_SubgroupInvocationID;
+)" + body + "\n}\n";
+  plan.passes.push_back(
+      {.vulkan =
+           Launch{{.source = {"probe", shader}}, {kThreads / 32}, {32}, {"x", "y", "state"}}});
+  return PlanRun(opened(), plan).has_findings(Api::vulkan);
 }
 
-TEST(DeviceLessons, EachNaivePortGoesWrongWhereItsTextSays) {
-  const auto promised = promised_statuses();
+bool changes_y(const std::string& body) {
+  return deviates(body, [](float a, float) { return a; });
+}
+
+// Whether each naive port goes wrong: by definition, by the device's limits, or by what a probe
+// shows of the driver's choice.
+std::map<std::string, bool> faults_of_lanes_and_memory() {
+  const Device& device = opened().device();
+  const u32 width = device.subgroup_size;
+  return {
+      {"vec3", true},
+      {"ballot-word", width > 32},
+      {"group-count", device.max_grid.x == kPortableGrid},
+      {"partial-subgroup", !device.linear_lanes || width > 32},
+      {"lane-index", !device.linear_lanes && width > 4},
+      // An undefined value can change with the shape of the code, so these keep the lessons' loops.
+      {"32-lanes", changes_y("uint v = uint(a);"
+                             "for (uint k = 16; k > 0; k /= 2) v += subgroupShuffleXor(v, k);"
+                             "if (v != subgroupAdd(uint(a))) y[i] = 0;") ||
+                       width > 32},
+      {"shuffle-edge", changes_y("uint v = uint(a); for (uint k = 1; k < gl_SubgroupSize; k *= 2)"
+                                 "  v = min(v, subgroupShuffleUp(v, k));"
+                                 "if (v != subgroupInclusiveMin(uint(a))) y[i] = 0;")},
+      {"inactive-lane", changes_y("if (i % 32 >= 5) return; uint v = uint(a);"
+                                  "for (uint k = gl_SubgroupSize / 2; k > 0; k /= 2)"
+                                  "  v = min(v, subgroupShuffleXor(v, k));"
+                                  "if (v != subgroupMin(uint(a)) && lane == 0) y[i] = 0;")},
+      {"reconvergence",
+       changes_y(
+           "if (gl_SubgroupID == 0) { uint v = uint(a); while (v > 1 && v % 3 != 0) v /= 2;"
+           "if (subgroupBallotBitCount(subgroupBallot(v > 0)) < gl_SubgroupSize) y[i] = 0; }")},
+      {"warp-lock", changes_y("if (i >= 32) return; uint spins = 0;"
+                              "while (atomicCompSwap(state, 0, 1) != 0) {"
+                              "  if (++spins == 50000) { y[i] = 0; return; } }"
+                              "memoryBarrierBuffer(); atomicExchange(state, 0);")},
+      {"barrier", width < 32 && changes_y("tile[i % 32] = a; subgroupBarrier();"
+                                          "if (tile[31 - i % 32] != x[i ^ 31]) y[i] = 0;")},
+  };
+}
+
+std::map<std::string, bool> faults_of_numbers() {
+  return {
+      {"sum-order",
+       opened().device().subgroup_size != 32 ||
+           changes_y("precise float sum = a;"
+                     "for (uint k = 16; k > 0; k /= 2) sum += subgroupShuffleXor(sum, k);"
+                     "if (subgroupAdd(a) != sum) y[i] = 0;")},
+      {"fusing", deviates("y[i] = a * a - b * b;", [](float a, float b) { return a * a - b * b; })},
+      {"compensation", deviates("const float sum = a + b; y[i] = b - (sum - a);",
+                                [](float a, float b) { return b - ((a + b) - a); })},
+      {"division", deviates("y[i] = a / b;", [](float a, float b) { return a / b; })},
+      {"sqrt", deviates("y[i] = sqrt(a);", [](float a, float) { return std::sqrt(a); })},
+      {"denormals",
+       deviates("y[i] = uintBitsToFloat(2 * uint(a)) * 0.5;",
+                [](float a, float) { return std::bit_cast<float>(static_cast<u32>(a)); })},
+      {"modulo",
+       deviates("y[i] = (-int(a)) % 4;",
+                [](float a, float) { return static_cast<float>(-static_cast<int>(a) % 4); })},
+      {"round", deviates("y[i] = int(round(trunc(a) - 50.5));",
+                         [](float a, float) { return std::round(std::trunc(a) - 50.5F); })},
+      {"pow", deviates("y[i] = roundEven(pow(-trunc(a / 8) - 1, float(state + 3)));",
+                       [](float a, float) { return std::pow(-std::trunc(a / 8) - 1, 3.0F); })},
+  };
+}
+
+TEST(DeviceLessons, EachNaivePortGoesWrongWhereTheDeviceMakesIt) {
+  std::map<std::string, bool> faults = faults_of_lanes_and_memory();
+  faults.merge(faults_of_numbers());
+  // On a GPU a stale cache line comes and goes, so no probe can foretell it.
+  if (opened().device().is_cpu()) faults["coherent"] = false;
   for (const NamedVariant& named : match_variants({"pitfall-*/naive"})) {
     const Result result = run_case(opened(), case_of(named.name()));
-    EXPECT_THAT(result.status, AnyOf(Status::shown, Status::not_shown)) << explain(result);
-    EXPECT_EQ(result.findings.empty(), result.status == Status::not_shown) << explain(result);
-    const auto promise = promised.find(result.exercise.substr(std::strlen("pitfall-")));
-    if (promise != promised.end()) {
-      EXPECT_EQ(result.status, promise->second) << explain(result);
-    }
+    const std::string name = result.exercise.substr(std::strlen("pitfall-"));
+    if (name == "coherent") faults.try_emplace(name, !result.findings.empty());
+    EXPECT_EQ(result.status, faults.at(name) ? Status::shown : Status::not_shown)
+        << explain(result);
+    EXPECT_EQ(result.findings.empty(), !faults.at(name)) << explain(result);
   }
 }
 
@@ -129,8 +216,8 @@ TEST_F(CliLessons, ThePortablePortsPassAtVulkansMinimums) {
 
 TEST_F(CliLessons, ExplainRunsTheLessonAndReadsWithoutADeviceToo) {
   EXPECT_THAT(shell("COLUMNS=160 lanewise explain pitfall-barrier").out,
-              AllOf(testing::ContainsRegex(R"(__syncwarp\(\); +\|   subgroupBarrier\(\);)"),
-                    HasSubstr("naive: shown")));
+              testing::ContainsRegex(R"(__syncwarp\(\); +\|   subgroupBarrier\(\);)"));
+  EXPECT_THAT(lanewise("explain pitfall-vec3").out, HasSubstr("naive: shown"));
   const Outcome alone = shell("VK_DRIVER_FILES=/nonexistent lanewise explain ballot");
   EXPECT_EQ(alone.code, 0);
   EXPECT_THAT(alone.out, AllOf(HasSubstr("subgroupBallot"), HasSubstr("Nothing was run")));
@@ -141,13 +228,14 @@ TEST_F(CliLessons, ExplainRunsTheLessonAndReadsWithoutADeviceToo) {
 }
 
 TEST_F(CliLessons, ACopiedLessonFailsUntilItIsRepaired) {
-  ASSERT_EQ(lanewise("new mine --from pitfall-barrier").code, 0);
+  ASSERT_EQ(lanewise("new mine --from pitfall-vec3").code, 0);
   EXPECT_EQ(lanewise("check mine").code, 1);
   EXPECT_EQ(
-      shell("sed -i s/subgroupBarrier/barrier/ mine/*.comp && lanewise check mine --portability")
+      shell("lanewise new right --from pitfall-vec3/portable && cp right/*.comp mine/*.comp && "
+            "lanewise check mine --portability")
           .code,
       0);
-  EXPECT_EQ(lanewise("new mine --from pitfall-barrier").code, 2);
+  EXPECT_EQ(lanewise("new mine --from pitfall-vec3").code, 2);
 }
 
 TEST_F(CliLessons, EveryExerciseCopiesOutAsAPairThatPasses) {

@@ -49,7 +49,7 @@ void build_shuffles(PlanBuilder& plan) {
 }
 
 // Writes one lane's results, in the order of the kernel `votes`.
-std::vector<u64> votes_of(std::span<const u64> warp, u32 lane) {
+std::vector<u64> votes_of(ElementType type, std::span<const u64> warp, u32 lane) {
   std::vector<u64> out;
   const auto put_mask = [&](const auto& has) {
     std::array<u64, 2> mask{};
@@ -74,14 +74,19 @@ std::vector<u64> votes_of(std::span<const u64> warp, u32 lane) {
   put(u64{yes == warp.size()}, u64{yes > 0});
   put(u64{yes == 0 || yes == warp.size()}, u64{all_equal});
   put(yes, yes == 0 ? 0 : std::ranges::find_if(warp, is_odd) - warp.begin() + 1);
+  put(warp.size() - yes,
+      yes == warp.size() ? 0 : std::ranges::find_if_not(warp, is_odd) - warp.begin() + 1);
   put(lane, 0);
+  for (const Combine kind : {Combine::min, Combine::max})
+    out.push_back(butterfly(kind, type, warp));
   return out;
 }
 
 // Each warp draws from one, two or more neighbours in a list that has, as floats, both zeros and
 // two NaNs.
 void build_votes(PlanBuilder& plan, const Defines& defines) {
-  const u64 ones = bits_of_type(type_named(plan.text("type")));
+  const ElementType type = type_named(plan.text("type"));
+  const u64 ones = bits_of_type(type);
   const std::array<u64, 8> values{0, ones ^ (ones >> 1), ones,           ones >> 1, 1,
                                   2, ones - 2,           1 + (ones >> 2)};
   const u32 width = plan.width();
@@ -89,10 +94,10 @@ void build_votes(PlanBuilder& plan, const Defines& defines) {
     const std::size_t warp = draw.index / width;
     return values.at((warp + draw.word() % (1 + warp / 8 % 8)) % 8);
   });
-  const std::size_t results = votes_of(x.first(width), 0).size();
+  const std::size_t results = votes_of(type, x.first(width), 0).size();
   auto out = plan.output<u64>("y", x.size() * results).begin();
   for (u32 i = 0; i < x.size(); ++i)
-    out = std::ranges::copy(votes_of(x.subspan(i - i % width, width), i % width), out).out;
+    out = std::ranges::copy(votes_of(type, x.subspan(i - i % width, width), i % width), out).out;
   launch(plan, "votes", {kWarps}, results, defines);
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cmath>
 
 namespace lanewise {
 namespace {
@@ -13,6 +14,16 @@ u64 combine_as(Combine how, u64 first, u64 second) {
   using Arithmetic = std::conditional_t<std::is_floating_point_v<T>, T, Bits>;
   const auto a = static_cast<Bits>(first);
   const auto b = static_cast<Bits>(second);
+  if constexpr (std::is_floating_point_v<T>) {
+    // As in CUDA, min and max pass over a NaN, and -0 is below +0.
+    const T x = std::bit_cast<T>(a);
+    const T y = std::bit_cast<T>(b);
+    if (how == Combine::min || how == Combine::max) {
+      if (std::isnan(x) && std::isnan(y)) return ~Bits{0} >> 1;
+      if (std::isnan(x) || std::isnan(y)) return std::isnan(x) ? b : a;
+      if (x == y) return how == Combine::min ? a | b : a & b;
+    }
+  }
   switch (how) {
     case Combine::add:
       return std::bit_cast<Bits>(std::bit_cast<Arithmetic>(a) + std::bit_cast<Arithmetic>(b));

@@ -34,6 +34,25 @@ __device__ void put_mask(uint2*& out, unsigned mask) {
     return value;                                  \
   }()
 
+template <class Combine>
+__device__ T butterfly(T a, Combine combine) {
+  for (unsigned offset = kWidth / 2; offset > 0; offset /= 2)
+    a = combine(a, __shfl_xor_sync(kAllLanes, a, offset));
+  return a;
+}
+
+#if __CUDA_ARCH__ >= 800 && !IS_WIDE && !IS_FLOAT
+#define REDUCE(intrinsic, V, combined) T(intrinsic(kAllLanes, V(v)))
+#else
+#define REDUCE(intrinsic, V, combined) butterfly(v, [](T a, T b) { return combined; })
+#endif
+
+// Which NaN comes of two is left open.
+__device__ uint2 words_with_one_nan(T v) {
+  if (v == v) return words_of(v);
+  return IS_WIDE ? make_uint2(~0u, ~0u >> 1) : make_uint2(~0u >> 1, 0);
+}
+
 __global__ void votes(const uint2* x, uint2* y) {
   const T v = from_words(x[global_index()]);
   const bool vote = (words_of(v).x & 1) != 0;
@@ -52,21 +71,11 @@ __global__ void votes(const uint2* x, uint2* y) {
   *out++ = make_uint2(__all_sync(kAllLanes, vote) != 0, __any_sync(kAllLanes, vote) != 0);
   *out++ = make_uint2(__uni_sync(kAllLanes, vote) != 0, all_equal != 0);
   *out++ = make_uint2(__popc(mask), __ffs(mask));
+  *out++ = make_uint2(__popc(~mask), __ffs(~mask));
   *out++ = make_uint2(SPECIAL_REGISTER(laneid), 0);
+  *out++ = words_with_one_nan(REDUCE(__reduce_min_sync, T, min(a, b)));
+  *out++ = words_with_one_nan(REDUCE(__reduce_max_sync, T, max(a, b)));
 }
-
-template <class Combine>
-__device__ T butterfly(T a, Combine combine) {
-  for (unsigned offset = kWidth / 2; offset > 0; offset /= 2)
-    a = combine(a, __shfl_xor_sync(kAllLanes, a, offset));
-  return a;
-}
-
-#if __CUDA_ARCH__ >= 800 && !IS_WIDE && !IS_FLOAT
-#define REDUCE(intrinsic, V, combined) T(intrinsic(kAllLanes, V(v)))
-#else
-#define REDUCE(intrinsic, V, combined) butterfly(v, [](T a, T b) { return combined; })
-#endif
 
 __global__ void sums(const uint2* x, uint2* y) {
   const T v = from_words(x[global_index()]);

@@ -1,5 +1,6 @@
 // Sums n elements of type T in one launch, at the speed of memory. The order of the additions is
-// fixed by n, BLOCK, ITEMS and the grid alone, so floats give the same bits at every width.
+// fixed by n, BLOCK, ITEMS and the grid alone, so floats give the same bits at every width, if
+// the device rounds to nearest. CUDA promises that, and Vulkan does not.
 #include "block_sum.cuh"
 
 #if IS_FLOAT

@@ -6,11 +6,16 @@
 //              double; those need shaderInt64, shaderFloat64 and shaderSubgroupExtendedTypes.
 // Widths       Subgroups of 4 to 128 lanes. A `width` must be a power of two, and one above the
 //              subgroup's size is clamped to it. A mask is a uvec4, with lanes 0 to 31 in `.x`.
-// Control flow GLSL has no `mask` argument, and nothing makes lanes meet again after a branch. So
-//              every function is CUDA's with a full mask: call it where all lanes of a full
-//              subgroup are active, outside branches that depend on the lane and before any lane
-//              returns. The pipeline should require full subgroups. Votes, ballot, activemask and
-//              the matches also work among fewer lanes, and then cover those that are active.
+// Control flow GLSL has no `mask` argument, and lanes need meet again after a branch only if the
+//              whole workgroup reached it. So every function is CUDA's with a full mask: call it
+//              where all lanes of a full subgroup are active, outside branches that depend on the
+//              lane and before any lane returns. The pipeline should require full subgroups.
+//              Votes, ballot, activemask and the matches also work among fewer lanes, and then
+//              cover those that are active.
+//              No function branches on the lane, so one subgroup may call any by itself.
+// Floats       Sums have CUDA's order. They have its bits only if the driver rounds to nearest and
+//              keeps denormals, and Vulkan promises neither unless the shader asks for the
+//              execution modes RoundingModeRTE and DenormPreserve.
 // Speed        Define CUDA_WARP_NV_PARTITION first, where the device has
 //              VK_NV_shader_subgroup_partitioned, for a match_any in one instruction.
 //              Define CUDA_WARP_ARB_VOTES first, where it has VK_EXT_shader_subgroup_ballot, _vote
@@ -46,15 +51,19 @@ uvec4 lanemask_le() { return gl_SubgroupLeMask; }
 uvec4 lanemask_gt() { return gl_SubgroupGtMask; }
 uvec4 lanemask_ge() { return gl_SubgroupGeMask; }
 
+// A mask such as ~ballot(p) has bits for lanes that do not exist, and these two leave them out.
+uint cuda_warp_low_word(uvec4 mask) { return mask.x & (~0u >> (32u - min(gl_SubgroupSize, 32u))); }
+
 // How many lanes a mask has.
 uint popc(uvec4 mask) {
-  return gl_SubgroupSize <= 32u ? uint(bitCount(mask.x)) : subgroupBallotBitCount(mask);
+  if (gl_SubgroupSize <= 32u) return uint(bitCount(cuda_warp_low_word(mask)));
+  return subgroupBallotBitCount(mask);
 }
 
 // The lowest lane of a mask plus one, or 0 if it is empty.
 uint ffs(uvec4 mask) {
-  if (gl_SubgroupSize <= 32u) return uint(findLSB(mask.x) + 1);
-  return mask == uvec4(0u) ? 0u : subgroupBallotFindLSB(mask) + 1u;
+  if (gl_SubgroupSize <= 32u) return uint(findLSB(cuda_warp_low_word(mask)) + 1);
+  return mix(0u, subgroupBallotFindLSB(mask) + 1u, popc(mask) != 0u);
 }
 
 // Votes. GLSL's own all() and any() take vectors, and stay as they are.
@@ -75,7 +84,8 @@ bool uni(bool predicate) { return subgroupAllEqual(predicate); }
 #endif
 uvec4 activemask() { return ballot(true); }
 
-// Also orders the subgroup's accesses to memory, as __syncwarp does.
+// Also orders the subgroup's accesses to shared memory, as __syncwarp does. Unlike __syncwarp, it
+// orders those to a buffer only if the buffer is declared `coherent`.
 void syncwarp() { subgroupBarrier(); }
 
 // Shuffles. Past a segment's edge a GLSL shuffle is undefined, and CUDA's gives the lane's own
@@ -176,6 +186,26 @@ uint cuda_warp_xor(uint lane_mask, uint width) {
   CUDA_WARP_BUTTERFLY(T, reduce_min, min(a, b)) \
   CUDA_WARP_BUTTERFLY(T, reduce_max, max(a, b))
 
+// CUDA's min and max pass over a NaN and put -0 below +0, and GLSL's promise neither. So floats are
+// compared as integers of the same order, with a NaN as the one that never wins. If every lane has
+// a NaN, the result is a NaN.
+#define CUDA_WARP_EXTREMES(T, Int, bits_of, from_bits, infinity)                                  \
+  const Int cuda_warp_top_##T = (infinity) | ((infinity) - 1);                                    \
+  Int cuda_warp_order(Int bits) {                                                                 \
+    return mix(bits, bits ^ cuda_warp_top_##T, bits < 0);                                         \
+  }                                                                                               \
+  Int cuda_warp_key(T v, Int for_nan) {                                                           \
+    const Int bits = bits_of(v);                                                                  \
+    return mix(cuda_warp_order(bits), for_nan, (bits & cuda_warp_top_##T) > (infinity));          \
+  }                                                                                               \
+  T reduce_min(T v) {                                                                             \
+    return from_bits(cuda_warp_order(reduce_min(cuda_warp_key(v, cuda_warp_top_##T))));           \
+  }                                                                                               \
+  T reduce_max(T v) {                                                                             \
+    const Int key = reduce_max(cuda_warp_key(v, ~cuda_warp_top_##T));                             \
+    return from_bits(mix(cuda_warp_order(key), cuda_warp_top_##T, key == ~cuda_warp_top_##T));    \
+  }
+
 #define CUDA_WARP_REDUCTIONS_32(T)              \
   T reduce_add(T v) { return subgroupAdd(v); }  \
   T reduce_min(T v) { return subgroupMin(v); }  \
@@ -197,7 +227,7 @@ uint cuda_warp_xor(uint lane_mask, uint width) {
     precise T sum = v;                                                                            \
     [[unroll]] for (uint offset = 1u; offset < gl_SubgroupSize; offset *= 2u) {                   \
       const T below = subgroupShuffleUp(sum, offset);                                             \
-      if (laneid() >= offset) sum += below;                                                       \
+      sum = mix(sum, sum + below, laneid() >= offset);                                            \
     }                                                                                             \
     return sum;                                                                                   \
   }                                                                                               \
@@ -208,15 +238,16 @@ uint cuda_warp_xor(uint lane_mask, uint width) {
 
 // Subtracting its own value again would round a float.
 #define CUDA_WARP_INTEGER(T) CUDA_WARP_SHUFFLES(T) CUDA_WARP_SCANS(T, return sum - v)
-#define CUDA_WARP_FLOAT(T) \
-  CUDA_WARP_SHUFFLES(T)    \
-  CUDA_WARP_BUTTERFLIES(T) \
+#define CUDA_WARP_FLOAT(T)                  \
+  CUDA_WARP_SHUFFLES(T)                     \
+  CUDA_WARP_BUTTERFLY(T, reduce_add, a + b) \
   CUDA_WARP_SCANS(T, const T below = subgroupShuffleUp(sum, 1u); return laneid() == 0u ? T(0) : below)
 
 CUDA_WARP_PEERS(uint)
 CUDA_WARP_INTEGER(uint) CUDA_WARP_MATCHES(uint, uint) CUDA_WARP_REDUCTIONS_32(uint)
 CUDA_WARP_INTEGER(int) CUDA_WARP_MATCHES(int, uint) CUDA_WARP_REDUCTIONS_32(int)
 CUDA_WARP_FLOAT(float) CUDA_WARP_MATCHES(float, floatBitsToUint)
+CUDA_WARP_EXTREMES(float, int, floatBitsToInt, intBitsToFloat, 0x7f800000)
 
 #ifdef CUDA_WARP_64_BIT
 uvec2 cuda_warp_halves(uint64_t v) { return unpackUint2x32(v); }
@@ -228,6 +259,7 @@ CUDA_WARP_PEERS(uvec2)
 CUDA_WARP_INTEGER_64(uint64_t)
 CUDA_WARP_INTEGER_64(int64_t)
 CUDA_WARP_FLOAT(double) CUDA_WARP_MATCHES(double, unpackDouble2x32)
+CUDA_WARP_EXTREMES(double, int64_t, doubleBitsToInt64, int64BitsToDouble, 0x7ff0000000000000l)
 #endif
 
 #endif  // CUDA_WARP_GLSL

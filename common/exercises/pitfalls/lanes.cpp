@@ -7,12 +7,15 @@
 namespace lanewise::pitfalls {
 namespace {
 
-// Each block adds `term` of each of its elements to its own element of `output`.
-auto block_totals(const char* kernel, const char* output, Dim3 block, u32 (*term)(u32)) {
+// Each block adds `term` of each of its first `threads` elements to its own element of `output`.
+auto block_totals(const char* kernel, const char* output, Dim3 block, u32 (*term)(u32),
+                  u32 threads = kBlock) {
   return [=](PlanBuilder& plan, const Port& port) {
     const auto x = plan.input<u32>("x", kBlocks * block.volume(), random_integers(1, 1000));
     const auto totals = accumulator(plan, output, kBlocks, 0);
-    for (std::size_t i = 0; i < x.size(); ++i) totals[i / block.volume()] += term(x[i]);
+    for (std::size_t i = 0; i < x.size(); ++i) {
+      if (i % block.volume() < threads) totals[i / block.volume()] += term(x[i]);
+    }
     port.launch(plan, kernel, {kBlocks}, block, {"x", output});
   };
 }
@@ -54,7 +57,7 @@ std::vector<Pitfall> of_lanes() {
       {"shuffle-edge", "A shuffle past the subgroup's edge", shuffle_edge},
       {"inactive-lane", "A shuffle from a lane that has returned", inactive_lane},
       {"reconvergence", "Expecting lanes to meet again after a loop",
-       block_totals("count_ones", "counts", {kBlock}, halves_to_one)},
+       block_totals("count_ones", "counts", {kBlock}, halves_to_one, 2 * kWarp)},
   };
 }
 
