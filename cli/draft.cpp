@@ -1,205 +1,149 @@
 #include "cli/draft.hpp"
 
 #include <algorithm>
-#include <array>
-#include <cctype>
-#include <set>
 
-#include "common/error.hpp"
-#include "common/pair/expression.hpp"
+#include "cli/draft_tables.hpp"
+#include "common/io/files.hpp"
+#include "common/io/temp_folder.hpp"
+#include "common/pair/manifest.hpp"
 #include "common/pair/sources.hpp"
 #include "common/pair/toml.hpp"
+#include "common/report/escape.hpp"
 #include "common/text.hpp"
-#include "cuda/frontend/compiler.hpp"
-#include "vulkan/frontend/compiler.hpp"
-#include "vulkan/frontend/reflection.hpp"
 
 namespace lanewise::cli {
 namespace {
 
 namespace fs = std::filesystem;
 
-constexpr u64 kOpenBlock = 128;  // for a shader that leaves its local size open
-constexpr i64 kGuessedSize = 1000;
+constexpr PerApi<std::string_view> kSideKeys{"cuda", "glsl"};
 
-struct KernelOutline {
-  std::vector<cuda::KernelSignature>
-      entries;  // none, if it has only templates or there is no compiler
-  bool needs_nvcc = false;
-};
-
-KernelOutline outline_kernels(const fs::path& file) {
-  constexpr int kAnyArchitecture = 90;
-  const auto entries = [&](Compiler compiler) {
-    return cuda::ptx_entries(cuda::translate(load_code(file, compiler), kAnyArchitecture).ptx);
-  };
-  try {
-    if (file.extension() == ".ptx") return {entries(Compiler::none)};
-    try {
-      return {entries(Compiler::built_in)};
-    } catch (const InputError&) {
-      return {entries(Compiler::nvcc), true};
-    }
-  } catch (const Unsupported&) {
-    // Without a toolkit, the shader alone shapes the draft.
-  }
-  return {};
+Api side_of(const fs::path& file) {
+  const fs::path extension = file.extension();
+  return extension == ".cu" || extension == ".cuh" || extension == ".ptx" ? Api::cuda : Api::vulkan;
 }
 
-// The name before the parameter list that follows the first __global__.
-std::string first_kernel_name(const std::string& source) {
-  std::size_t at = source.find("__global__");
-  while ((at = source.find('(', at)) != std::string::npos) {
-    const std::string_view before = trimmed(std::string_view(source).substr(0, at++));
-    const std::string_view name = before.substr(before.find_last_of(" \t\n") + 1);
-    if (is_identifier(name) && !name.starts_with("__")) return std::string(name);
+// [cuda:|glsl:]NAME[=VALUE]
+Defines defines_for(Api api, const std::vector<std::string>& given) {
+  Defines defines;
+  for (const std::string& text : given) {
+    const std::size_t equals = text.find('=');
+    std::string name = text.substr(0, equals);
+    const std::string side = name.substr(0, name.find(':'));
+    const bool has_side = side != name && (side == kSideKeys.cuda || side == kSideKeys.vulkan);
+    if (has_side) name.erase(0, side.size() + 1);
+    if (!is_identifier(name))
+      throw InputError("-D cannot be '{}'; it takes NAME or NAME=VALUE", text);
+    if (!has_side || side == kSideKeys[api])
+      defines[name] = equals == std::string::npos ? "1" : text.substr(equals + 1);
   }
-  return "kernel";
+  return defines;
+}
+
+PerApi<std::optional<SourceFile>> sources_of(const NewOptions& options) {
+  for (const std::string& folder : options.include) {
+    if (!fs::is_directory(folder)) throw InputError("-I {} is not a folder", folder);
+  }
+  PerApi<std::optional<SourceFile>> sources;
+  for (const fs::path path : options.sources) {
+    const Api api = side_of(path);
+    if (sources[api]) {
+      throw InputError(
+          "--from-sources takes a kernel (.cu or .ptx), a shader (.comp, .hlsl or .spv), or one of "
+          "each");
+    }
+    sources[api] = {path};
+    if (path.extension() == ".ptx" || path.extension() == ".spv") continue;
+    sources[api]->include = options.include;
+    sources[api]->defines = defines_for(api, options.defines);
+  }
+  (sources.cuda ? sources.cuda : sources.vulkan)->entry = options.kernel;
+  return sources;
 }
 
 class Draft {
  public:
-  explicit Draft(const vulkan::Interface& shader) : block_(shader.local_size) {
-    for (const vulkan::Member& member : shader.push_constants.members) {
-      scalars_.push_back(add_scalar(member));
-    }
-    for (const vulkan::Binding& binding : shader.bindings) {
-      if (!binding.uniform) continue;
-      std::vector<std::string> members;
-      for (const vulkan::Member& member : binding.uniform->members)
-        members.push_back(add_scalar(member));
-      structs_.push_back("[" + join(members) + "]");
-    }
-    if (size_.empty()) add_scalar({"n", ElementType::of<u32>()});
-    for (const vulkan::Binding& binding : shader.bindings) {
-      if (!binding.uniform) add_buffer(binding);
+  explicit Draft(const NewOptions& options) : sources_(sources_of(options)) {
+    if (sources_.vulkan) outlines_.vulkan = outline_shader(*sources_.vulkan);
+    if (sources_.cuda) {
+      outlines_.cuda = outline_kernel(
+          *sources_.cuda, (sources_.vulkan ? sources_.vulkan : sources_.cuda)->path.stem());
     }
   }
 
-  // `cuda` and `glsl` are the contents of the sides' tables.
-  [[nodiscard]] std::string text(std::string cuda, const std::string& glsl,
-                                 const cuda::KernelSignature* kernel,
-                                 const std::string& remark) const {
-    std::vector<std::string> args;
-    for (const auto* kind : {&buffers_, &structs_, &scalars_})
-      args.insert(args.end(), kind->begin(), kind->end());
-    if (kernel != nullptr) {
-      const std::vector<std::string> own = kernel_arguments(*kernel);
-      if (std::ranges::is_permutation(own, args)) {
-        args = own;
-      } else {
-        cuda += fmt::format(", args = [{}]", join(own));
-      }
-    }
-    return fmt::format(
-        "format = 1\n\n[params]  # CHECK: the values are guesses.\n{}{}\n[[pass]]\n"
-        "cuda = {{ {} }}  # CHECK: {}\nglsl = {{ {} }}\n"
+  // For a manifest in `folder`.
+  [[nodiscard]] std::string text(const fs::path& folder) const {
+    const auto operands = [&](Api api) {
+      return outlines_[api].operands ? &*outlines_[api].operands : nullptr;
+    };
+    const DraftTables tables(operands(Api::cuda), operands(Api::vulkan));
+    const Dim3 block = outlines_.vulkan.block.value_or(Dim3{kGuessedBlock});
+    const std::vector<std::string>& args = sources_.vulkan ? tables.args.vulkan : tables.args.cuda;
+    std::string text = fmt::format(
+        "format = 1\n\n{}\n[[pass]]\n"
         "grid = [\"ceil_div({}, {})\"]  # CHECK: this is one thread for each element.\n"
         "block = [{}, {}, {}]\nargs = [{}]\n",
-        params_, buffer_tables_, cuda, remark, glsl, size_, block_.volume(), block_.x, block_.y,
-        block_.z, join(args));
+        tables.text(), tables.size(), block.volume(), block.x, block.y, block.z, join(args));
+    for (const Api api : kApis) {
+      if (!sources_[api]) continue;
+      text += side_table(api, folder);
+      if (operands(api) != nullptr && tables.args[api] != args) {
+        text += fmt::format("args = [{}]  # CHECK\n", join(tables.args[api]));
+      }
+    }
+    return text;
   }
 
  private:
-  std::string unique_name(std::string name) {
-    std::ranges::replace_if(
-        name, [](unsigned char letter) { return std::isalnum(letter) == 0; }, '_');
-    if (!is_identifier(name)) name = "v" + name;
-    while (is_reserved(name) || name == "null" || !names_.insert(name).second) name += '_';
-    return name;
+  [[nodiscard]] std::string side_table(Api api, const fs::path& folder) const {
+    const auto path_text = [&](const fs::path& path) {
+      // A link keeps its own name, since its extension and its folder count.
+      const fs::path whole = fs::absolute(path);
+      return toml_string(
+          (fs::relative(whole.parent_path(), fs::absolute(folder)) / whole.filename())
+              .lexically_normal()
+              .string());
+    };
+    const SourceFile& source = *sources_[api];
+    std::string remark = terminal_escaped(outlines_[api].remark);
+    std::ranges::replace(remark, '\n', ' ');
+    std::string text =
+        fmt::format("\n[pass.{}]{}\nfile = {}\n", kSideKeys[api],
+                    remark.empty() ? "" : "  # CHECK: " + remark, path_text(source.path));
+    for (const auto& [key, value] : outlines_[api].keys)
+      text += fmt::format("{} = {}\n", key, toml_string(value));
+    std::vector<std::string> items;
+    std::ranges::transform(source.include, std::back_inserter(items), path_text);
+    if (!items.empty()) text += fmt::format("include = [{}]\n", join(items));
+    items.clear();
+    for (const auto& [name, value] : source.defines)
+      items.push_back(name + " = " + toml_string(value));
+    return items.empty() ? text : text + fmt::format("defines = {{ {} }}\n", join(items));
   }
 
-  // The first integer is taken for the size.
-  std::string add_scalar(const vulkan::Member& member) {
-    const std::string name = unique_name(member.name);
-    const bool is_size = size_.empty() && !member.type.is_float() && member.type.size >= 4;
-    if (is_size) size_ = name;
-    params_ += fmt::format("{} = {}\n", name,
-                           literal(member.type.is_float() ? Value(1.0)
-                                   : is_size              ? kGuessedSize
-                                                          : 1));
-    return toml_string(member.type.name() + ":" + name);
-  }
-
-  void add_buffer(const vulkan::Binding& binding) {
-    const std::string name = unique_name(binding.name);
-    buffers_.push_back(toml_string(name));
-    buffer_tables_ += fmt::format("\n[buffers.{}]\ntype = \"{}\"\ncount = \"{}\"  # CHECK\n", name,
-                                  binding.element.name(), size_);
-    if (!binding.write_only) buffer_tables_ += "fill = \"random\"\n";
-    if (binding.write_only) buffer_tables_ += "output = true\n";
-    if (!binding.read_only && !binding.write_only) {
-      buffer_tables_ += "output = true  # CHECK: the shader may both read and write it.\n";
-    }
-  }
-
-  // The shader's arguments, in the order of the kernel's parameters.
-  [[nodiscard]] std::vector<std::string> kernel_arguments(
-      const cuda::KernelSignature& kernel) const {
-    using enum cuda::Parameter::Kind;
-    std::array queues{std::span(buffers_), std::span(structs_), std::span(scalars_)};
-    auto& [buffers, structs, scalars] = queues;
-    std::vector<std::string> args;
-    for (const cuda::Parameter& parameter : kernel.parameters) {
-      const bool is_pointer =
-          parameter.kind == pointer || (parameter.kind == pointer_or_integer && !buffers.empty());
-      auto& queue = is_pointer                                      ? buffers
-                    : parameter.kind == unknown && !structs.empty() ? structs
-                                                                    : scalars;
-      if (queue.empty()) {
-        const char kind = parameter.kind == floating ? 'f' : 'u';
-        args.push_back(
-            toml_string(is_pointer ? "null" : fmt::format("{}{}:0", kind, 8 * parameter.size)));
-      } else {
-        args.push_back(queue.front());
-        queue = queue.subspan(1);
-      }
-    }
-    return args;
-  }
-
-  Dim3 block_;
-  std::string size_;
-  std::set<std::string> names_;
-  std::string params_;
-  std::string buffer_tables_;
-  std::vector<std::string> buffers_;
-  std::vector<std::string> structs_;
-  std::vector<std::string> scalars_;
+  PerApi<std::optional<SourceFile>> sources_;
+  PerApi<Outline> outlines_;
 };
-
-bool is_kernel(const fs::path& file) {
-  return file.extension() == ".cu" || file.extension() == ".cuh" || file.extension() == ".ptx";
-}
 
 }  // namespace
 
-std::string draft_manifest(const std::vector<std::string>& sources, const fs::path& folder) {
-  if (sources.size() != 2 || is_kernel(sources[0]) == is_kernel(sources[1])) {
-    throw InputError("--from-sources takes a kernel (.cu or .ptx) and a shader (.comp or .spv)");
+Code SourceFile::code(Compiler compiler) const {
+  Code made = load_code(path, compiler, include);
+  made.defines = defines;
+  return made;
+}
+
+std::string draft_manifest(const NewOptions& options) {
+  const Draft draft(options);
+  const TempFolder trial;
+  write_file(trial / kManifestName, {bytes_of(draft.text(trial.path()))});
+  try {
+    read_manifest(trial.path());
+  } catch (const InputError& cause) {
+    throw InputError("nothing was written, since a manifest cannot hold the draft: {}",
+                     cause.what());
   }
-  const fs::path kernel_file = sources[is_kernel(sources[0]) ? 0 : 1];
-  const fs::path shader_file = sources[is_kernel(sources[0]) ? 1 : 0];
-  const auto file_key = [&](const fs::path& file) {
-    return "file = " + toml_string(fs::relative(file, fs::absolute(folder)).string());
-  };
-
-  const Compiler compiler = shader_file.extension() == ".spv" ? Compiler::none : Compiler::built_in;
-  const Launch launch{.code = load_code(shader_file, compiler), .block = {kOpenBlock}};
-  const Draft draft(vulkan::reflect(vulkan::Shader(vulkan::compile(launch.code), launch), {}));
-
-  const std::string source = load_code(kernel_file, Compiler::built_in).source.text;
-  const KernelOutline outline = outline_kernels(kernel_file);
-  const cuda::KernelSignature* kernel = outline.entries.empty() ? nullptr : outline.entries.data();
-  std::vector<std::string> signatures;
-  for (const cuda::KernelSignature& entry : outline.entries) signatures.push_back(entry.signature);
-  return draft.text(
-      fmt::format("{}, kernel = {}{}", file_key(kernel_file),
-                  toml_string(kernel != nullptr ? kernel->name : first_kernel_name(source)),
-                  outline.needs_nvcc ? ", compiler = \"nvcc\"" : ""),
-      file_key(shader_file), kernel,
-      kernel != nullptr ? "it has " + join(signatures, "; ")
-                        : "its parameters were not read, and a template needs its <arguments>.");
+  return draft.text(options.folder);
 }
 
 }  // namespace lanewise::cli

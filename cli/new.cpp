@@ -89,7 +89,7 @@ PairFiles files_for(const NewOptions& options) {
     return copy_out(named, Worker().open().planning_device());
   }
   if (options.sources.empty()) return starter();
-  return {{{kManifestName, draft_manifest(options.sources, options.folder)}}};
+  return {{{kManifestName, draft_manifest(options)}}};
 }
 
 }  // namespace

@@ -6,6 +6,8 @@
 #include <list>
 #include <mutex>
 
+#include "common/text.hpp"
+
 namespace lanewise {
 namespace {
 
@@ -14,8 +16,9 @@ std::vector<Scalar> scalars_of(const std::vector<Field>& fields, std::size_t siz
   for (std::size_t f = 0; f < fields.size(); ++f) {
     const Field& field = fields[f];
     for (std::size_t i = 0; i < field.count(); ++i) {
-      scalars.push_back({field.type, size, field.offset + i * field.type.size, f,
-                         field.length ? element_name(field.name, static_cast<i64>(i)) : field.name});
+      scalars.push_back(
+          {field.type, size, field.offset + i * field.type.size, f,
+           field.length ? element_name(field.name, static_cast<i64>(i)) : field.name});
     }
   }
   return scalars;
@@ -39,6 +42,16 @@ ElementType record_type(std::vector<Field> fields, std::size_t size) {
     found = known.insert(found, {std::move(fields), size, std::move(scalars)});
   }
   return {.kind = ElementType::Kind::record, .size = size, .record = &*found};
+}
+
+std::string spelling_of(ElementType type) {
+  if (type.record == nullptr) return type.name();
+  std::vector<std::string> fields;
+  for (const Field& field : type.record->fields) {
+    fields.push_back(fmt::format(R"(["{}", "{}"{}])", field.name, field.type.name(),
+                                 field.length ? fmt::format(", {}", *field.length) : ""));
+  }
+  return "[" + join(fields) + "]";
 }
 
 std::string element_name(std::string_view buffer, i64 index, std::string_view scalar) {

@@ -27,7 +27,9 @@ struct Scalar {
   std::size_t field = 0;  // its position in the record
   std::string name;       // "d" or "qs[5]"; empty outside a record
 
-  [[nodiscard]] std::size_t position(std::size_t element) const { return element * stride + offset; }
+  [[nodiscard]] std::size_t position(std::size_t element) const {
+    return element * stride + offset;
+  }
   [[nodiscard]] Element in(std::span<const std::byte> bytes, std::size_t element) const {
     return Element::at(type, bytes.subspan(position(element)), 0);
   }
@@ -44,6 +46,9 @@ struct Record {
 
 // Equal fields give equal types. The record lasts as long as the process.
 ElementType record_type(std::vector<Field> fields, std::size_t size);
+
+// A number's name, or a record's fields as a manifest lists them.
+std::string spelling_of(ElementType type);
 
 // "y[3]", or "y[3].d" with a scalar's name.
 std::string element_name(std::string_view buffer, i64 index, std::string_view scalar = "");

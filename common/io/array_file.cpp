@@ -34,17 +34,6 @@ Array decode(Bytes file, ElementType wanted) {
                    file.empty() ? "empty" : "neither a .npy nor a PNG file");
 }
 
-// As a manifest would give it.
-std::string spelling_of(ElementType type) {
-  if (type.record == nullptr) return type.name();
-  std::vector<std::string> fields;
-  for (const Field& field : type.record->fields) {
-    fields.push_back(fmt::format(R"(["{}", "{}"{}])", field.name, field.type.name(),
-                                 field.length ? fmt::format(", {}", *field.length) : ""));
-  }
-  return "[" + join(fields) + "]";
-}
-
 using Route = std::pair<Scalar, Scalar>;  // from the file's element to the buffer's
 
 // Fields are matched by name. Empty if the types have nothing like each other's form.
@@ -93,7 +82,8 @@ Array convert(Array array, ElementType type) {
           from.type == to.type ? original : Element::exactly(to.type, original.value());
       if (!converted) {
         throw InputError(
-            "it holds {0} and {1} is needed, which would change {2}element {3}, {4}; save it as {1}",
+            "it holds {0} and {1} is needed, which would change {2}element {3}, {4}; save it as "
+            "{1}",
             from.type.name(), to.type.name(), to.name.empty() ? "" : to.name + " of ", i,
             original.to_string());
       }

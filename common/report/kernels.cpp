@@ -35,7 +35,7 @@ std::string describe_kernels(const Report& report, const Style& style) {
                {"blocks an SM", kRight},
                {"occupancy %", kRight}});
   for (const Result& result : report.results) {
-    if (result.edge || !result.ran()) continue;
+    if (result.edge) continue;
     const auto count = [&](Api api) { return kernels_of(result, api).size(); };
     const Api longer = std::ranges::max(kApis, {}, count);
     for (std::size_t k = 0; k < count(longer); ++k) {

@@ -9,6 +9,9 @@
 #include "common/error.hpp"
 #include "common/io/files.hpp"
 #include "common/io/temp_folder.hpp"
+#include "common/lists.hpp"
+#include "common/plan/includes.hpp"
+#include "common/plan/macros.hpp"
 #include "common/text.hpp"
 #include "cuda/frontend/includes.hpp"
 #include "cuda/frontend/nvrtc_library.hpp"
@@ -79,6 +82,7 @@ Translation run_nvrtc(const Code& code, const std::vector<std::string>& options)
   if (status == Nvrtc::kCompilationFailed || status == Nvrtc::kInvalidOption) {
     constexpr const char* kHint =
         R"(If it has host headers or launch code, add compiler = "nvcc".)";
+    require_macros_defined(code, log);
     const bool is_users = !code.include_folders.empty();
     throw InputError("{} does not compile:\n{}{}", code.source.name, log, is_users ? kHint : "");
   }
@@ -94,11 +98,16 @@ Translation run_nvrtc(const Code& code, const std::vector<std::string>& options)
 
 Translation run_nvrtc_on_files(const Code& code, std::vector<std::string> options,
                                Dependencies& read) {
-  const TempFolder folder;
-  options.push_back("--fdevice-time-trace=" + folder / "trace");
+  std::optional<TempFolder> folder;
+  try {
+    options.push_back("--fdevice-time-trace=" + folder.emplace() / "trace");
+  } catch (const EnvironmentError&) {
+    read.are_known = false;
+    return run_nvrtc(code, options);
+  }
   Translation made = run_nvrtc(code, options);
   try {
-    read = dependencies_of(code, headers_in_trace(text_of(read_file(folder / "trace.json"))));
+    read = dependencies_of(code, headers_in_trace(text_of(read_own_file(*folder / "trace.json"))));
   } catch (const std::exception&) {
     read.are_known = false;  // as when a path is not UTF-8, or the disk is full
   }
@@ -165,9 +174,23 @@ bool has_option(const Code& code, std::string_view word) {
   });
 }
 
+void require_macros_defined(const Code& code, const std::string& log) {
+  constexpr std::string_view kLead = "identifier \"";
+  std::vector<std::string> names;
+  for (const std::string& line : split(log, '\n')) {
+    const std::size_t end = line.find("\" is undefined");
+    const std::size_t lead = line.find(kLead);
+    if (end == std::string::npos || lead > end) continue;
+    const std::string name = line.substr(lead + kLead.size(), end - lead - kLead.size());
+    if (looks_like_macro(name)) add_once(names, name);
+  }
+  if (!names.empty()) throw UndefinedMacros(code, log, names);
+}
+
 Translation translate(const Code& code, int architecture) {
   if (code.compiler != Compiler::built_in) {
     const bool is_ptx = code.compiler == Compiler::none;
+    if (!is_ptx) scan_includes(code);  // If it fails, nvcc does not say which files it read.
     const std::string how =
         fmt::format("{} sm_{}", tool_identity(is_ptx ? "ptxas" : "nvcc"), architecture);
     return deserialise(code.compiled(how, [&](Dependencies& read) {
@@ -185,9 +208,13 @@ Translation translate(const Code& code, int architecture) {
 }
 
 CompiledKernel compile(const Code& code, int architecture) {
-  const Translation made = translate(code, architecture);
+  return kernel_in(translate(code, architecture), code);
+}
+
+CompiledKernel kernel_in(const Translation& made, const Code& code) {
   const KernelSignature entry = find_entry(
       ptx_entries(made.ptx), made.symbol.empty() ? code.entry : made.symbol, code.source.name);
+  if (made.cubin.empty()) return {.ptx = made.ptx, .entry = entry, .stats = {code.entry}};
   const auto logged = [&](std::string_view unit) {
     return logged_number(made.log, entry.symbol, unit);
   };

@@ -30,11 +30,17 @@ inline bool names_template(const Code& code) { return code.entry.ends_with('>');
 // Whether the code's own options include one whose name holds `word`.
 bool has_option(const Code& code, std::string_view word);
 
+// Throws UndefinedMacros if the log of a failed compile has any.
+void require_macros_defined(const Code& code, const std::string& log);
+
 // "NVRTC 13.0". Throws Unsupported if the library cannot be found. Needs no GPU.
 std::string compiler_version();
 
 // For sm_<architecture>, through the disk cache. Both throw InputError with the log.
 Translation translate(const Code& code, int architecture);
 CompiledKernel compile(const Code& code, int architecture);
+
+// The one that `code` names. Without a cubin, its figures are not known.
+CompiledKernel kernel_in(const Translation& made, const Code& code);
 
 }  // namespace lanewise::cuda

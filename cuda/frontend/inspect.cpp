@@ -47,18 +47,19 @@ std::string_view missing_header(std::string_view log) {
   return {};
 }
 
+Code with_line_numbers(Code code) {
+  if (code.compiler != Compiler::none) code.options.emplace_back("-lineinfo");
+  return code;
+}
+
 }  // namespace
 
-CompiledKernel compile_without_gpu(const Code& code) {
-  Code with_lines = code;
-  if (code.compiler != Compiler::none) with_lines.options.emplace_back("-lineinfo");
+Translation translate_without_gpu(const Code& code) {
   try {
-    return compile(with_lines, kArchitectureWithoutGpu);
+    return translate(with_line_numbers(code), kArchitectureWithoutGpu);
   } catch (const Unsupported&) {
     if (code.compiler != Compiler::none) throw;
-    return {.ptx = code.source.text,
-            .entry = find_entry(ptx_entries(code.source.text), code.entry, code.source.name),
-            .stats = {code.entry}};
+    return {.ptx = code.source.text};
   } catch (const InputError& error) {
     const std::string_view header = missing_header(error.what());
     if (std::ranges::none_of(kToolkitHeaders,
@@ -67,6 +68,10 @@ CompiledKernel compile_without_gpu(const Code& code) {
     throw Unsupported("{} needs the CUDA Toolkit's {}, which is not installed", code.source.name,
                       header);
   }
+}
+
+CompiledKernel compile_without_gpu(const Code& code) {
+  return kernel_in(translate_without_gpu(code), code);
 }
 
 Inspection inspect(const Plan& plan) {

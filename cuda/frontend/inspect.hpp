@@ -7,6 +7,7 @@ namespace lanewise::cuda {
 
 // For an H100, with line numbers, and with no cubin if the source is PTX and there is no assembler.
 // Throws Unsupported if the compiler, or one of the toolkit's headers, is not installed.
+Translation translate_without_gpu(const Code& code);
 CompiledKernel compile_without_gpu(const Code& code);
 
 // Compiles a plan's kernels likewise, and holds their arguments to them.

@@ -117,6 +117,7 @@ Translation run_nvcc(const Code& code, int architecture, Dependencies& read) {
     std::vector<std::string> command = common;
     command.insert(command.end(), words);
     Completion run = run_command(command, folder.path());
+    if (!run.succeeded) require_macros_defined(code, run.output);
     if (!run.succeeded) throw InputError("{} does not compile:\n{}", code.source.name, run.output);
     return std::move(run.output);
   };

@@ -115,6 +115,12 @@ VkBool32 Instance::record_message(VkDebugUtilsMessageSeverityFlagBitsEXT /*sever
                                   VkDebugUtilsMessageTypeFlagsEXT /*type*/,
                                   const VkDebugUtilsMessengerCallbackDataEXT* data, void* self) {
   constexpr std::size_t kMostKept = 5;  // A fault in a timed loop repeats thousands of times.
+  // Layers that are older than our headers object to the features that they have not heard of.
+  const std::string_view message = data->pMessage;
+  if (message.find("-pNext-pNext") != std::string_view::npos &&
+      message.find("unknown VkStructureType") != std::string_view::npos) {
+    return VK_FALSE;
+  }
   auto& instance = *static_cast<Instance*>(self);
   const std::scoped_lock lock(instance.mutex_);
   if (instance.messages_.size() < kMostKept) instance.messages_.emplace_back(data->pMessage);

@@ -3,12 +3,14 @@
 #include <glslang/build_info.h>
 
 #include <algorithm>
+#include <charconv>
 #include <deque>
 #include <shaderc/shaderc.hpp>
 #include <spirv-tools/libspirv.hpp>
 
 #include "common/error.hpp"
 #include "common/io/files.hpp"
+#include "common/plan/macros.hpp"
 #include "common/text.hpp"
 #include "common/version.hpp"
 #include "vulkan/frontend/module.hpp"
@@ -107,31 +109,41 @@ Spirv validated(const Source& source) {
   return words;
 }
 
-// The first word of GLSL, after any comments, is `#version`.
-bool starts_with_version(std::string_view text) {
+// The number in `#version`, which only comments may come before; 0 if there is none.
+int declared_version(std::string_view text) {
   while (true) {
     text = trimmed(text);
     const std::string_view closer = text.starts_with("//")   ? "\n"
                                     : text.starts_with("/*") ? "*/"
                                                              : "";
-    if (closer.empty())
-      return text.starts_with('#') && trimmed(text.substr(1)).starts_with("version");
     const std::size_t end = text.find(closer, 2);
-    if (end == std::string_view::npos) return false;
+    if (closer.empty() || end == std::string_view::npos) break;
     text.remove_prefix(end + closer.size());
   }
+  int version = 0;
+  for (const std::string_view word : {"#", "version"}) {
+    if (!text.starts_with(word)) return version;
+    text = trimmed(text.substr(word.size()));
+  }
+  std::from_chars(text.data(), text.data() + text.size(), version);
+  return version;
 }
 
-[[noreturn]] void fail_to_compile(const Code& code, const std::string& log) {
+// Before the compiler sees it, which would print thousands of lines of its own declarations.
+void require_compute_version(const Source& source) {
+  constexpr int kFirstWithCompute = 310;
+  if (declared_version(source.text) >= kFirstWithCompute) return;
+  throw InputError("{}:1: error: its first line must be `#version 450` or later", source.name);
+}
+
+[[noreturn]] void fail_to_compile(const Code& code, const std::string& log,
+                                  const std::string& preprocessed) {
   constexpr std::string_view kUnknown = "extension not supported: ";
   if (const std::size_t at = log.find(kUnknown); kIsOldToolchain && at != std::string::npos) {
     fail_as_too_new(code.source.name, split(log.substr(at + kUnknown.size()), '\n').front());
   }
-  if (!code.source.name.ends_with(".hlsl") && !starts_with_version(code.source.text)) {
-    throw InputError(
-        "{0} does not compile:\n{0}:1: error: its first line must be `#version 450` or later",
-        code.source.name);
-  }
+  if (const auto names = undeclared_macros(preprocessed); !names.empty())
+    throw UndefinedMacros(code, log, names);
   throw InputError("{} does not compile:\n{}", code.source.name, log);
 }
 
@@ -142,6 +154,8 @@ std::string run_compiler(const Code& code, Dependencies& dependencies) {
     options.SetSourceLanguage(shaderc_source_language_hlsl);
     options.SetHlslOffsets(true);
     options.SetAutoBindUniforms(true);
+  } else {
+    require_compute_version(code.source);
   }
   options.SetTargetEnvironment(shaderc_target_env_vulkan,
                                shaderc_env_version_vulkan_1_0 | code.vulkan_minor << 12);
@@ -153,7 +167,10 @@ std::string run_compiler(const Code& code, Dependencies& dependencies) {
       code.source.text, shaderc_compute_shader, code.source.name.c_str(),
       code.entry_point.empty() ? "main" : code.entry_point.c_str(), options);
   if (result.GetCompilationStatus() != shaderc_compilation_status_success) {
-    fail_to_compile(code, result.GetErrorMessage());
+    // This also reads the headers after the error, so that no output replaces them.
+    const auto expanded = compiler.PreprocessGlsl(code.source.text, shaderc_compute_shader,
+                                                  code.source.name.c_str(), options);
+    fail_to_compile(code, result.GetErrorMessage(), {expanded.cbegin(), expanded.cend()});
   }
   // For an entry point that HLSL lacks, the compiler only warns, and makes an empty one.
   if (result.GetErrorMessage().find("Entry point not found") != std::string::npos) {

@@ -1,0 +1,49 @@
+#pragma once
+
+// What can be learnt of a kernel or a shader from its source alone, for a draft.
+
+#include <filesystem>
+
+#include "common/plan/plan.hpp"
+
+namespace lanewise::cli {
+
+// A parameter, a binding or a constant.
+struct Operand {
+  enum class Kind { buffer, scalar, aggregate };
+
+  Kind kind = Kind::scalar;
+  std::string name;
+  ElementType type;
+  std::vector<Operand> members;
+
+  // Of a buffer.
+  u64 components = 1;  // in each of the source's own elements, such as a vec4
+  bool is_read = true;
+  bool is_written = true;
+};
+
+struct Outline {
+  std::vector<std::pair<std::string, std::string>> keys;  // of the side's table, with their texts
+  std::optional<std::vector<Operand>> operands;           // unless they could not be read
+  std::optional<Dim3> block;
+  std::string remark;
+};
+
+struct SourceFile {
+  std::filesystem::path path;
+  std::vector<std::string> include;
+  Defines defines;
+  std::string entry;  // if the user chose one
+
+  [[nodiscard]] Code code(Compiler compiler) const;
+};
+
+constexpr u64 kGuessedBlock = 128;
+
+// Both throw InputError for a source that does not compile. Of several kernels, one whose name
+// holds `hint` is preferred.
+Outline outline_kernel(const SourceFile& file, const std::string& hint);
+Outline outline_shader(const SourceFile& file);
+
+}  // namespace lanewise::cli
