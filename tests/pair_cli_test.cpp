@@ -116,7 +116,7 @@ TEST_F(CliPair, TheDriversLoopLimitIsNamed) {
 TEST_F(CliPair, ABadSourceAHangAndACrashEachCostOneCase) {
   write_pair("broken", "y[i] = missing;");
   write_pair("endless", "y[i] = 0; while (y[i] != 1) atomicAdd(y[i], 2);", "65535, 65535");
-  write_pair("wild", "Word(uvec2(16, 0)).word = i;");
+  write_pair("wild", "Word(uvec2(16, i / 64)).word = i;");
   const auto results = checked("broken.toml endless.toml wild.toml block-sum --timeout 3", 3);
   EXPECT_THAT(results.at(0).reason, HasSubstr("broken.comp:6: error"));
   EXPECT_THAT(results.at(1).reason, HasSubstr("timed out"));

@@ -52,23 +52,24 @@ TEST_P(DeviceForm, GivesTheReference) {
   require_no_validation_messages(opened());
 }
 
-INSTANTIATE_TEST_SUITE_P(Each, DeviceForm,
-                         testing::ValuesIn(std::vector<Form>{
-                             {"sides", affine},
-                             {"one-side", affine},
-                             {"compiled", affine},
-                             {"nvcc", affine},
-                             {"push", affine},
-                             {"templates", [](u32 i) { return 5 * i + 1; }},
-                             {"compiler-input", [](u32 i) { return 4 * i + 7; }},
-                             {"pipeline",
-                              [](u32 i) { return i / 2 - 2 + opened().device().subgroup_size; }},
-                             {"pointers", [](u32 i) { return 2 * i + 256; }},
-                             {"addresses", [](u32 i) { return 2 * (i + 1); }},
-                             {"structs", [](u32 i) { return 2 * i + 30 + 500; }},
-                             {"repeat", [](u32 i) { return (i + 4) % kCount * 10000 + 1234; }},
-                         }),
-                         [](const auto& test) { return identifier(test.param.name); });
+INSTANTIATE_TEST_SUITE_P(
+    Each, DeviceForm,
+    testing::ValuesIn(std::vector<Form>{
+        {"sides", affine},
+        {"one-side", affine},
+        {"compiled", affine},
+        {"nvcc", affine},
+        {"push", affine},
+        {"templates", [](u32 i) { return 5 * i + 1; }},
+        {"compiler-input", [](u32 i) { return 4 * i + 7; }},
+        {"pipeline", [](u32 i) { return i / 2 - 2 + opened().device().subgroup_size; }},
+        {"pointers", [](u32 i) { return 2 * i + 256; }},
+        {"addresses", [](u32 i) { return 2 * (i + 1); }},
+        {"structs", [](u32 i) { return 2 * i + 30 + 500; }},
+        {"constants", [](u32 i) { return 3 * i + (i % 3 == 2 ? 100 : affine(i % 3)); }},
+        {"repeat", [](u32 i) { return (i + 4) % kCount * 10000 + 1234; }},
+    }),
+    [](const auto& test) { return identifier(test.param.name); });
 
 TEST(DevicePair, HasEveryKindOfBuffer) {
   Plan plan = plan_of_form("buffers");
@@ -79,6 +80,19 @@ TEST(DevicePair, HasEveryKindOfBuffer) {
   plan.buffers.back().expected = plan.buffers[index_of(plan.buffers, "odd")].contents;
   const Result result = PlanRun(opened(), plan).result();
   EXPECT_EQ(result.status, passing(Status::equivalent)) << explain(result);
+}
+
+TEST(DevicePair, ConstantMemoryHoldsWhileTimedAndIsNotLeftForTheNextCase) {
+  LANEWISE_REQUIRE_SIDE(Api::cuda);
+  Plan plan = plan_of_form("constants");
+  {
+    PlanRun timed(opened(), plan);
+    timed.time();
+    EXPECT_EQ(timed.result().status, Status::identical) << explain(timed.result());
+  }
+  plan.passes[1].cuda->constant_memory.clear();
+  expect_reference(plan, "y", kCount, [](u32 i) { return i % 3 == 2 ? 100U : 0U; });
+  EXPECT_FALSE(PlanRun(opened(), plan).has_findings(Api::cuda));
 }
 
 TEST(DevicePair, RunsItsReferenceOnlyWhenAllowed) {
@@ -162,6 +176,8 @@ TEST(DevicePair, WhatDisagreesWithTheShaderIsNamed) {
 TEST(DevicePair, TheExamplesPass) {
   EXPECT_EQ(checked("examples/softmax").status, passing(Status::equivalent));
   EXPECT_EQ(checked("examples/rms-norm").status, passing(Status::equivalent));
+  EXPECT_EQ(checked("examples/quantise").status, passing(Status::equivalent));
+  EXPECT_EQ(checked("examples/count-hlsl").status, passing(Status::identical));
   EXPECT_EQ(checked("examples/argmax").status, passing(Status::identical));
 }
 

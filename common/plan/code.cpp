@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "common/error.hpp"
+#include "common/io/watch.hpp"
 
 namespace lanewise {
 namespace {
@@ -55,7 +56,10 @@ std::string Code::fingerprint() const {
 }
 
 std::string Code::compiled(std::string_view how, const CacheMaker& compile) const {
-  return cached(fmt::format("{}\n{}", how, fingerprint()), compile);
+  return cached(fmt::format("{}\n{}", how, fingerprint()), [&](Dependencies& read) {
+    const Activity activity("the compiling of " + source.name);
+    return compile(read);
+  });
 }
 
 std::string_view embedded_text(const std::string& path) {

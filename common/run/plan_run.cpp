@@ -33,11 +33,17 @@ PlanRun::PlanRun(OpenDevice& opened, const Plan& plan)
 }
 
 void PlanRun::enter_sides() {
-  std::string refusal = "the plan has no pass for an API that is open";
+  std::string refusal;
   for (const Api api : kApis) {
     const bool has_work =
         std::ranges::any_of(plan_.passes, [&](const Pass& pass) { return pass[api].has_value(); });
-    if (opened_.backend(api) == nullptr || !has_work) continue;
+    if (!has_work) continue;
+    if (opened_.backend(api) == nullptr) {
+      if (refusal.empty())
+        refusal = fmt::format("it has only a {} side, which cannot run: {}", title(api),
+                              *opened_.system().not_run[api]);
+      continue;
+    }
     try {
       sides_.push_back(
           {api, {std::string(title(api)), plan_.buffers, opened_.backend(api)->prepare(plan_)}});
@@ -47,7 +53,7 @@ void PlanRun::enter_sides() {
       notes_.push_back(fmt::format("{} did not run: {}", title(api), refusal));
     }
   }
-  if (sides_.empty()) throw Unsupported("{}", refusal);
+  if (sides_.empty()) throw Unsupported("{}", refusal.empty() ? "it has no pass to run" : refusal);
 }
 
 void PlanRun::enter_baseline() {

@@ -50,7 +50,8 @@ std::optional<KernelCheck> check_kernel(const OpenDevice& opened, const Plan& pl
   }
 }
 
-Result attempt(OpenDevice& opened, const Case& request) {
+// `kernel_check` is set as soon as it is known, so that a case which is then skipped keeps it.
+Result attempt(OpenDevice& opened, const Case& request, std::optional<KernelCheck>& kernel_check) {
   const Variant& variant = variant_of(request);
   Plan plan = plan_case(request, opened.device());
   if (const auto& vulkan = opened.system().devices.vulkan; variant.naive && vulkan) {
@@ -59,11 +60,11 @@ Result attempt(OpenDevice& opened, const Case& request) {
       return named({.status = Status::shown, .findings = std::move(findings)}, request);
   }
   plan.host_visible = opened.system().host_visible;
+  if (!request.pair.empty()) kernel_check = check_kernel(opened, plan);
   if (!request.pair.empty() && opened.options().wanted.vulkan) {
     std::ranges::move(opened.languages().vulkan.inspect(plan).notes,
                       std::back_inserter(plan.notes));
   }
-  const auto kernel_check = request.pair.empty() ? std::nullopt : check_kernel(opened, plan);
   PlanRun run(opened, plan);
   if (request.timed) {
     for (const auto& build : variant.controls) {
@@ -122,12 +123,14 @@ void require_no_validation_messages(OpenDevice& opened) {
 
 Result run_case(OpenDevice& opened, const Case& request) {
   Activity::take();
+  std::optional<KernelCheck> kernel_check;
   try {
-    Result result = attempt(opened, request);
+    Result result = attempt(opened, request, kernel_check);
     require_no_validation_messages(opened);
     return result;
   } catch (const Unsupported& cause) {
-    return named({.status = Status::skipped, .reason = cause.what()}, request);
+    return named({.status = Status::skipped, .reason = cause.what(), .kernel_check = kernel_check},
+                 request);
   } catch (const EnvironmentError& cause) {
     const std::string activity = Activity::take();
     if (activity.empty()) return failed_case(request, cause);

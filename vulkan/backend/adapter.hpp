@@ -7,9 +7,10 @@ namespace lanewise::vulkan {
 
 // A physical device, and what it says of itself.
 struct Adapter {
+  Adapter() = default;
   explicit Adapter(VkPhysicalDevice physical);
 
-  VkPhysicalDevice handle;
+  VkPhysicalDevice handle = VK_NULL_HANDLE;
   Device device;
   VkPhysicalDeviceLimits limits{};
   VkPhysicalDeviceMemoryProperties memory{};

@@ -48,6 +48,16 @@ void require_validation_layer() {
   }
 }
 
+// Layers that are older than our headers object to the features that we enable and they have not
+// heard of. That says nothing of any case.
+bool is_about_layers_age(std::string_view message) {
+  const auto has = [&](std::string_view part) {
+    return message.find(part) != std::string_view::npos;
+  };
+  return (has("-pNext-pNext") && has("unknown VkStructureType")) ||
+         (has("Device Extension") && has("is not supported by this layer"));
+}
+
 }  // namespace
 
 Instance::Instance(bool validate) {
@@ -115,12 +125,7 @@ VkBool32 Instance::record_message(VkDebugUtilsMessageSeverityFlagBitsEXT /*sever
                                   VkDebugUtilsMessageTypeFlagsEXT /*type*/,
                                   const VkDebugUtilsMessengerCallbackDataEXT* data, void* self) {
   constexpr std::size_t kMostKept = 5;  // A fault in a timed loop repeats thousands of times.
-  // Layers that are older than our headers object to the features that they have not heard of.
-  const std::string_view message = data->pMessage;
-  if (message.find("-pNext-pNext") != std::string_view::npos &&
-      message.find("unknown VkStructureType") != std::string_view::npos) {
-    return VK_FALSE;
-  }
+  if (is_about_layers_age(data->pMessage)) return VK_FALSE;
   auto& instance = *static_cast<Instance*>(self);
   const std::scoped_lock lock(instance.mutex_);
   if (instance.messages_.size() < kMostKept) instance.messages_.emplace_back(data->pMessage);

@@ -85,7 +85,7 @@ std::string declared_extensions(const Spirv& words) {
     }
     at += size;
   }
-  return join(names);
+  return names.empty() ? "no extension" : join(names);
 }
 
 // A driver may do anything with invalid code, so it never sees any.
@@ -100,8 +100,12 @@ Spirv validated(const Source& source) {
   options.SetAllowLocalSizeId(true);
   if (source.text.size() % 4 != 0 || words.empty() || words[0] != spv::MagicNumber ||
       !tools.Validate(words.data(), words.size(), options)) {
-    if (kIsOldToolchain && cause.starts_with("Invalid capability operand")) {
-      fail_as_too_new(source.name, "a capability of " + declared_extensions(words));
+    if (cause.starts_with("Invalid capability operand")) {
+      const std::string what = fmt::format(
+          "the capability{} (of {})", cause.substr(cause.rfind(' ')), declared_extensions(words));
+      if (kIsOldToolchain) fail_as_too_new(source.name, what);
+      throw Unsupported("{} uses {}, which {} does not know", source.name, what,
+                        compiler_version());
     }
     throw InputError("{} is not valid SPIR-V for Vulkan: {}; compile it again", source.name,
                      trimmed(cause));
@@ -166,16 +170,17 @@ std::string run_compiler(const Code& code, Dependencies& dependencies) {
   const auto result = compiler.CompileGlslToSpv(
       code.source.text, shaderc_compute_shader, code.source.name.c_str(),
       code.entry_point.empty() ? "main" : code.entry_point.c_str(), options);
+  // For an entry point that HLSL lacks, an old compiler only warns, and makes an empty one.
+  if (result.GetErrorMessage().find("Entry point not found") != std::string::npos &&
+      result.GetNumErrors() == 0) {
+    throw InputError("{} has no function '{}'; name its entry point with `entry`", code.source.name,
+                     code.entry_point.empty() ? "main" : code.entry_point);
+  }
   if (result.GetCompilationStatus() != shaderc_compilation_status_success) {
     // This also reads the headers after the error, so that no output replaces them.
     const auto expanded = compiler.PreprocessGlsl(code.source.text, shaderc_compute_shader,
                                                   code.source.name.c_str(), options);
     fail_to_compile(code, result.GetErrorMessage(), {expanded.cbegin(), expanded.cend()});
-  }
-  // For an entry point that HLSL lacks, the compiler only warns, and makes an empty one.
-  if (result.GetErrorMessage().find("Entry point not found") != std::string::npos) {
-    throw InputError("{} has no function '{}'; name its entry point with `entry`", code.source.name,
-                     code.entry_point.empty() ? "main" : code.entry_point);
   }
   return {reinterpret_cast<const char*>(result.cbegin()),
           reinterpret_cast<const char*>(result.cend())};
