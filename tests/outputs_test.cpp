@@ -28,7 +28,8 @@ class CliOutputs : public StarterPair {
     return shell(
         R"(cp -r p slow; cp hang slow; sed -i '1a reference = ["bash", "hang"]' slow/pair.toml
       rm -f pid r.json; mkdir -p tmp; set -m
-      TMPDIR=$PWD/tmp lanewise check p slow --run-reference --json r.json --junit r.xml >&2 &
+      TMPDIR=$PWD/tmp env --default-signal \
+        lanewise check p slow --run-reference --json r.json --junit r.xml >&2 &
       for _ in $(seq 600); do [ -s pid ] && break; sleep 0.1; done
       set +m; kill -)" +
         signal + R"( $!; wait $!; echo code $?
@@ -128,6 +129,7 @@ TEST_F(CliOutputs, ARunThatWasCutShortSaysSoAndLeavesNothingBehind) {
     EXPECT_EQ(json("r.json").at("interrupted"), true);
     EXPECT_THAT(read_text(folder / "r.xml"), HasSubstr(R"(tests="2" failures="0" errors="1")"));
     EXPECT_EQ(lanewise("compare whole.json r.json").code, 1);
+    EXPECT_THAT(shell("lanewise report r.json -o r.md; cat r.md").out, HasSubstr("interrupted"));
     shell("rm -r slow");
   }
 }

@@ -15,12 +15,13 @@ namespace {
 
 using ByteSpan = std::span<const std::byte>;
 
-// Calls `visit(index, scalar, a, b)` for each number whose bits differ, in order, and passes quickly
-// over the rest.
+// Calls `visit(index, scalar, a, b)` for each number whose bits differ, in order, and passes
+// quickly over the rest.
 template <class Visit>
 void for_each_difference(ElementType type, ByteSpan a, ByteSpan b, const Visit& visit) {
   const Scalar whole{type, type.size};
-  const auto scalars = type.record != nullptr ? std::span(type.record->scalars) : std::span(&whole, 1);
+  const auto scalars =
+      type.record != nullptr ? std::span(type.record->scalars) : std::span(&whole, 1);
   const std::size_t stride = round_up(std::size_t{4096}, type.size);
   const std::size_t size = std::min(a.size(), b.size());
   for (std::size_t at = 0; at < size; at += stride) {
@@ -54,15 +55,18 @@ std::optional<Disagreement> compare_elements(const Rule& rule, ElementType type,
   std::optional<Disagreement> found;
   std::size_t last = 0;
   for_each_difference(
-      type, actual, expected, [&](std::size_t i, const Scalar& scalar, Element got, Element wanted) {
-    if (close_enough(rule.of_field(scalar.field), got, wanted) || (ignored && ignored(i))) return;
-    if (!found) {
-      found = {1, i, fmt::format("is {}, not {}", got.to_string(), wanted.to_string()), scalar.name};
-    } else if (i != last) {
-      ++found->count;
-    }
-    last = i;
-  });
+      type, actual, expected,
+      [&](std::size_t i, const Scalar& scalar, Element got, Element wanted) {
+        if (close_enough(rule.of_field(scalar.field), got, wanted) || (ignored && ignored(i)))
+          return;
+        if (!found) {
+          found = {1, i, fmt::format("is {}, not {}", got.to_string(), wanted.to_string()),
+                   scalar.name};
+        } else if (i != last) {
+          ++found->count;
+        }
+        last = i;
+      });
   return found;
 }
 
@@ -86,8 +90,9 @@ std::optional<Disagreement> compare_as_sets(ElementType type, ByteSpan actual, B
     }
     if (!found) {
       found = {0, i,
-               fmt::format("is {}, which is one too many of that value",
-                           type.record != nullptr ? "a record" : Element::at(type, actual, i).to_string())};
+               fmt::format(
+                   "is {}, which is one too many of that value",
+                   type.record != nullptr ? "a record" : Element::at(type, actual, i).to_string())};
     }
     ++found->count;
   }
@@ -136,11 +141,12 @@ const Scalar* first_wrong(const Rule& rule, const Record& record, ByteSpan actua
 
 double worst_difference(ElementType type, ByteSpan a, ByteSpan b, const Rule& rule) {
   double worst = 0;
-  for_each_difference(type, a, b, [&](std::size_t, const Scalar& scalar, Element left, Element right) {
-    if (rule.of_field(scalar.field).is_ignored()) return;
-    const auto difference = static_cast<double>(std::fabs(left.value() - right.value()));
-    if (std::isfinite(difference)) worst = std::max(worst, difference);
-  });
+  for_each_difference(
+      type, a, b, [&](std::size_t, const Scalar& scalar, Element left, Element right) {
+        if (rule.of_field(scalar.field).is_ignored()) return;
+        const auto difference = static_cast<double>(std::fabs(left.value() - right.value()));
+        if (std::isfinite(difference)) worst = std::max(worst, difference);
+      });
   return worst;
 }
 

@@ -25,8 +25,9 @@ std::vector<i64> stray_writes(Memory& memory, std::byte guard, ElementType type)
     memory.read(begin, end - begin, [&](std::span<const std::byte> chunk) {
       for (const std::byte byte : chunk) {
         const std::size_t at = begin++;
-        const i64 index = at < layout.begin ? -static_cast<i64>(ceil_div(layout.begin - at, type.size))
-                                            : static_cast<i64>((at - layout.begin) / type.size);
+        const i64 index = at < layout.begin
+                              ? -static_cast<i64>(ceil_div(layout.begin - at, type.size))
+                              : static_cast<i64>((at - layout.begin) / type.size);
         if (byte != guard && (strays.empty() || strays.back() != index)) strays.push_back(index);
       }
     });

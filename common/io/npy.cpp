@@ -75,10 +75,10 @@ class HeaderParser {
   Field dtype(Field field) {
     const std::string_view descr = quoted();
     const char kind = descr.ends_with("b1") ? 'u' : descr.size() > 2 ? descr[1] : '?';
-    const auto size = static_cast<std::size_t>(
-        kind == '?' ? 0 : parse_integer(descr.substr(2)).value_or(0));
-    const bool is_number = (kind == 'u' || kind == 'i' || kind == 'f') && size <= 8 &&
-                           std::has_single_bit(size);
+    const auto size =
+        static_cast<std::size_t>(kind == '?' ? 0 : parse_integer(descr.substr(2)).value_or(0));
+    const bool is_number =
+        (kind == 'u' || kind == 'i' || kind == 'f') && size <= 8 && std::has_single_bit(size);
     const bool is_void = kind == 'V' && size > 0 && size <= kMaxRecordBytes;
     if ((!is_number && !is_void) || descr.find_first_of("<>|=") != 0) {
       throw InputError("its dtype '{}' is not an integer or a float of up to 64 bits; convert it",
@@ -219,7 +219,8 @@ Array decode_npy(Bytes file) {
   const Header header = HeaderParser(text_of(file).substr(header_at, length)).parse();
 
   file.erase(file.begin(), file.begin() + static_cast<std::ptrdiff_t>(header_at + length));
-  if (const std::size_t promised = product(header.shape, header.type.size); promised != file.size()) {
+  if (const std::size_t promised = product(header.shape, header.type.size);
+      promised != file.size()) {
     damaged(
         fmt::format("its header promises {} bytes of data and it has {}", promised, file.size()));
   }

@@ -140,6 +140,9 @@ void add_caveats(const Column& column, Blocks& blocks) {
   const auto warn = [&](const std::string& text) {
     blocks.emplace_back(Paragraph{text, Tone::warning});
   };
+  for (const ResultsFile* file : column.files) {
+    if (file->report.interrupted) warn(file->path + " is of a run that was interrupted.");
+  }
   for (const Api api : kApis) {
     if (column.system().devices[api]) continue;
     warn(fmt::format("{} did not run, so the APIs were not compared: {}", title(api),

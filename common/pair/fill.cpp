@@ -36,7 +36,8 @@ Filler::Filler(const FillSpec& fill, ElementType type, const Settings& scope, Ra
   if (type.record != nullptr) {
     for (std::size_t f = 0; f < fill.fields.size(); ++f) {
       const Field& field = type.record->fields[f];
-      fields_.emplace_back(fill.fields[f], field.type, scope, RandomStream(random[0].bits, field.name));
+      fields_.emplace_back(fill.fields[f], field.type, scope,
+                           RandomStream(random[0].bits, field.name));
     }
     return;
   }

@@ -23,7 +23,7 @@ class Filler {
   RandomStream random_;
   long double low_ = -1;
   long double high_ = 1;
-  std::vector<u64> notable_;  // the constant, or the values that "special" mixes in
+  std::vector<u64> notable_;    // the constant, or the values that "special" mixes in
   std::vector<Filler> fields_;  // of a record
 };
 

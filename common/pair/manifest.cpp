@@ -55,7 +55,8 @@ void read_buffers(const Node& table, const NumberReader& numbers, Manifest& mani
     const Node* valid = node.find("valid");
     if (valid == nullptr) continue;
     const BufferSpec& counter = read_buffer_name(valid->text(), *valid, manifest);
-    if (counter.role != Role::output || counter.type.is_float() || counter.type.record != nullptr || !counter.valid.empty()) {
+    if (counter.role != Role::output || counter.type.is_float() || counter.type.record != nullptr ||
+        !counter.valid.empty()) {
       valid->fail("it must name another output, of an integer type and with no 'valid' of its own");
     }
   }

@@ -106,7 +106,8 @@ std::vector<Case> PairCases::cases(Case model, u32 subgroup_size) const {
       for (const Expression& value : param.values) values.push_back(value.evaluate(scope.values()));
       if (is_set) {
         const std::vector<Value> declared = std::exchange(values, {});
-        for (const Value& given : values_.at(param.name)) add_once(values, as_declared(given, declared));
+        for (const Value& given : values_.at(param.name))
+          add_once(values, as_declared(given, declared));
       }
       for (const Value& value : values) {
         auto& [next, next_scope] = extended.emplace_back(request, scope);

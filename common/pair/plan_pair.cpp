@@ -102,7 +102,8 @@ class PairPlanner {
   // The one that the shaders require, if they do.
   [[nodiscard]] std::optional<u32> required_width() const {
     for (const Pass& pass : plan_.passes | std::views::reverse) {
-      if (pass.vulkan && pass.vulkan->shader.subgroup_size) return pass.vulkan->shader.subgroup_size;
+      if (pass.vulkan && pass.vulkan->shader.subgroup_size)
+        return pass.vulkan->shader.subgroup_size;
     }
     return std::nullopt;
   }
@@ -121,7 +122,8 @@ class PairPlanner {
       } else if (spec.width_dependent && lanes != width) {
         plan_.notes.push_back(fmt::format(
             "{} was not used, since it holds for {} lanes and this is {}; `expected_lanes` names "
-            "another width", file, lanes, width));
+            "another width",
+            file, lanes, width));
       } else {
         expect(spec.name, load_array(file, spec.type), file);
       }

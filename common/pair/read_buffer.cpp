@@ -79,7 +79,8 @@ FillSpec read_record_fill(const Node& fill, const Node* range, const Record& rec
   if (has_ranges) range->allow_keys(field_names(record));
   FillSpec whole;
   for (const Field& field : record.fields) {
-    FillSpec& part = whole.fields.emplace_back(read_fill(has_fills ? fill.at(field.name) : fill, numbers));
+    FillSpec& part =
+        whole.fields.emplace_back(read_fill(has_fills ? fill.at(field.name) : fill, numbers));
     if (has_ranges) read_range(range->find(field.name), numbers, part);
     if (!has_ranges && (part.is_seeded() || !has_fills)) read_range(range, numbers, part);
   }
@@ -105,7 +106,8 @@ CompareSpec read_compare(const Node& node, const NumberReader& numbers) {
 }
 
 // One rule for all the fields, or a table in which those left out are exact.
-CompareSpec read_record_compare(const Node& node, const Record& record, const NumberReader& numbers) {
+CompareSpec read_record_compare(const Node& node, const Record& record,
+                                const NumberReader& numbers) {
   const auto is_tolerance = [&](const Node& child) {
     return (child.key == "ulp" || child.key == "rtol" || child.key == "atol") &&
            record.field(child.key) == nullptr;
@@ -122,7 +124,8 @@ CompareSpec read_record_compare(const Node& node, const Record& record, const Nu
     part.ignored = rule->is_text() && rule->text() == "ignore";
     if (!part.ignored) part = read_compare(*rule, numbers);
     if (part.permutation) rule->fail("only whole records can come in any order");
-    if (rule->kind == Node::Kind::table && rule->find("reason") != nullptr) whole.reason = part.reason;
+    if (rule->kind == Node::Kind::table && rule->find("reason") != nullptr)
+      whole.reason = part.reason;
   }
   if (std::ranges::all_of(whole.fields, &CompareSpec::ignored)) {
     node.fail("it ignores every field; for that, use scratch = true");
@@ -160,11 +163,12 @@ BufferSpec read_buffer(const Node& node, const Manifest& manifest, const NumberR
     node.fail("a buffer's name takes letters, digits, '_' and '-', and cannot be 'null'");
   }
   const Node& type = node.at("type");
-  BufferSpec buffer{.name = node.key,
-                    .type = type.kind == Node::Kind::list ? read_record(type) : read_type(type.text(), type),
-                    .count = numbers.read(node, "count"),
-                    .width_dependent = read_flag(node, "width_dependent"),
- .expected_lanes = numbers.read(node, "expected_lanes")};
+  BufferSpec buffer{
+      .name = node.key,
+      .type = type.kind == Node::Kind::list ? read_record(type) : read_type(type.text(), type),
+      .count = numbers.read(node, "count"),
+      .width_dependent = read_flag(node, "width_dependent"),
+      .expected_lanes = numbers.read(node, "expected_lanes")};
   if (read_flag(node, "output")) buffer.role = Role::output;
   if (read_flag(node, "scratch")) {
     if (buffer.role == Role::output) node.fail("it is both 'output' and 'scratch'; keep one");

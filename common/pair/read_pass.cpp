@@ -63,7 +63,8 @@ class PassReader {
   }
 
   [[nodiscard]] LaunchSpec read_cuda(const Node& side) const {
-    LaunchSpec launch = read_side(side, {"kernel", "options", "shared_bytes", "compiler", "constants"}, ".ptx");
+    LaunchSpec launch =
+        read_side(side, {"kernel", "options", "shared_bytes", "compiler", "constants"}, ".ptx");
     launch.kernel = numbers_.read_template(side.at("kernel"));
     launch.shared_bytes = numbers_.read(side, "shared_bytes");
     if (const Node* constants = side.find("constants")) {

@@ -12,11 +12,13 @@ void require_room(std::span<const Buffer> buffers, const Device& device) {
   for (const Buffer& buffer : buffers) {
     require_within_limits(buffer, device);
     on_device += buffer.bytes();
-    if (buffer.role != Role::scratch && !buffer.contents && !buffer.expected) on_host += buffer.bytes();
+    if (buffer.role != Role::scratch && !buffer.contents && !buffer.expected)
+      on_host += buffer.bytes();
   }
   if (on_device > device.memory_bytes) {
-    throw Unsupported("the buffers take {} together, over the device's memory of {}; use a smaller size",
-                      format_bytes(on_device), format_bytes(device.memory_bytes));
+    throw Unsupported(
+        "the buffers take {} together, over the device's memory of {}; use a smaller size",
+        format_bytes(on_device), format_bytes(device.memory_bytes));
   }
   require_host_memory(on_host + (device.is_cpu() ? on_device : 0));
 }

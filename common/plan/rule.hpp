@@ -52,7 +52,9 @@ struct Rule {
     return fields.empty() ? *this : fields[field];
   }
   [[nodiscard]] bool is_ignored() const { return std::holds_alternative<Ignored>(test); }
-  [[nodiscard]] bool is_exact() const { return std::holds_alternative<Exact>(test) && fields.empty(); }
+  [[nodiscard]] bool is_exact() const {
+    return std::holds_alternative<Exact>(test) && fields.empty();
+  }
 };
 
 }  // namespace lanewise

@@ -183,8 +183,8 @@ class Comparer {
 
 bool Comparison::has_regressed() const {
   return is_partial || std::ranges::any_of(changes, [](const Change& change) {
-    return change.kind == Kind::new_failure || change.kind == Kind::slower;
-  });
+           return change.kind == Kind::new_failure || change.kind == Kind::slower;
+         });
 }
 
 Comparison compare_runs(const Report& before, const Report& after, double threshold) {

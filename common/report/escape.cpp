@@ -69,7 +69,9 @@ bool is_markdown_syntax(std::string_view before, char letter, char next) {
 
 }  // namespace
 
-std::string terminal_escaped(std::string_view text) { return printable(text, is_barred_on_terminal); }
+std::string terminal_escaped(std::string_view text) {
+  return printable(text, is_barred_on_terminal);
+}
 
 std::string xml_escaped(std::string_view text) {
   std::string safe;

@@ -16,7 +16,8 @@ std::string describe_element(const std::string& buffer, const WrongElement& elem
     values.push_back(
         fmt::format("{} {}", api == kApis.end() ? party : title(*api), to_string(value)));
   }
-  std::string text = element_name(buffer, static_cast<i64>(element.index), element.field) + ": " + join(values);
+  std::string text =
+      element_name(buffer, static_cast<i64>(element.index), element.field) + ": " + join(values);
   if (element.ulp) text += fmt::format("; {} ULP", *element.ulp);
   if (element.block) text += fmt::format("; block {}", *element.block);
   if (element.warp && element.lane)

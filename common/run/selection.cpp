@@ -179,7 +179,8 @@ void Selection::apply_set(const std::string& assignment) {
     for (const ParamSpec& param : pair.manifest().params) add_once(known, param.name);
     if (pair.manifest().param(name) != nullptr) pair.set(name, texts);
   }
-  if (std::ranges::count(known, name) == 0 && unreadable_.empty()) fail_unknown("param", name, known);
+  if (std::ranges::count(known, name) == 0 && unreadable_.empty())
+    fail_unknown("param", name, known);
 }
 
 void Selection::apply_input(const std::string& assignment) {
@@ -207,7 +208,8 @@ void Selection::apply_input(const std::string& assignment) {
     for (const std::string& name : fed) add_once(known, name);
     if (std::ranges::count(fed, buffer) > 0) pair.feed(buffer, path);
   }
-  if (std::ranges::count(known, buffer) == 0 && unreadable_.empty()) fail_unknown("input buffer", buffer, known);
+  if (std::ranges::count(known, buffer) == 0 && unreadable_.empty())
+    fail_unknown("input buffer", buffer, known);
 }
 
 void Selection::follow_file(ChosenVariant& chosen_variant, const Settings& sizes,

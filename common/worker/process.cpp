@@ -55,7 +55,8 @@ std::string WorkerProcess::cause_of_death(const std::string& place) {
   if (!WIFSIGNALED(status))
     return fmt::format("the worker exited with code {}{}", WEXITSTATUS(status), place);
   if (WTERMSIG(status) == SIGKILL) {
-    return fmt::format("the worker was killed{}, most likely for want of host memory; use a smaller size", place);
+    return fmt::format(
+        "the worker was killed{}, most likely for want of host memory; use a smaller size", place);
   }
   return fmt::format("the worker crashed ({}){}; the fault is in the code, a compiler or a driver",
                      strsignal(WTERMSIG(status)), place);

@@ -160,7 +160,8 @@ void Worker::compile_ahead(const std::vector<Case>& cases, Seconds timeout) {
 }
 
 Result Worker::run(const Case& request, Seconds timeout) {
-  if (!request.unreadable.empty()) return failed_case(request, InputError("{}", request.unreadable));
+  if (!request.unreadable.empty())
+    return failed_case(request, InputError("{}", request.unreadable));
   Result result = run_and_save(request, [&](const Case& staged) {
     try {
       if (!process_) open();

@@ -83,7 +83,8 @@ std::vector<ConstantCopy> constant_copies(const Launch& launch,
   std::vector<ConstantCopy> copies;
   for (const auto& [name, source] : launch.constant_memory) {
     auto variable = std::ranges::find(variables, name, &ConstantVariable::name);
-    if (variable == variables.end()) variable = std::ranges::find(variables, name, &ConstantVariable::symbol);
+    if (variable == variables.end())
+      variable = std::ranges::find(variables, name, &ConstantVariable::symbol);
     if (variable == variables.end()) {
       std::vector<std::string> known;
       std::ranges::transform(variables, std::back_inserter(known), &ConstantVariable::name);

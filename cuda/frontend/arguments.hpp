@@ -15,7 +15,7 @@ std::vector<Bytes> pack_arguments(const Launch& launch, const KernelSignature& k
 
 // A buffer that is copied to the start of a __constant__ variable before a launch.
 struct ConstantCopy {
-  std::string symbol;  // as the PTX has it
+  std::string symbol;      // as the PTX has it
   std::size_t buffer = 0;  // its position in the plan
 };
 

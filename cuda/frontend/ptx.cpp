@@ -79,7 +79,8 @@ std::string demangled(const std::string& symbol) {
   if (!text) return symbol;
   std::string name = text.get();
   if (name.starts_with("_INTERNAL_")) name.erase(0, name.find("::") + 2);
-  if (const auto at = name.find(kAnonymous); at != std::string::npos) name.erase(at, kAnonymous.size());
+  if (const auto at = name.find(kAnonymous); at != std::string::npos)
+    name.erase(at, kAnonymous.size());
   return name;
 }
 
@@ -127,7 +128,8 @@ std::vector<ConstantVariable> ptx_constants(std::string_view ptx) {
   std::vector<ConstantVariable> variables;
   for (const std::string& line : split(without_comments(ptx), '\n')) {
     const std::string declaration(trimmed(line.substr(0, line.find_first_of("=;"))));
-    if (declaration.find(".const") == std::string::npos || !declaration.starts_with('.') || declaration.starts_with(".param") ||
+    if (declaration.find(".const") == std::string::npos || !declaration.starts_with('.') ||
+        declaration.starts_with(".param") ||
         declaration.find_first_of("(\"") != std::string::npos) {
       continue;
     }
