@@ -82,6 +82,7 @@ DraftTables::DraftTables(const std::vector<Operand>* kernel, const std::vector<O
 // By name, then by position if the sides have equally many of a kind, and then by role.
 void DraftTables::match_kernel(const std::vector<Operand>& kernel) {
   std::vector<std::optional<Operand>> taken;
+  taken.reserve(kernel.size());
   for (const Operand& wanted : kernel) {
     taken.push_back(take(
         wanted, [&](const Operand& offered) { return is_same_name(wanted.name, offered.name); }));

@@ -121,7 +121,7 @@ TEST_F(CliVerdicts, AFeatureIsSkippedByNameOrEnabledAndListed) {
       {"workgroupMemoryExplicitLayout", "#extension GL_EXT_shared_memory_block : require\n",
        "shared S { uint s[64]; }; void main() { s[i] = i; y[i] = s[i]; }"}};
   for (const auto& [feature, extension, body] : uses) {
-    write_shader(extension + kDeclaresY + body);
+    write_shader(fmt::format("{}{}{}", extension, kDeclaresY, body));
     const bool has_it = offered.contains(feature);
     const Result result = checked("s --validate", has_it ? 0 : 3);
     EXPECT_EQ(result.status, has_it ? Status::unchecked : Status::skipped) << explain(result);

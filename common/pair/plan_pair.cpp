@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <ranges>
 
 #include "common/error.hpp"
 #include "common/io/array_file.hpp"
@@ -101,7 +100,7 @@ class PairPlanner {
 
   // The one that the shaders require, if they do.
   [[nodiscard]] std::optional<u32> required_width() const {
-    for (const Pass& pass : plan_.passes | std::views::reverse) {
+    for (const Pass& pass : plan_.passes) {
       if (pass.vulkan && pass.vulkan->shader.subgroup_size)
         return pass.vulkan->shader.subgroup_size;
     }

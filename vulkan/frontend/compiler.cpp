@@ -154,7 +154,10 @@ void require_compute_version(const Source& source) {
 std::string run_compiler(const Code& code, Dependencies& dependencies) {
   shaderc::CompileOptions options;
   options.SetGenerateDebugInfo();
+  std::uint32_t vulkan_minor = code.vulkan_minor;
   if (code.source.name.ends_with(".hlsl")) {
+    // An old compiler declares HLSL's buffers in a way that later SPIR-V forbids.
+    if (kIsOldToolchain) vulkan_minor = std::min(vulkan_minor, 1U);
     options.SetSourceLanguage(shaderc_source_language_hlsl);
     options.SetHlslOffsets(true);
     options.SetAutoBindUniforms(true);
@@ -162,7 +165,7 @@ std::string run_compiler(const Code& code, Dependencies& dependencies) {
     require_compute_version(code.source);
   }
   options.SetTargetEnvironment(shaderc_target_env_vulkan,
-                               shaderc_env_version_vulkan_1_0 | code.vulkan_minor << 12);
+                               shaderc_env_version_vulkan_1_0 | vulkan_minor << 12);
   options.SetIncluder(std::make_unique<HeaderFinder>(code, dependencies));
   for (const auto& [name, value] : code.defines) options.AddMacroDefinition(name, value);
 
