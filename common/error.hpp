@@ -42,4 +42,12 @@ struct Unsupported : EnvironmentError {
   using EnvironmentError::EnvironmentError;
 };
 
+// A simulation would take too long, or too much memory. A smaller case may not.
+struct OverBudget : Unsupported {
+  explicit OverBudget(double times)
+      : Unsupported("it is too large for the simulator's budget, or never ends"), factor(times) {}
+
+  double factor;  // how many times too large, as far as is known
+};
+
 }  // namespace lanewise

@@ -1,0 +1,52 @@
+#pragma once
+
+// The choices that a specification leaves to a GPU, as one simulated run makes them.
+
+#include "common/plan/case.hpp"
+
+namespace lanewise {
+
+// Which threads of a block share a subgroup.
+enum class LaneOrder { by_rows, by_columns, in_tiles, half_filled, shuffled };
+
+// The order of subgroups and of blocks.
+enum class Schedule {
+  forward,
+  roughly_forward,  // backward within each few blocks, as a GPU might finish them
+  backward,
+  seeded,
+};
+
+// By default, as NVIDIA's CUDA computes.
+struct FloatChoices {
+  bool fuses = true;
+  bool approximates =
+      false;  // and flushes denormals, rounds halves to even, and sums in another order
+  bool narrows_toward_zero = false;
+  bool goes_to_the_limit = false;  // Conversions flush too, and exact quotients are off.
+
+  bool operator==(const FloatChoices&) const = default;
+};
+
+struct Variation {
+  u32 width = kWarpLanes;  // of the shader's subgroups
+  LaneOrder lanes = LaneOrder::by_rows;
+  bool fills_by_default = true;    // Only a launch that says so may be `half_filled`.
+  bool always_reconverges = true;  // If not, lanes meet again only where SPIR-V promises it.
+  Schedule schedule = Schedule::forward;
+  bool one_block_resident = false;
+  FloatChoices floats;
+  u64 seed = 1;
+};
+
+// What a simulated run is to look for and to record.
+struct SimulatorOptions {
+  Variation variation;
+  u64 budget = 0;  // of work, in units of about one lane's instruction
+  bool robust_buffers = false;
+  bool equal_writes_race = false;  // Two unordered writes of one value are a finding, not a note.
+  bool counts_lines = false;
+  std::optional<TracedWarp> traced;
+};
+
+}  // namespace lanewise

@@ -1,0 +1,74 @@
+#pragma once
+
+// What the machine tells its observers. Each detector and counter is one.
+
+#include "simulator/machine/block.hpp"
+
+namespace lanewise::sim {
+
+// Some lanes of a subgroup at an instruction.
+struct Step {
+  const Grid& grid;
+  const Block& block;
+  const Subgroup& subgroup;
+  u32 pc;
+  Lanes lanes;
+
+  [[nodiscard]] const Instruction& instruction() const { return grid.program->code[pc]; }
+  [[nodiscard]] u32 slot(u32 lane) const { return subgroup.number * grid.width + lane; }
+  [[nodiscard]] Actor actor(u32 lane) const { return {&grid, block.number, slot(lane), pc}; }
+};
+
+// A load, a store or an atomic that is done, by the lanes whose places lie in one window.
+struct AccessEvent {
+  const Step& step;
+  u32 window;
+  const PerLane<u64>& offsets;  // in the window
+  u32 bytes;
+  Lanes wrote;    // all for a store, and for an atomic all but those whose comparison failed
+  Lanes changed;  // those of them that changed a byte
+};
+
+struct StrayEvent {
+  const Step& step;
+  u32 lane;
+  u32 window;  // kNone for an address that is near nothing
+  u64 offset;
+  u32 bytes;
+  bool is_misaligned;
+};
+
+enum class Use { branch, address, mask };
+
+class Observer {
+ public:
+  virtual ~Observer() = default;
+
+  virtual void launch_started(const Grid& /*grid*/) {}
+  virtual void block_started(const Block& /*block*/) {}
+
+  // Before every instruction, but only for an observer that asks, since it slows the machine.
+  [[nodiscard]] virtual bool wants_steps() const { return false; }
+  virtual void stepped(const Step& /*step*/) {}
+
+  virtual void accessed(const AccessEvent& /*event*/) {}
+  virtual void strayed(const StrayEvent& /*event*/) {}
+  virtual void used_undefined(const Step& /*step*/, u32 /*lane*/, Use /*use*/,
+                              const Origin& /*origin*/) {}
+
+  virtual void fenced(const Step& /*step*/) {}
+  // These strands pass a barrier of the block, or of their subgroup, together.
+  virtual void met(std::span<const Step> /*steps*/, Scope /*scope*/) {}
+  // These lanes wait for `missing`, which cannot come. They go on without them.
+  virtual void missed_lanes(const Step& /*step*/, Lanes /*missing*/) {}
+  // These strands wait at a barrier that can never be full. They go on all the same.
+  virtual void missed_threads(std::span<const Step> /*steps*/) {}
+
+  virtual void printed(const Step& /*step*/) {}
+
+  // Each ends the run. A block that hangs comes back to the same state for ever.
+  virtual void trapped(const Step& /*step*/) {}
+  virtual void hung(const Step& /*step*/, bool /*others_wait_to_start*/) {}
+};
+
+}  // namespace lanewise::sim

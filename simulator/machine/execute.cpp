@@ -1,0 +1,243 @@
+// Runs one subgroup until it ends, waits or has had its turn.
+
+#include <algorithm>
+
+#include "common/error.hpp"
+#include "simulator/machine/definedness.hpp"
+#include "simulator/machine/machine.hpp"
+
+namespace lanewise::sim {
+namespace {
+
+using State = Strand::State;
+
+constexpr u32 kIterationsInATurn = 4096;
+
+// What running an instruction costs beside its lanes.
+constexpr u64 kStepCost = 16;
+
+}  // namespace
+
+void Machine::park(Subgroup& subgroup, Strand strand) {
+  auto& strands = subgroup.strands;
+  auto place = strands.begin();
+  for (; place != strands.end() && place->pc <= strand.pc; ++place) {
+    if (place->pc != strand.pc || place->state != strand.state) continue;
+    place->lanes |= strand.lanes;
+    return;
+  }
+  strands.insert(place, strand);
+}
+
+bool Machine::run_subgroup(Block& block, Subgroup& subgroup) {
+  auto& strands = subgroup.strands;
+  turn_left_ = kIterationsInATurn;
+  polls_seen_ = polls_;
+  while (!strands.empty() && !has_trapped_) {
+    if (program_.is_cuda()) release_collectives(block, subgroup, false);
+    const auto next = std::ranges::find_if(strands, [](const Strand& strand) {
+      return strand.state == State::ready || strand.state == State::at_uniform_check;
+    });
+    if (next == strands.end() || next->state != State::ready) break;
+    const Strand strand = *next;
+    strands.erase(next);
+    if (run_strand(block, subgroup, strand)) break;
+  }
+  usage_.most_iterations = std::max(usage_.most_iterations, subgroup.iterations);
+
+  if (std::ranges::count(strands, State::gave_way, &Strand::state) > 0) {
+    for (Strand strand : std::exchange(strands, {})) {
+      if (strand.state == State::gave_way) strand.state = State::ready;
+      park(subgroup, strand);
+    }
+  }
+  const auto first = std::ranges::find_if(strands, [](const Strand& strand) {
+    return strand.state == State::ready || strand.state == State::at_uniform_check;
+  });
+  return first != strands.end() && first->state == State::ready;
+}
+
+bool Machine::run_strand(Block& block, Subgroup& subgroup, Strand strand) {
+  RegisterFile& registers = subgroup.registers;
+  u32* const words = registers.words();
+  const u8* const tainted = registers.any_tainted();
+  u32 pc = strand.pc;
+  Lanes lanes = strand.lanes;
+  active_.set(lanes);
+  for (;;) {
+    usage_.work += kStepCost + active_.end - active_.begin;
+    if (reports_steps_) tell(&Observer::stepped, Step{grid_, block, subgroup, pc, lanes});
+    const VectorStep& vector = steps_[pc];
+    const auto& rows = vector.rows;
+    if (vector.code != nullptr &&
+        (tainted[rows[0]] | tainted[rows[1]] | tainted[rows[2]] | tainted[rows[3]]) == 0 &&
+        vector.code(words, vector, active_)) {
+      ++pc;
+      continue;
+    }
+
+    const Step step{grid_, block, subgroup, pc, lanes};
+    const Instruction& instruction = step.instruction();
+    if (instruction.op != Op::jump && instruction.op != Op::branch) {
+      if (!run_other(block, subgroup, step)) return false;
+      ++pc;
+      continue;
+    }
+    const u32 target =
+        instruction.op == Op::jump ? instruction.target : take_branch(subgroup, step, lanes);
+    if (target <= pc && loop_back(subgroup, {target, lanes}))
+      return !program_.is_cuda() || turn_left_ == 0;
+    pc = target;
+    const auto is_behind = [&](const Strand& other) {
+      return other.pc <= pc && other.state == State::ready;
+    };
+    if (std::ranges::any_of(subgroup.strands, is_behind)) {
+      park(subgroup, {pc, lanes});
+      return false;
+    }
+    active_.set(lanes);
+  }
+}
+
+// Returns where `lanes` go on, which are then those that go less far. The others are parked.
+u32 Machine::take_branch(Subgroup& subgroup, const Step& step, Lanes& lanes) {
+  const Instruction& branch = step.instruction();
+  check_defined(step, branch.in[0], Use::branch);
+  const Lanes taken = lanes_with(subgroup.registers.row(branch.in[0]), active_);
+  if (taken == lanes || branch.target == branch.other) return branch.target;
+  if (!taken) return branch.other;
+  Strand near{branch.target, taken};
+  Strand far{branch.other, lanes - taken};
+  if (far.pc < near.pc) std::swap(near, far);
+  park(subgroup, far);
+  lanes = near.lanes;
+  return near.pc;
+}
+
+// At the end of an iteration. Returns whether the strand has been parked, to let others run.
+bool Machine::loop_back(Subgroup& subgroup, Strand strand) {
+  ++subgroup.iterations;
+  const bool has_polled = std::exchange(polls_seen_, polls_) != polls_;
+  const bool is_quiet = std::exchange(subgroup.changes_seen, changes_) == changes_;
+  if (--turn_left_ > 0 && !(has_polled && is_quiet)) return false;
+  if (program_.is_cuda() && is_quiet) {
+    strand.state = State::gave_way;
+    turn_left_ = kIterationsInATurn;
+  }
+  park(subgroup, strand);
+  return true;
+}
+
+// Returns whether the strand goes on to the next instruction.
+bool Machine::run_other(Block& block, Subgroup& subgroup, const Step& step) {
+  const Instruction& instruction = step.instruction();
+  RegisterFile& registers = subgroup.registers;
+  switch (instruction.op) {
+    case Op::load:
+    case Op::store:
+    case Op::atomic: access(registers, step); return true;
+    case Op::unset:
+    case Op::unset_memory: unset(block, registers, step); return true;
+    case Op::clock:
+      registers.fill(instruction.out[0], step.lanes, usage_.work);
+      usage_.has_polled = true;
+      return true;
+    case Op::length: {
+      const Access& array = program_.accesses[instruction.detail];
+      const u64 size = std::max(block.windows[array.region].size, array.offset);
+      registers.fill(instruction.out[0], step.lanes, (size - array.offset) / array.stride);
+      return true;
+    }
+    case Op::fence: tell(&Observer::fenced, step); return true;
+    case Op::print: tell(&Observer::printed, step); return true;
+    case Op::barrier: park(subgroup, {step.pc, step.lanes, State::at_barrier}); return false;
+    case Op::check_uniform:
+      park(subgroup, {step.pc, step.lanes, State::at_uniform_check});
+      return false;
+    case Op::give_up: throw Unsupported("{}", program_.texts[instruction.detail]);
+    case Op::trap:
+      tell(&Observer::trapped, step);
+      has_trapped_ = true;
+      [[fallthrough]];
+    case Op::exit:
+      subgroup.live -= step.lanes;
+      if (step.lanes.has((subgroup.launched - subgroup.live).first())) subgroup.last_exit = step.pc;
+      return false;
+    default: break;
+  }
+  if (is_collective(instruction.op)) return arrive_at_collective(subgroup, step);
+  compute(registers, step);
+  return true;
+}
+
+void Machine::compute(RegisterFile& registers, const Step& step) {
+  const Instruction& instruction = step.instruction();
+  std::array<Register, 3> in{};
+  std::ranges::copy(instruction.in, in.begin());
+  const Register out = instruction.out[0];
+
+  Lanes tainted = registers.tainted(in[0]) | registers.tainted(in[1]);
+  tainted |= instruction.op == Op::undefined_if ? lanes_with(registers.row(in[1]), active_)
+                                                : registers.tainted(in[2]);
+  tainted = tainted & step.lanes;
+  if (tainted) compute_taints(registers, step, tainted);
+  registers.define(out, step.lanes - tainted);
+
+  const VectorStep& vector = steps_[step.pc];
+  if (vector.code != nullptr && vector.code(registers.words(), vector, active_)) return;
+  usage_.work += 16 * u64{step.lanes.count()};
+  step.lanes.for_each([&](u32 lane) {
+    const u64 a = registers.get(in[0], lane);
+    const u64 b = registers.get(in[1], lane);
+    registers.set(out, lane,
+                  instruction.op == Op::offset_of
+                      ? offset_in(program_.accesses[instruction.detail], a, b)
+                      : evaluate(instruction, a, b, registers.get(in[2], lane)));
+  });
+}
+
+void Machine::compute_taints(RegisterFile& registers, const Step& step, Lanes tainted) {
+  const Instruction& instruction = step.instruction();
+  usage_.work += 64 * u64{tainted.count()};
+  tainted.for_each([&](u32 lane) {
+    std::array<Operand, 3> in{};
+    for (std::size_t i = 0; i < instruction.in.size(); ++i) {
+      in.at(i) = {registers.get(instruction.in[i], lane), registers.taint(instruction.in[i], lane)};
+    }
+    Taint taint = taint_of(instruction.op, instruction, in);
+    if (instruction.op == Op::undefined_if && in[1].taint.bits != 0) {
+      taint = {mask_of(instruction.type), in[1].taint.origin};
+    } else if (instruction.op == Op::undefined_if && in[1].value != 0) {
+      taint = {mask_of(instruction.type), {step.actor(lane), in[2].value}};
+    }
+    if (taint.origin.maker.grid == &grid_ && taint.origin.first_use == kNone &&
+        instruction.op != Op::copy) {
+      taint.origin.first_use = step.pc;
+    }
+    registers.set_taint(instruction.out[0], lane, taint);
+  });
+}
+
+void Machine::unset(Block& block, RegisterFile& registers, const Step& step) const {
+  const Instruction& instruction = step.instruction();
+  step.lanes.for_each([&](u32 lane) {
+    if (instruction.op == Op::unset_memory) {
+      const Window& window = block.windows[instruction.detail];
+      window.storage->unset(step.slot(lane) * window.size, window.size, kUnsetPattern);
+    }
+    for (const Register out : instruction.out) {
+      registers.set(out, lane, 0);
+      registers.set_taint(
+          out, lane, {out.is_wide() ? ~u64{0} : mask_of(instruction.type), {step.actor(lane)}});
+    }
+  });
+}
+
+void Machine::check_defined(const Step& step, Register value, Use use) const {
+  const RegisterFile& registers = step.subgroup.registers;
+  (registers.tainted(value) & step.lanes).for_each([&](u32 lane) {
+    tell(&Observer::used_undefined, step, lane, use, registers.taint(value, lane).origin);
+  });
+}
+
+}  // namespace lanewise::sim

@@ -1,0 +1,160 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "common/device.hpp"
+#include "simulator/program/instruction.hpp"
+
+namespace lanewise::sim {
+
+constexpr u32 kNone = ~u32{0};
+
+// Which threads something concerns, from the fewest.
+enum class Scope : u8 { thread, subgroup, block, device };
+
+// The two kinds of memory that a fence can order, to be joined with |.
+constexpr u8 kSharedMemory = 1;
+constexpr u8 kBufferMemory = 2;
+
+// What a fence, a barrier or an atomic orders.
+struct Sync {
+  Scope scope = Scope::thread;
+  u8 memory = 0;
+  bool acquires = false;
+  bool releases = false;
+  bool makes_available = false;  // Vulkan's, for accesses that do not do so themselves
+  bool makes_visible = false;
+  bool same_place = true;  // All threads of a barrier must wait at the same instruction.
+  u32 name = 0;            // the text of what the source calls it
+};
+
+enum class Space : u8 { buffer, shared, local, constant };
+
+// A variable in memory, or a shader's binding.
+struct Region {
+  std::string name;
+  Space space = Space::buffer;
+  u64 size = 0;           // for a local one, each thread's
+  Bytes contents;         // if it is shorter, the rest is unset
+  bool is_stack = false;  // It is never unset, which would cost more than it finds.
+  u32 argument = kNone;   // if set, the launch supplies its memory
+};
+
+// Every buffer and region has a range of addresses of its own, far from the others, so that a stray
+// address is known by what it strayed from. A shared address fits 32 bits.
+constexpr u64 kRangeBits = 40;
+constexpr u64 kSharedRangeBits = 21;
+constexpr u64 kMostRanges = 2000;
+constexpr u64 kSharedWindow = kMostRanges << kRangeBits;
+constexpr u64 address_of_buffer(u64 buffer) { return (buffer + 1) << kRangeBits; }
+constexpr u64 address_of_region(Space space, u64 region) {
+  if (space == Space::shared) return kSharedWindow + ((region + 1) << kSharedRangeBits);
+  return ((static_cast<u64>(space) + 2) * kMostRanges + region) << kRangeBits;
+}
+
+// The place of an access is in[0] + in[1] x stride + offset: in a region, or else an address.
+struct Access {
+  u32 region = kNone;
+  u64 offset = 0;
+  u64 stride = 0;
+  u64 count = 0;      // if not 0, in[1] must be less
+  u32 alignment = 1;  // that an address must have
+
+  bool is_atomic = false;
+  bool is_volatile = false;  // CUDA's, which is atomic in global memory only
+  bool may_poll =
+      false;  // It is atomic, volatile or coherent, so a loop may wait for it to change.
+  Scope scope = Scope::device;  // the threads that it is atomic with, or coherent with
+  bool is_private = false;      // Nothing but the end of the launch orders it with another thread.
+  Sync sync;                    // of an atomic
+
+  // What the source calls it: `name`, or with an `element` size, name[(place - first) / element].
+  u32 name = 0;
+  u64 first = 0;
+  u64 element = 0;
+};
+
+inline bool is_stray(const Access& access, u64 offset) {
+  return access.region != kNone && (offset & kStrayOffset) != 0;
+}
+
+// Without the access's own `offset`.
+inline u64 offset_in(const Access& access, u64 base, u64 index) {
+  if (is_stray(access, base)) return base;
+  if (access.count != 0 && index >= access.count) return kStrayOffset | access.count << 32 | index;
+  return base + index * access.stride;
+}
+
+// Each lane holds every `width`th element of each matrix, counted by rows or by columns.
+struct MatrixProduct {
+  u32 m = 0;
+  u32 n = 0;
+  u32 k = 0;
+  Scalar a = Scalar::f16;
+  Scalar b = Scalar::f16;
+  Scalar c = Scalar::f16;
+  bool by_columns = false;
+};
+
+struct Place {
+  u32 file = 0;
+  u32 line = 0;
+  u32 caller = 0;  // the place of the call that it was inlined at, if any
+
+  auto operator<=>(const Place&) const = default;  // NOLINT(modernize-use-nullptr): a false alarm
+};
+
+struct SourceFile {
+  std::string name;
+  std::string text;  // empty if it is not known
+};
+
+// What a lane is told when its block starts.
+enum class BuiltIn : u8 {
+  thread_x,
+  thread_y,
+  thread_z,
+  block_x,
+  block_y,
+  block_z,
+  grid_x,
+  grid_y,
+  grid_z,
+  lane,
+  subgroup,
+  subgroups,
+};
+
+enum class MemoryModel : u8 {
+  glsl,  // A barrier passes on what a fence before it released, with no second fence.
+  vulkan,
+  cuda,  // Lanes are scheduled apart, and wait for those that their mask names.
+};
+
+struct Program {
+  std::string name;
+  MemoryModel model = MemoryModel::glsl;
+  std::vector<Instruction> code;  // so ordered that lanes meet again if the hindmost always runs
+
+  u32 rows = 2;
+  std::vector<std::pair<Register, u64>> constants;
+  std::vector<std::pair<Register, BuiltIn>> built_ins;
+
+  std::vector<Region> regions;
+  std::vector<Access> accesses;
+  std::vector<Sync> syncs;
+  std::vector<MatrixProduct> products;
+  std::vector<std::string> texts{""};
+  std::vector<SourceFile> files;
+  std::vector<Place> places{{}};
+
+  // Whether another way to compute floats, or to form subgroups, could change what it does.
+  bool has_float_choices = false;
+  bool uses_subgroups = false;
+  bool uses_matrices = false;
+
+  [[nodiscard]] bool is_cuda() const { return model == MemoryModel::cuda; }
+};
+
+}  // namespace lanewise::sim
