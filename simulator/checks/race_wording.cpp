@@ -1,0 +1,93 @@
+// What a race says: who did what, what is missing between them, and what would cure it.
+
+#include <fmt/format.h>
+
+#include "simulator/checks/races.hpp"
+
+namespace lanewise::sim {
+
+std::string RaceCheck::explanation(const Attempt& attempt, Record earlier, Fault fault) const {
+  const Program& program = *grid_->program;
+  const bool in_cuda = program.is_cuda();
+  const Scope apart = distance(earlier, attempt.record);
+  if (fault == Fault::scope_too_narrow)
+    return "and the scope of these atomics does not hold both threads. Widen it.";
+  if (fault == Fault::not_visible) {
+    return "and though the two are in order, nothing makes the one visible to the other. Declare "
+           "the buffer `coherent`.";
+  }
+  if (apart == Scope::device) {
+    return fmt::format(
+        "with nothing to order the two blocks. Use an atomic or a second pass, or put {} on both "
+        "sides of an atomic flag.",
+        in_cuda ? "__threadfence()" : "memoryBarrierBuffer()");
+  }
+
+  const Step& step = attempt.event.step;
+  const char* const barrier = in_cuda ? "__syncthreads()" : "barrier()";
+  if (stamp_of(earlier).time < orders_[0].settled(step.block) && !attempt.in_shared_memory) {
+    return "with only a barrier() between, which orders shared memory alone. Put "
+           "memoryBarrierBuffer() before it, and declare the buffer `coherent`.";
+  }
+  std::string text = fmt::format("with no {} between.", barrier);
+  if (earlier % (Record{1} << slot_shift_) == attempt.record % (Record{1} << slot_shift_)) {
+    return "in the same instruction. Give each thread a place of its own, or use an atomic.";
+  }
+  const Clock& clock = clocks_[step.block.seat];
+  const Instruction* fence = clock.last_fence == kNone || stamp_of(earlier).time >= clock.now
+                                 ? nullptr
+                                 : &program.code[clock.last_fence];
+  if (fence != nullptr && fence->op == Op::fence) {
+    text += fmt::format(" {} orders memory but waits for no thread.",
+                        program.texts[program.syncs[fence->detail].name]);
+  } else if (fence != nullptr && apart == Scope::block) {
+    text += fmt::format(" {} waits only for its own {}.",
+                        program.texts[program.syncs[fence->detail].name], group_word(program));
+  } else if (apart == Scope::subgroup) {
+    text += fmt::format(" Lanes of one {} are not promised to run in step; {} orders them.",
+                        group_word(program), in_cuda ? "__syncwarp()" : "subgroupBarrier()");
+  }
+  return text;
+}
+
+void RaceCheck::report(const Attempt& attempt, Record earlier, bool was_write, Fault fault) {
+  const AccessEvent& event = attempt.event;
+  const Actor second = event.step.actor(attempt.lane);
+  const Stamp stamp = stamp_of(earlier);
+  const Actor first{grid_, stamp.block, stamp.slot, pc_of(earlier)};
+  const u64 offset = event.offsets[attempt.lane];
+  const auto variable = [&] { return variable_at(second, event.window, offset); };
+
+  const bool writes_the_same = was_write && instruction_of(first).op == Op::store &&
+                               instruction_of(second).op == Op::store &&
+                               !event.changed.has(attempt.lane);
+  if (writes_the_same && !equal_writes_race_) {
+    findings_.note(first, second, [&] {
+      return fmt::format(
+          "{}: several threads write the same value to {}, which works on every known GPU but is a "
+          "race by the specification",
+          line_of(second), variable());
+    });
+    return;
+  }
+  const auto describe = [&](Finding& finding) {
+    const auto who = [&](const Actor& actor) {
+      return first.block == second.block
+                 ? thread_of(actor)
+                 : fmt::format("{} of {}", thread_of(actor), block_of(actor));
+    };
+    const std::string_view does = attempt.writes ? "writes" : "reads";
+    finding.message =
+        fmt::format("{}: {} {} {}, which {} {} at {}, {}", line_of(second), who(second), does,
+                    variable(), who(first), was_write ? "wrote" : "read", line_of(first, second),
+                    explanation(attempt, earlier, fault));
+    add_location(finding, first, fmt::format("{} {}", was_write ? "writes" : "reads", variable()));
+    add_location(finding, second, fmt::format("{} {}", does, variable()));
+    name_buffer(finding, *grid_, event.step.block.windows[event.window], offset);
+  };
+  // Told as the author meant it: a write, and then the read of it.
+  if (was_write && !attempt.writes) return findings_.add_clearer(FindingKind::race, first, second, describe);
+  findings_.add(FindingKind::race, first, second, describe);
+}
+
+}  // namespace lanewise::sim
