@@ -1,0 +1,182 @@
+#include "simulator/spirv/lower.hpp"
+
+#include <algorithm>
+
+#include "common/io/files.hpp"
+#include "simulator/spirv/lowering.hpp"
+
+namespace lanewise::sim {
+namespace spirv {
+namespace {
+
+constexpr std::string_view kDebugInfo = "NonSemantic.Shader.DebugInfo.100";
+constexpr Word kDebugSource = 35;
+constexpr Word kDebugLine = 103;
+
+// Only a file that the compiler itself named is opened.
+std::string text_of_header(const Code& code, const std::string& name) {
+  const auto built_in = std::ranges::find(code.headers, name, &lanewise::Source::name);
+  if (built_in != code.headers.end()) return built_in->text;
+  try {
+    return code.compiler == Compiler::none ? "" : read_text_file(name, kMaxSourceBytes);
+  } catch (const InputError&) {
+    return "";
+  }
+}
+
+}  // namespace
+
+Lowering::Lowering(const vulkan::Shader& shader, const vulkan::Interface& interface,
+                   const SimulatorOptions& options, u32 width, std::set<Id>& in_memory,
+                   Program& program)
+    : shader_(shader),
+      module_(shader.module()),
+      interface_(interface),
+      options_(options),
+      floats_(options.variation.floats),
+      width_(width),
+      in_memory_(in_memory),
+      program_(program),
+      build_(program),
+      layout_(shader, width) {}
+
+void Lowering::run(const Code& code) {
+  program_.name = module_.file();
+  for (const Source& model : module_.declared(spv::OpMemoryModel)) {
+    if (model[1] == spv::MemoryModelVulkan) program_.model = MemoryModel::vulkan;
+  }
+  for (const Word mode : {spv::ExecutionModeDenormPreserve, spv::ExecutionModeDenormFlushToZero,
+                          spv::ExecutionModeRoundingModeRTE, spv::ExecutionModeRoundingModeRTZ}) {
+    for (const Source& declared : shader_.modes(mode)) float_modes_.emplace(mode, declared[2]);
+  }
+  read_sources(code);
+
+  if (!options_.variation.always_reconverges &&
+      shader_.modes(vulkan::kModeMaximallyReconverges).empty()) {
+    path_ = build_.variable(Scalar::u32);
+    build_.assign(path_, {});
+  }
+  for (const Source& variable : module_.declared(spv::OpVariable)) {
+    if (shader_.uses(variable.result)) globals_[variable.result] = declare(variable);
+  }
+  const std::size_t known_in_memory = in_memory_.size();
+  inline_call(shader_.entry(), {});
+  if (in_memory_.size() == known_in_memory)
+    build_.finish({floats_.fuses, options_.traced.has_value()});
+}
+
+// File 0 is the main source.
+void Lowering::read_sources(const Code& code) {
+  const bool is_compiled = code.compiler == Compiler::none;
+  program_.files = {{code.source.name, is_compiled ? "" : code.source.text}};
+  const auto add = [&](Id string, const std::string& embedded) {
+    if (files_.contains(string)) return;
+    const std::string name = module_.definition(string).text(0);
+    if (is_compiled && files_.empty()) program_.files = {{name, embedded}};
+    const auto known = std::ranges::find(program_.files, name, &SourceFile::name);
+    files_[string] = static_cast<u32>(known - program_.files.begin());
+    if (known == program_.files.end())
+      program_.files.push_back({name, is_compiled ? embedded : text_of_header(code, name)});
+  };
+  for (const Source& at : module_.instructions()) {
+    if (at.op == spv::OpSource && at.size() > 2) add(at[2], at.text(3));
+    if (at.op == spv::OpLine) add(at[0], "");
+    if (at.op == spv::OpExtInst && at[1] == kDebugSource &&
+        module_.definition(at[0]).text(0) == kDebugInfo) {
+      add(at[2], at.size() > 3 ? module_.definition(at[3]).text(0) : "");
+    }
+  }
+}
+
+std::optional<Place> Lowering::line_in(const Source& at) const {
+  const u32 caller = frames_.back().call_place;
+  if (at.op == spv::OpLine) return Place{files_.at(at[0]), at[1], caller};
+  if (at.op != spv::OpExtInst || at[1] != kDebugLine ||
+      module_.definition(at[0]).text(0) != kDebugInfo)
+    return std::nullopt;
+  return Place{files_.at(module_.definition(at[2])[2]), static_cast<u32>(shader_.number(at[3])),
+               caller};
+}
+
+void Lowering::not_covered(std::string_view what) const {
+  const Place& place = program_.places[build_.place()];
+  throw Unsupported("the simulator does not cover {}, which {}{} uses", what,
+                    program_.files.at(place.file).name,
+                    place.line == 0 ? "" : fmt::format(":{}", place.line));
+}
+
+void Lowering::lower(const Source& at) {
+  constexpr Word kAllowContract = 0x10000 | spv::FPFastMathModeFastMask;
+  if (const auto line = line_in(at)) return build_.at(*line);
+  auto fast_math = module_.decoration(at.result, spv::DecorationFPFastMathMode);
+  if (at.type != 0 && !fast_math && has_fast_math_defaults_) {
+    for (const Source& mode : shader_.modes(vulkan::kModeFastMathDefault)) {
+      if (mode[2] == shader_.innermost(at.type).id)
+        fast_math = static_cast<Word>(shader_.number(mode[3]));
+    }
+  }
+  may_fuse_ = !module_.decoration(at.result, spv::DecorationNoContraction) &&
+              (fast_math.value_or(kAllowContract) & kAllowContract) != 0;
+
+  switch (at.op) {
+    case spv::OpNop:
+    case spv::OpNoLine:
+    case spv::OpSelectionMerge:
+    case spv::OpLoopMerge:
+    case spv::OpAssumeTrueKHR:
+    case vulkan::kOpExtInstWithForwardRefs: return;
+    case spv::OpExtInst: return lower_extended(at);
+    case spv::OpPhi: {
+      const Registers result = variables(at.type);
+      for (std::size_t i = 0; i < result.size(); ++i) build_.assign(result[i], incoming(at)[i]);
+      return define(at, result);
+    }
+    case spv::OpFunctionCall: {
+      std::vector<Value> arguments;
+      for (const Id argument : at.from(1)) arguments.push_back(value(argument));
+      return define(at, inline_call(at[0], std::move(arguments)));
+    }
+    case spv::OpReadClockKHR: {
+      const Register ticks = build_.variable(Scalar::u64);
+      build_.emit({Op::clock, Scalar::u64, {ticks}});
+      return define(at, build_.regrouped({ticks}, 64, bits_of(scalar(at.type))));
+    }
+    default: break;
+  }
+  const bool is_covered = lower_memory(at) || lower_composite(at) || lower_synchronization(at) ||
+                          lower_subgroup(at) || lower_matrix(at) || lower_arithmetic(at);
+  if (!is_covered) not_covered(vulkan::name_of_opcode(at.op));
+}
+
+void Lowering::lower_extended(const Source& at) {
+  const std::string set = module_.definition(at[0]).text(0);
+  if (set == "GLSL.std.450") return define(at, lower_glsl(at));
+  if (!set.starts_with("NonSemantic.")) not_covered("the instructions of " + set);
+  if (set != "NonSemantic.DebugPrintf") return;
+  Instruction print{.op = Op::print, .detail = build_.text(module_.definition(at[2]).text(0))};
+  for (const Id argument : at.from(3)) {
+    for (const Register held : parts(argument)) {
+      print.in.insert(print.in.end(), {build_.word(static_cast<u64>(scalar_in(argument))), held});
+    }
+  }
+  build_.emit(std::move(print));
+}
+
+}  // namespace spirv
+
+Program lower_shader(const vulkan::Shader& shader, const vulkan::Interface& interface,
+                     const Code& code, const SimulatorOptions& options, u32 width) {
+  std::set<vulkan::Id> in_memory;
+  try {
+    for (;;) {
+      Program program;
+      const std::size_t known = in_memory.size();
+      spirv::Lowering(shader, interface, options, width, in_memory, program).run(code);
+      if (in_memory.size() == known) return program;
+    }
+  } catch (const std::out_of_range&) {
+    shader.module().fail("an instruction's operands do not fit it");
+  }
+}
+
+}  // namespace lanewise::sim

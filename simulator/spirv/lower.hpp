@@ -1,0 +1,15 @@
+#pragma once
+
+#include "common/backend/variation.hpp"
+#include "simulator/program/program.hpp"
+#include "vulkan/frontend/reflection.hpp"
+
+namespace lanewise::sim {
+
+// A shader at one width, with every call inlined. A region's `argument` is its place among the
+// interface's bindings, and the push constants come after those.
+// Throws Unsupported, naming the instruction, for what the simulator does not cover.
+Program lower_shader(const vulkan::Shader& shader, const vulkan::Interface& interface,
+                     const Code& code, const SimulatorOptions& options, u32 width);
+
+}  // namespace lanewise::sim
