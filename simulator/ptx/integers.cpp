@@ -1,0 +1,110 @@
+// Integer arithmetic.
+
+#include "simulator/ptx/lowering.hpp"
+
+namespace lanewise::sim::ptx {
+
+Register Lowering::add_with_carry(Op op, Scalar type, Register a, Register b) {
+  const Scalar bits = integer_type(bits_of(type));
+  const bool takes_carry = modifiers_.name().ends_with('c');
+  const Register carry =
+      takes_carry ? build_.convert(bits, Scalar::u32, carry_) : build_.constant(bits, 0);
+  const Register partial = apply(op, bits, a, b);
+  const Register result = apply(op, bits, partial, carry);
+  const auto wrapped = [&](Register before, Register after) {
+    return build_.compare(op == Op::add ? kLess : kGreater, bits, after, before);
+  };
+  const Register kept = build_.compute(Op::copy, bits, {result});
+  if (modifiers_.take("cc"))
+    build_.assign(carry_, build_.either(wrapped(a, partial), wrapped(partial, result)));
+  return kept;
+}
+
+void Lowering::lower_multiply(Scalar type) {
+  const auto half = modifiers_.take_one({"lo", "hi", "wide"});
+  if (!half || (half == 2U && bits_of(type) == 64)) throw NotCovered();
+  const Scalar wide = integer_type(std::min(64U, 2 * bits_of(type)), is_signed(type));
+  Register a = read(1, type);
+  Register b = read(2, type);
+  Register product;
+  if (modifiers_.name().ends_with("24")) {
+    for (Register* factor : {&a, &b})
+      *factor = build_.convert(wide, type, build_.bit_field(type, *factor, {}, build_.word(24)));
+    product = build_.convert(type, wide,
+                             apply(Op::shift_right, wide, apply(Op::multiply, wide, a, b),
+                                   build_.word(half == 1U ? 16 : 0)));
+  } else if (half == 2U) {
+    product =
+        apply(Op::multiply, wide, build_.convert(wide, type, a), build_.convert(wide, type, b));
+  } else {
+    product = apply(half == 1U ? Op::multiply_high : Op::multiply, type, a, b);
+  }
+  const Scalar result = half == 2U ? wide : type;
+  if (modifiers_.name().starts_with("mad")) {
+    product = modifiers_.take("sat") ? build_.compute({.op = Op::add,
+                                                       .type = result,
+                                                       .in = {product, read(3, result)},
+                                                       .saturates = true})
+                                     : add_with_carry(Op::add, result, product, read(3, result));
+  }
+  write(operand(0), product, result);
+}
+
+// dp4a multiplies four bytes by four, and dp2a two halves by two of the bytes.
+void Lowering::lower_dot(Scalar first) {
+  const Scalar second = modifiers_.take_type().scalar;
+  const bool has_halves = modifiers_.name() == "dp2a";
+  const std::size_t skipped = has_halves && modifiers_.take_one({"lo", "hi"}) == 1U ? 2 : 0;
+  const Registers a = build_.regrouped({read(1, first)}, 32, has_halves ? 16 : 8);
+  const Registers b = build_.regrouped({read(2, second)}, 32, 8);
+  Register sum = read(3, Scalar::u32);
+  for (std::size_t i = 0; i < a.size(); ++i) {
+    const Register left =
+        build_.convert(Scalar::u32, integer_type(has_halves ? 16 : 8, is_signed(first)), a[i]);
+    const Register right =
+        build_.convert(Scalar::u32, integer_type(8, is_signed(second)), b.at(skipped + i));
+    sum = apply(Op::add, Scalar::u32, sum, apply(Op::multiply, Scalar::u32, left, right));
+  }
+  write(operand(0), sum, Scalar::u32);
+}
+
+Register Lowering::integer_part(Scalar type, const Registers& in, bool clamps) {
+  const std::string& name = modifiers_.name();
+  const Register zero = build_.constant(type, 0);
+  const Register a = in.at(0);
+  if (name == "neg") return apply(Op::subtract, type, zero, a);
+  if (name == "abs") return apply(Op::maximum, type, a, apply(Op::subtract, type, zero, a));
+  const Register b = in.at(1);
+  if (name == "add" || name == "sub" || name == "addc" || name == "subc") {
+    const Op op = name.starts_with("add") ? Op::add : Op::subtract;
+    return clamps ? build_.compute({.op = op, .type = type, .in = {a, b}, .saturates = true})
+                  : add_with_carry(op, type, a, b);
+  }
+  if (name == "min" || name == "max") {
+    const Register extreme = apply(name == "min" ? Op::minimum : Op::maximum, type, a, b);
+    return clamps ? apply(Op::maximum, type, extreme, zero) : extreme;
+  }
+  if (name == "sad")
+    return apply(
+        Op::add, type, in.at(2),
+        apply(Op::subtract, type, apply(Op::maximum, type, a, b), apply(Op::minimum, type, a, b)));
+  if (name != "div" && name != "rem") throw NotCovered();
+  return build_.undefined_if(build_.compare(kEqual, type, b, zero),
+                             apply(name == "div" ? Op::divide : Op::remainder, type, a, b),
+                             "divides {} by zero", a, type);
+}
+
+bool Lowering::lower_integer(PackedType type) {
+  const std::string& name = modifiers_.name();
+  if (name.starts_with("mul") || name.starts_with("mad")) {
+    lower_multiply(type.scalar);
+  } else if (name == "dp4a" || name == "dp2a") {
+    lower_dot(type.scalar);
+  } else {
+    const bool clamps = modifiers_.take(name.starts_with('m') ? "relu" : "sat");
+    each_part(type, [&](const Registers& in) { return integer_part(type.scalar, in, clamps); });
+  }
+  return true;
+}
+
+}  // namespace lanewise::sim::ptx
