@@ -7,6 +7,7 @@
 #include "cli/languages.hpp"
 #include "common/check/profile.hpp"
 #include "common/io/files.hpp"
+#include "common/lists.hpp"
 #include "common/report/terminal.hpp"
 #include "common/text.hpp"
 #include "common/version.hpp"
@@ -21,6 +22,8 @@ constexpr const char* kFooter = R"(Examples:
   lanewise run invert --input image=photo.png --save out
   lanewise check 'warp-*' --validate --json results.json
   lanewise new my-pair && lanewise check my-pair --portability
+  lanewise check my-pair --device sim --lanes 32,64
+  lanewise trace divergence/paths --set paths=2
   lanewise explain pitfall-32-lanes
   lanewise new repair --from pitfall-32-lanes && lanewise check repair
   lanewise report results.json -o report.html
@@ -73,11 +76,20 @@ PerApi<bool> parse_api(const std::string& text) {
   return {text != "vulkan", text != "cuda"};
 }
 
-void add_run_options(CLI::App& command, RunOptions& options) {
+std::vector<u32> parse_lanes(const std::string& text) {
+  std::vector<u32> lanes;
+  for (const std::string& part : split(text, ',')) {
+    const i64 width = parse_integer(trimmed(part)).value_or(0);
+    if (!is_subgroup_width(width))
+      throw InputError("--lanes cannot be '{}'; {}", text, kSubgroupWidths);
+    add_once(lanes, static_cast<u32>(width));
+  }
+  return lanes;
+}
+
+// Those that say what is run, for any command that runs it.
+void add_case_options(CLI::App& command, RunOptions& options) {
   SelectionOptions& selection = options.selection;
-  command.add_option(
-      "WHAT", selection.what,
-      "exercise, exercise/variant, a glob, or a pair.toml or its folder; the course if none");
   command.add_option("--set", selection.sets, "Set or sweep a param; 2^20 is a number")
       ->option_text("NAME=V[,V...]")
       ->allow_extra_args(false);
@@ -86,30 +98,58 @@ void add_run_options(CLI::App& command, RunOptions& options) {
       ->allow_extra_args(false);
   add_text(command, "--seed", "N", "Seed of the random inputs (1)",
            [&](const std::string& text) { selection.seed = parse_seed(text); });
-  add_text(command, "--save", "DIR", "Write the buffers under DIR/exercise/variant/api/",
-           [&](const std::string& text) { selection.save_to = text; });
   add_text(command, "--api", "cuda|vulkan|both", "Which sides run (both)",
            [&](const std::string& text) { options.device.wanted = parse_api(text); });
-  command.add_option("--device", options.device.device, "As `lanewise devices` shows them")
-      ->option_text("N|UUID");
+  add_text(command, "--lanes", "N[,N...]", "The shader's widths, for --device sim or --portability",
+           [&](const std::string& text) { selection.lanes = parse_lanes(text); });
+  add_text(command, "--timeout", "SECONDS", "The limit for each case (120)",
+           [&](const std::string& text) { options.timeout_seconds = parse_timeout(text); });
+  command.add_flag("--robust-buffers", options.device.robust_buffers,
+                   "Turn on Vulkan's robust buffer access");
+  add_json(command, options.json);
+}
+
+void add_trace_options(CLI::App& command, TraceOptions& options) {
+  command.add_option("WHAT", options.run.selection.what, "exercise, exercise/variant, or a pair; its first case is traced")->required()->expected(1);
+  const auto add_index = [&](const std::string& flag, const char* help, auto& index) {
+    add_text(command, flag, "N", help, [flag, &index](const std::string& text) {
+      const auto number = parse_integer(text);
+      if (!number || !std::in_range<std::int32_t>(*number) || *number < 0) throw InputError("{} cannot be '{}'; it takes a whole number from 0", flag, text);
+      index = static_cast<u32>(*number);
+    });
+  };
+  add_index("--block", "Which block, counted along x first (0)", options.warp.block);
+  add_index("--warp", "Which of its warps or subgroups (0)", options.warp.warp);
+  add_case_options(command, options.run);
+}
+
+void add_run_options(CLI::App& command, RunOptions& options) {
+  SelectionOptions& selection = options.selection;
+  command.add_option(
+      "WHAT", selection.what,
+      "exercise, exercise/variant, a glob, or a pair.toml or its folder; the course if none");
+  add_case_options(command, options);
+  add_text(command, "--save", "DIR", "Write the buffers under DIR/exercise/variant/api/",
+           [&](const std::string& text) { selection.save_to = text; });
+  command
+      .add_option("--device", options.device.device,
+                  "As `lanewise devices` shows them; sim is the simulator")
+      ->option_text("N|UUID|sim");
+  command.add_flag_callback(
+      "--no-simulate", [&] { options.simulates = false; }, "Use real devices alone");
   command.add_flag("--require-gpu", options.required.both_apis,
                    "Exit 3 unless both APIs run on one GPU");
   command.add_flag("--strict", options.required.strict,
                    "Exit 3 if any case is skipped, unchecked or undecided");
-  add_text(command, "--timeout", "SECONDS", "The limit for each case (120)",
-           [&](const std::string& text) { options.timeout_seconds = parse_timeout(text); });
   command.add_flag("--validate", options.device.validate,
                    "Fail a case on any warning from Vulkan's validation layers");
   command.add_flag("--warm", options.device.warm, "Do not flush L2 before each timed sample");
   command.add_flag("--details", options.details,
-                   "Show each compiler's registers, memory and code size");
-  command.add_flag("--robust-buffers", options.device.robust_buffers,
-                   "Turn on Vulkan's robust buffer access");
+                   "Show registers, memory and code size; on the simulator, counts by line too");
   command.add_flag("--host-visible", options.device.host_visible,
                    "Put Vulkan's buffers in host-visible memory");
   command.add_flag("--run-reference", selection.run_reference,
                    "Let a pair run its reference command");
-  add_json(command, options.json);
   add_text(command, "--junit", "FILE", "Write JUnit XML to FILE; - is standard output",
            [&](const std::string& text) { options.junit = text; });
 }
@@ -118,7 +158,7 @@ void add_check_options(CLI::App& command, RunOptions& options) {
   add_run_options(command, options);
   CLI::Option* portability = command.add_flag(
       "--portability", options.portability,
-      "Also run at every subgroup width, and hold the shader to a profile's limits");
+      "Also run the shader as other GPUs would, and hold it to a profile's limits");
   add_text(command, "--profile", "desktop|core", "The limits for --portability (desktop)",
            [&](const std::string& text) { options.profile = Profile::named(text).name; })
       ->needs(portability);
@@ -206,6 +246,7 @@ ExitCode dispatch(int argc, char** argv) {
 
   ExitCode code = ExitCode::passed;
   RunOptions run_options;
+  TraceOptions trace_options;
   NewOptions new_options;
   ListOptions list_options;
   ReportOptions report_options;
@@ -222,6 +263,7 @@ ExitCode dispatch(int argc, char** argv) {
     code = run(run_options);
   }),
                     run_options);
+  add_trace_options(*app.add_subcommand("trace", "Follow one warp on the simulator, line by line")->callback([&] { code = trace(trace_options); }), trace_options);
   add_new_options(*app.add_subcommand("new", "Write a working pair to start from")->callback([&] {
     code = new_pair(new_options);
   }),

@@ -20,10 +20,16 @@ struct RunOptions {
   Requirements required;
   bool details = false;
   bool portability = false;
+  bool simulates = true;
   std::string profile = "desktop";
   double timeout_seconds = 120;
   std::optional<std::string> json;
   std::optional<std::string> junit;
+};
+
+struct TraceOptions {
+  RunOptions run;
+  TracedWarp warp;
 };
 
 struct NewOptions {
@@ -53,6 +59,7 @@ struct CompareOptions {
 
 // `run`, and `check` when the selection is not timed.
 ExitCode run(const RunOptions& options);
+ExitCode trace(const TraceOptions& options);
 ExitCode new_pair(const NewOptions& options);
 ExitCode explain(const std::string& name);
 ExitCode list(const ListOptions& options);

@@ -43,6 +43,15 @@ std::string describe(const Inventory& inventory, const Style& style) {
   for (std::size_t i = 0; i < inventory.devices.size(); ++i) {
     const PhysicalDevice& physical = inventory.devices[i];
     const Device& device = any_side(physical);
+    if (device.is_simulated()) {
+      text += style.paragraph(Tone::heading,
+                              fmt::format("{}  {} (--device {})", i, device.name, device.uuid), 0);
+      text += style.paragraph(Tone::plain,
+                              "Runs kernels at 32 lanes and shaders at 1 to 128, on the CPU. It "
+                              "finds faults, and gives no times.",
+                              3);
+      continue;
+    }
     const bool is_default = &physical == &inventory.choose({});
     text += style.paragraph(
         Tone::heading,
@@ -87,7 +96,7 @@ ExitCode devices(const std::optional<std::string>& json) {
   const Inventory inventory = Worker().survey();
   print_unless_json(json, describe(inventory, Style::of(stdout)));
   if (json) write_json(*json, encode_inventory(inventory));
-  return inventory.devices.empty() ? ExitCode::environment : ExitCode::passed;
+  return inventory.has_hardware() ? ExitCode::passed : ExitCode::environment;
 }
 
 }  // namespace lanewise::cli

@@ -3,6 +3,7 @@
 #include "common/error.hpp"
 #include "cuda/backend/driver.hpp"
 #include "cuda/frontend/inspect.hpp"
+#include "simulator/driver/backend.hpp"
 #include "vulkan/backend/driver.hpp"
 #include "vulkan/frontend/inspect.hpp"
 
@@ -22,8 +23,12 @@ std::unique_ptr<Driver> load_nvidia_driver(const DriverOptions& /*options*/) {
 }  // namespace
 
 const Languages& languages() {
-  static const Languages all{.cuda = {cuda::inspect, {load_nvidia_driver}},
-                             .vulkan = {vulkan::inspect, {vulkan::load_driver}}};
+  static const Languages all{.cuda = {cuda::inspect,
+                                      {load_nvidia_driver},
+                                      std::bind_front(sim::open_simulator, Api::cuda)},
+                             .vulkan = {vulkan::inspect,
+                                        {vulkan::load_driver},
+                                        std::bind_front(sim::open_simulator, Api::vulkan)}};
   return all;
 }
 

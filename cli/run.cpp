@@ -1,7 +1,7 @@
 #include <algorithm>
 
+#include "cli/case_runner.hpp"
 #include "cli/commands.hpp"
-#include "cli/follow_up.hpp"
 #include "cli/run_outputs.hpp"
 #include "common/report/summary.hpp"
 #include "common/run/relate.hpp"
@@ -12,6 +12,8 @@ namespace lanewise::cli {
 namespace {
 
 void require_both_apis(const System& system) {
+  if (system.simulated)
+    throw EnvironmentError("--require-gpu needs a GPU, and the simulator is none");
   for (const Api api : kApis) {
     if (!system.not_run[api]) continue;
     throw EnvironmentError("--require-gpu needs both APIs on one GPU, and {} cannot run: {}",
@@ -32,11 +34,11 @@ Device sizing_device(Device device, const RunOptions& options) {
 }
 
 // Adds each result as it comes, so that Ctrl-C keeps those that had finished.
-void run_cases(Worker& worker, FollowUp& follow_up, const std::vector<Case>& cases,
+void run_cases(Worker& worker, CaseRunner& runner, const std::vector<Case>& cases,
                Worker::Seconds timeout, std::vector<Result>& results) {
   constexpr std::size_t kBatch = 64;
   const ProgressLine progress;
-  for (Case request : cases) {
+  for (const Case& request : cases) {
     progress.show(fmt::format("[{}/{}] {} {}", results.size() + 1, cases.size(), request.what(),
                               to_string(request.params)));
     if (results.size() % kBatch == 0) {
@@ -44,33 +46,44 @@ void run_cases(Worker& worker, FollowUp& follow_up, const std::vector<Case>& cas
           std::span(cases).subspan(results.size(), std::min(kBatch, cases.size() - results.size()));
       worker.compile_ahead({batch.begin(), batch.end()}, timeout);
     }
-    Result& result = results.emplace_back(worker.run(request, timeout));
-    request.save_to.reset();
-    follow_up.complete(request, result);
+    runner.run(request, results);
   }
 }
 
 Report measure(const RunOptions& options, RunOutputs& outputs) {
   SelectionOptions selected = options.selection;
   selected.keeps_results = options.json || options.junit;
+  selected.counts_lines = options.details;
   const Selection selection(selected);
   Worker worker(options.device);
   Report report{worker.open()};
   if (options.required.both_apis) require_both_apis(report.system);
+  if (!selected.lanes.empty() && !options.portability && !report.system.simulated) {
+    throw InputError(
+        "--lanes needs --device sim or --portability, since a real device has widths of its own");
+  }
+  if (!options.simulates && report.system.simulated)
+    throw InputError("--no-simulate cannot go with --device sim");
+  if (report.system.simulated && report.system.devices.vulkan && !selected.lanes.empty()) {
+    Device& shaders = *report.system.devices.vulkan;
+    shaders.subgroup_size =
+        std::ranges::count(selected.lanes, kWarpLanes) > 0 ? kWarpLanes : selected.lanes.front();
+    shaders.subgroup_sizes = {selected.lanes.begin(), selected.lanes.end()};
+  }
   const Device device = report.system.planning_device();
   const std::vector<Case> cases = selection.cases(device, sizing_device(device, options));
   outputs.require_writable(cases);
 
   defer_interrupts();
   try {
-    if (options.selection.timed) {
+    if (options.selection.timed && !report.system.simulated) {
       const ProgressLine progress;
       progress.show("measuring the launch time and the copy bandwidth");
       report.system = worker.calibrate();
     }
     outputs.print(describe_system(report.system, Style::of(stdout)) + '\n');
-    FollowUp follow_up(options, worker, device.subgroup_size);
-    run_cases(worker, follow_up, cases, Worker::Seconds(options.timeout_seconds), report.results);
+    CaseRunner runner(options, worker, report.system);
+    run_cases(worker, runner, cases, Worker::Seconds(options.timeout_seconds), report.results);
   } catch (const Interrupted&) {
     report.interrupted = true;
     complain(fmt::format("interrupted after {} of {} cases", report.results.size(), cases.size()));

@@ -73,6 +73,9 @@ std::string to_string(const MatrixShape& shape);
 // In rising order of preference.
 enum class DeviceKind { cpu, integrated, discrete };
 
+// What `--device` calls the simulator. It stands in place of a UUID.
+constexpr std::string_view kSimulator = "sim";
+
 // One device as one API sees it.
 struct Device {
   std::string name;
@@ -107,6 +110,7 @@ struct Device {
   std::optional<std::uint64_t> loop_limit;  // iterations after which the driver ends all loops
 
   [[nodiscard]] bool is_cpu() const { return kind == DeviceKind::cpu; }
+  [[nodiscard]] bool is_simulated() const { return uuid == kSimulator; }
 };
 
 // What a plan may count on when it runs on one device through both APIs.

@@ -72,6 +72,16 @@ std::string format_bytes(std::uint64_t bytes) {
   return fmt::format("{:.4g} {}", value, kUnits.at(unit));
 }
 
+std::string as_ranges(std::span<const std::uint64_t> numbers) {
+  std::vector<std::string> parts;
+  for (std::size_t first = 0, last = 0; first < numbers.size(); first = ++last) {
+    while (last + 1 < numbers.size() && numbers[last + 1] == numbers[last] + 1) ++last;
+    parts.push_back(first == last ? std::to_string(numbers[first])
+                                  : fmt::format("{}-{}", numbers[first], numbers[last]));
+  }
+  return join(parts);
+}
+
 std::string plural(std::uint64_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }

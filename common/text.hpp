@@ -23,6 +23,9 @@ std::string shell_word(const std::string& text);
 // "512 B", "1.5 GiB".
 std::string format_bytes(std::uint64_t bytes);
 
+// "0, 4-7", for numbers in order.
+std::string as_ranges(std::span<const std::uint64_t> numbers);
+
 // "1 element", "3 elements".
 std::string plural(std::uint64_t count, std::string_view noun);
 

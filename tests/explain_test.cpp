@@ -75,7 +75,9 @@ TEST(Explain, OffersNoGuess) {
 }
 
 Portability verdict(const std::vector<Portability>& parts) {
-  return combine(parts, Profile::named("core"));
+  std::vector<WidthRun> runs;
+  for (const Portability& part : parts) runs.push_back({.part = part, .has_output = true});
+  return combine(runs, {}, Profile::named("core"));
 }
 
 ExitCode code_of(const Portability& portability) {

@@ -74,9 +74,9 @@ TEST_F(CliPair, AFailureIsShrunkAndItsCommandReplaysIt) {
 TEST_F(CliPair, PortabilityIsAVerdictOfItsOwn) {
   const auto results = checked("block-sum assumes-32 --set n=999 --portability --junit j.xml", 1);
   EXPECT_EQ(results.at(0).portability->portable, true);
-  EXPECT_THAT(results[0].portability->widths, ElementsAre(4, 8, 16));
+  EXPECT_THAT(results[0].portability->widths, ElementsAre(4, 8, 16, 32, 64, 128));
   EXPECT_THAT(results[0].portability->needs.features, Contains("subgroupArithmetic"));
-  EXPECT_THAT(results[0].portability->not_covered, Contains("32, 64, 128 lanes"));
+  EXPECT_THAT(results[0].portability->not_covered, ElementsAre("fewer than 4 lanes"));
   EXPECT_EQ(results.at(1).status, Status::unchecked);
   EXPECT_EQ(results[1].portability->portable, false);
   EXPECT_EQ(results[1].portability->findings.at(0).kind, FindingKind::width_dependent);
@@ -96,7 +96,7 @@ TEST_F(CliPair, TheProfileSetsWhatIsOverTheLimit) {
 
 TEST_F(CliPair, ABuiltInTuningFitsEveryWidth) {
   const Result result = checked("sort/keys --set n=1000 --portability", 0).at(0);
-  EXPECT_THAT(result.portability->widths, ElementsAre(4, 8, 16));
+  EXPECT_THAT(result.portability->widths, ElementsAre(4, 8, 16, 32, 64, 128));
 }
 
 TEST_F(CliPair, ADispatchOverTheDevicesLimitIsSkippedAndOverTheProfiles) {

@@ -19,11 +19,13 @@
 #include <string>
 #include <vector>
 
+#include "common/backend/variation.hpp"
 #include "common/device.hpp"
 #include "common/plan/demands.hpp"
 #include "common/plan/kernel_stats.hpp"
 #include "common/plan/plan.hpp"
 #include "common/result/finding.hpp"
+#include "common/result/recording.hpp"
 
 namespace lanewise {
 
@@ -47,6 +49,18 @@ class Memory {
   virtual void fill(std::byte value) = 0;
   virtual void write(std::size_t offset, std::span<const std::byte> bytes) = 0;
   virtual void read(std::size_t offset, std::size_t size, const ChunkSink& sink) = 0;
+};
+
+// What only the simulator knows of a workload that has run.
+struct Insight {
+  bool has_atomics = false;  // or a clock. Without them or a race, the schedule changes nothing.
+  bool has_unwritten_output = false;
+  bool is_unsafe = false;         // It could crash or hang a real device.
+  bool has_float_choices = false;
+  bool uses_subgroups = false;
+  bool uses_matrices = false;
+  u64 most_iterations = 0;  // of all loops, by one subgroup
+  Recording recording;
 };
 
 class Workload {
@@ -75,6 +89,8 @@ class Workload {
 
   // What a reader of the result should know about how it ran.
   [[nodiscard]] virtual std::vector<std::string> notes() const { return {}; }
+  // Null on a real device.
+  [[nodiscard]] virtual const Insight* insight() const { return nullptr; }
 };
 
 struct PreparedBaseline {
@@ -137,6 +153,7 @@ struct Inspection {
   std::vector<KernelStats> kernels;  // as far as the compiler says
   Demands needs;
   std::vector<std::string> notes;
+  bool prints = false;
 };
 
 // One side: the language that its code is written in, and the things that can run it.
@@ -145,6 +162,7 @@ struct Language {
   // Unsupported if the compiler is missing.
   std::function<Inspection(const Plan&)> inspect;
   std::vector<DriverLoader> drivers;
+  std::function<std::unique_ptr<Backend>(const SimulatorOptions&)> simulator;
 };
 
 using Languages = PerApi<Language>;

@@ -14,11 +14,16 @@ CheckedWorkload::CheckedWorkload(std::string name, std::span<const Buffer> buffe
     : name_(std::move(name)), buffers_(buffers), workload_(std::move(workload)) {}
 
 void CheckedWorkload::check(std::size_t runs, const CheckedWorkload* peer) {
-  for (std::size_t run = 0; run < runs; ++run) {
-    load(run);
-    workload_->run();
-    runs_.push_back(collect(run, peer));
+  run_once(peer);
+  const Insight* insight = workload_->insight();
+  if (insight != nullptr) {
+    runs = 2;
+    const bool could_differ = insight->has_atomics || insight->has_unwritten_output;
+    if (!could_differ || has_detected_fault()) runs_.push_back(runs_[0]);
   }
+  while (runs_.size() < runs) run_once(peer);
+  if (has_detected_fault()) return;
+
   for (std::size_t b = 0; b < buffers_.size(); ++b) {
     if (buffers_[b].role != Role::output) continue;
     check_written(b);
@@ -30,7 +35,20 @@ void CheckedWorkload::check(std::size_t runs, const CheckedWorkload* peer) {
   }
 }
 
+void CheckedWorkload::run_once(const CheckedWorkload* peer) {
+  load(runs_.size());
+  for (Finding& finding : workload_->run()) {
+    if (!has_fault(findings_, finding)) findings_.push_back(std::move(finding));
+  }
+  runs_.push_back(collect(runs_.size(), peer));
+}
+
+bool CheckedWorkload::has_detected_fault() const {
+  return std::ranges::any_of(findings_, &Finding::was_detected);
+}
+
 void CheckedWorkload::check_against(const CheckedWorkload& other) {
+  if (has_detected_fault() || other.has_detected_fault()) return;
   for (std::size_t b = 0; b < buffers_.size(); ++b) {
     const Buffer& buffer = buffers_[b];
     if (buffer.role != Role::output || buffer.expected) continue;
@@ -162,7 +180,12 @@ void CheckedWorkload::check_repeat(std::size_t b, const Bytes& repeat, std::stri
   const Bytes& standard = buffer.expected && !first_was_wrong ? *buffer.expected : *runs_[0][b];
   const auto wrong = compare(buffer.rule, buffer.type, repeat, standard,
                              [&](std::size_t i) { return is_unwritten(b, i); });
-  if (wrong) report(FindingKind::nondeterministic, b, *wrong, fmt::format("changed in {}", which));
+  if (!wrong) return;
+  if (workload_->insight() == nullptr) {
+    report(FindingKind::nondeterministic, b, *wrong, fmt::format("changed in {}", which));
+  } else {
+    report(FindingKind::schedule_dependent, b, *wrong, "changed when threads ran in another order");
+  }
 }
 
 bool CheckedWorkload::is_unwritten(std::size_t b, std::size_t element) const {

@@ -22,6 +22,7 @@ class CheckedWorkload {
                   std::unique_ptr<Workload> workload);
 
   // Runs it `runs` times, with alternating poison, and checks guard bands, inputs and outputs.
+  // The simulator runs it once where that tells all, and otherwise twice.
   // Output equal to that of `peer` is shared with it instead of being held twice.
   void check(std::size_t runs, const CheckedWorkload* peer = nullptr);
 
@@ -35,6 +36,8 @@ class CheckedWorkload {
   [[nodiscard]] Workload& workload() const { return *workload_; }
   [[nodiscard]] const std::vector<Outputs>& runs() const { return runs_; }
   [[nodiscard]] const std::vector<Finding>& findings() const { return findings_; }
+  // After a fault that the simulator saw happen, the outputs mean nothing and are not compared.
+  [[nodiscard]] bool has_detected_fault() const;
   [[nodiscard]] bool is_unwritten(std::size_t buffer, std::size_t element) const;
 
   // A record counts as unwritten if any part that is compared is. This is the first, or null.
@@ -42,6 +45,7 @@ class CheckedWorkload {
 
  private:
   void load(std::size_t run);
+  void run_once(const CheckedWorkload* peer);
   Outputs collect(std::size_t run, const CheckedWorkload* peer);
   void check_guards(std::size_t buffer, std::size_t run);
   void check_input(std::size_t buffer);

@@ -38,17 +38,6 @@ Pattern suffix(const Discrepancy& found) {
   return fmt::format("every element from {} on", first);
 }
 
-// "0, 4-7"
-std::string as_ranges(const std::vector<u64>& numbers) {
-  std::vector<std::string> parts;
-  for (std::size_t first = 0, last = 0; first < numbers.size(); first = ++last) {
-    while (last + 1 < numbers.size() && numbers[last + 1] == numbers[last] + 1) ++last;
-    parts.push_back(first == last ? std::to_string(numbers[first])
-                                  : fmt::format("{}-{}", numbers[first], numbers[last]));
-  }
-  return join(parts);
-}
-
 // Some lanes are never wrong, and each of the others is wrong in most warps.
 Pattern certain_lanes(const Discrepancy& found) {
   constexpr u64 kFewestWarps = 3;

@@ -29,7 +29,7 @@ Facts facts(const Observation& seen) {
     found.push_back(
         list_fact("first_tickets", tickets.first(std::min(kShown, tickets.size())), side.api));
   }
-  found.push_back(fact("runs", kRuns));
+  found.push_back(fact("runs", seen.sides.front().runs.size()));
   for (const ObservedSide& side : seen.sides) {
     std::set<std::vector<u32>> orders;
     for (std::size_t run = 0; run < side.runs.size(); ++run) {

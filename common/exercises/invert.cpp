@@ -71,8 +71,8 @@ Variant variant(std::string name, std::string summary, const std::string& kernel
                     std::back_inserter(edges));
   return {.name = std::move(name),
           .summary = std::move(summary),
-          .params = {integer_param("width", {1920}, 0, kMaxSide),
-                     integer_param("height", {1080}, 0, kMaxSide),
+          .params = {size_param("width", {.gpu = 1920, .cpu = 1920}, kMaxSide),
+                     size_param("height", {.gpu = 1080, .cpu = 1080}, kMaxSide),
                      integer_param("channels", {1}, 1, 4)},
           .plan = [=](PlanBuilder& plan) { build(plan, kernel); },
           .facts = facts,

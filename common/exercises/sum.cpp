@@ -35,7 +35,7 @@ Variant variant(std::string name, std::string summary, const std::string& kernel
   return {
       .name = std::move(name),
       .summary = std::move(summary),
-      .params = {integer_param("n", {1 << 20}, 0, kExactInFloat),
+      .params = {size_param("n", {.gpu = 1 << 20, .cpu = 1 << 20}, kExactInFloat),
                  choice_param("distribution", {distribution}, distributions)},
       .plan = [=](PlanBuilder& plan) { build(plan, kernel); },
       .facts =

@@ -4,7 +4,9 @@
 
 #include "common/error.hpp"
 #include "common/io/watch.hpp"
+#include "common/lists.hpp"
 #include "common/pair/reading.hpp"
+#include "common/plan/case.hpp"
 #include "common/text.hpp"
 
 namespace lanewise {
@@ -62,7 +64,46 @@ void read_buffers(const Node& table, const NumberReader& numbers, Manifest& mani
   }
 }
 
+// The params that decide a block's shape, directly or through others. They are not sizes.
+std::set<std::string> shaping_params(const Manifest& manifest) {
+  std::set<std::string> names;
+  const auto add = [&](const std::vector<Expression>& numbers) {
+    for (const Expression& number : numbers)
+      names.insert(number.names().begin(), number.names().end());
+  };
+  for (const PassSpec& pass : manifest.passes) {
+    for (const Api api : kApis) {
+      if (pass.sides[api]) add(pass.sides[api]->block);
+    }
+  }
+  for (std::size_t p = manifest.params.size(); p-- > 0;) {
+    if (names.contains(manifest.params[p].name)) add(manifest.params[p].values);
+  }
+  return names;
+}
+
+std::vector<u32> read_lanes(const Node& list) {
+  std::vector<u32> lanes;
+  for (const Node& node : list.one_or_more()) {
+    const auto* width = node.kind == Node::Kind::scalar ? std::get_if<i64>(&node.value) : nullptr;
+    if (width == nullptr || !is_subgroup_width(*width)) node.fail(kSubgroupWidths);
+    add_once(lanes, static_cast<u32>(*width));
+  }
+  if (lanes.empty()) list.fail("the list is empty");
+  return lanes;
+}
+
 }  // namespace
+
+std::vector<const ParamSpec*> size_params(const Manifest& manifest, const Settings& chosen) {
+  const std::set<std::string> shaping = shaping_params(manifest);
+  std::vector<const ParamSpec*> sizes;
+  for (const ParamSpec& param : manifest.params) {
+    const bool is_derived = find(chosen, param.name) == nullptr && !param.values[0].names().empty();
+    if (!is_derived && !shaping.contains(param.name)) sizes.push_back(&param);
+  }
+  return sizes;
+}
 
 bool FillSpec::is_seeded() const {
   return kind >= Kind::random || std::ranges::any_of(fields, &FillSpec::is_seeded);
@@ -97,8 +138,10 @@ Manifest read_manifest(const fs::path& what) {
       format != nullptr && format->value != Value(kFormat)) {
     format->fail(fmt::format("this lanewise reads format = {}; use a newer one", kFormat));
   }
-  root.allow_keys({"format", "name", "reference", "params", "buffers", "pass"});
+  root.allow_keys({"format", "name", "lanes", "reference", "params", "buffers", "pass"});
   manifest.name = read_name(root, manifest.path);
+
+  if (const Node* lanes = root.find("lanes")) manifest.lanes = read_lanes(*lanes);
 
   NumberReader numbers;
   if (const Node* params = root.find("params")) {

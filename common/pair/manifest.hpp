@@ -111,6 +111,7 @@ struct Manifest {
   std::vector<BufferSpec> buffers;
   std::vector<PassSpec> passes;
   std::vector<std::string> reference;  // a command
+  std::vector<u32> lanes;
 
   // Null if there is none of that name.
   [[nodiscard]] const BufferSpec* buffer(std::string_view wanted) const;
@@ -119,6 +120,9 @@ struct Manifest {
   // A path that the manifest gives, as seen from the working folder.
   [[nodiscard]] std::filesystem::path beside(const std::string& relative) const;
 };
+
+// Those that do not follow from others, and decide no block's shape.
+std::vector<const ParamSpec*> size_params(const Manifest& manifest, const Settings& chosen);
 
 // `what` is a manifest or its folder. Throws InputError with the line and the key.
 Manifest read_manifest(const std::filesystem::path& what);

@@ -97,6 +97,7 @@ std::vector<Case> PairCases::cases(Case model, u32 subgroup_size) const {
   model.variant = "default";
   model.pair = what_;
   model.inputs = inputs_;
+  if (model.lanes.empty()) model.lanes = manifest_.lanes;
   std::vector<std::pair<Case, Scope>> partial{{model, Scope(subgroup_size)}};
   for (const ParamSpec& param : manifest_.params) {
     const bool is_set = values_.contains(param.name);

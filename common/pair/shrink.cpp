@@ -10,24 +10,6 @@
 namespace lanewise {
 namespace {
 
-// The params that decide a block's shape, directly or through others. They are not sizes.
-std::set<std::string> shaping_params(const Manifest& manifest) {
-  std::set<std::string> names;
-  const auto add = [&](const std::vector<Expression>& numbers) {
-    for (const Expression& number : numbers)
-      names.insert(number.names().begin(), number.names().end());
-  };
-  for (const PassSpec& pass : manifest.passes) {
-    for (const Api api : kApis) {
-      if (pass.sides[api]) add(pass.sides[api]->block);
-    }
-  }
-  for (std::size_t p = manifest.params.size(); p-- > 0;) {
-    if (names.contains(manifest.params[p].name)) add(manifest.params[p].values);
-  }
-  return names;
-}
-
 class Shrinker {
  public:
   Shrinker(const Case& failed, const Finding& finding, u32 subgroup_size,
@@ -41,12 +23,7 @@ class Shrinker {
   }
 
   Case shrink() && {
-    const std::set<std::string> shaping = shaping_params(manifest_);
-    for (const ParamSpec& param : manifest_.params) {
-      const bool is_derived =
-          find(best_.chosen, param.name) == nullptr && !param.values[0].names().empty();
-      if (!is_derived && !shaping.contains(param.name)) shrink_param(param);
-    }
+    for (const ParamSpec* param : size_params(manifest_, best_.chosen)) shrink_param(*param);
     return std::move(best_);
   }
 

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 
 #include "common/data/element.hpp"
@@ -11,6 +12,18 @@
 namespace lanewise {
 
 constexpr std::size_t kMaxCases = 10000;  // in the sweep of one variant
+
+constexpr u32 kWarpLanes = 32;
+constexpr u32 kMostLanes = 128;
+constexpr const char* kSubgroupWidths = "a subgroup has 1, 2, 4, 8, 16, 32, 64 or 128 lanes";
+constexpr bool is_subgroup_width(i64 lanes) {
+  return lanes > 0 && lanes <= kMostLanes && (lanes & (lanes - 1)) == 0;
+}
+
+struct TracedWarp {
+  u64 block = 0;
+  u32 warp = 0;
+};
 
 // One variant with one value for each param.
 struct Case {
@@ -28,6 +41,12 @@ struct Case {
   Settings chosen;   // the params taken from --set or a list; the manifest works out the others
   bool run_reference = false;
   std::string unreadable;  // why it cannot be read, if so
+
+  // For the simulator.
+  std::vector<u32> lanes;       // the widths asked for, if any
+  std::set<std::string> tuned;  // an exercise's params that were left to suit the device
+  bool counts_lines = false;
+  std::optional<TracedWarp> traced;
 
   [[nodiscard]] std::string name() const { return exercise + "/" + variant; }
   [[nodiscard]] std::string what() const { return pair.empty() ? name() : pair; }

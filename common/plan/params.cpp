@@ -89,7 +89,7 @@ Param size_param(std::string name, SizeDefaults defaults, std::int64_t max) {
     while (static_cast<std::uint64_t>(size) * sizeof(std::uint32_t) > room) size /= 2;
     return {size};
   };
-  return {std::move(name), fitted, 0, max};
+  return {.name = std::move(name), .defaults = fitted, .max = max, .is_size = true};
 }
 
 }  // namespace lanewise

@@ -50,6 +50,7 @@ struct Param {
 
   // If set, gives the default instead, from the params that are declared before it.
   std::function<Value(const Settings& earlier, const Device&)> fit;
+  bool is_size = false;  // A smaller value poses the same problem with less work.
 
   // Reads an integer (`1024`, `2^10`) or one of the choices. Throws InputError.
   [[nodiscard]] Value parse(std::string_view text) const;

@@ -2,6 +2,7 @@
 
 // A Plan is plain data that says what to run. Exercises make them, and backends run them.
 
+#include <algorithm>
 #include <cstddef>
 #include <map>
 #include <optional>
@@ -88,6 +89,10 @@ struct Plan {
   std::size_t runs = 2;            // at least one for each poison pattern
   bool host_visible = false;       // Vulkan puts the buffers in host memory
   std::vector<std::string> notes;
+
+  [[nodiscard]] bool has_work_for(Api api) const {
+    return std::ranges::any_of(passes, [&](const Pass& pass) { return pass[api].has_value(); });
+  }
 };
 
 // One kernel of cuda/kernels/<file>.cu, and the function of that name in shaders/<file>.comp.

@@ -19,6 +19,11 @@ Lines describe_follow_up(const Result& result);
 
 // "portable", "not portable" or "undecided".
 Table::Cell portability_word(const Portability& verdict);
-Lines describe_portability(const Portability& verdict);
+// Findings that are `known` are left out, so that each is printed once.
+Lines describe_portability(const Portability& verdict, std::span<const Finding> known = {});
+Lines describe_simulated(const SimulatedVerdict& verdict, std::span<const Finding> known = {});
+
+// What one side printed.
+Lines describe_printed(Api api, const std::vector<std::string>& printed);
 
 }  // namespace lanewise

@@ -23,6 +23,19 @@ TestCase status_case(const Result& result, Requirements required) {
     test.lines.insert(test.lines.begin(),
                       {result.ran() ? std::string(to_string(result.status)) : result.reason});
   }
+  if (result.simulated) {
+    const SimulatedVerdict& verdict = *result.simulated;
+    Lines lines = describe_simulated(verdict, result.findings);
+    const bool is_the_failure =
+        verdict.status == Status::mismatch && result.status != Status::mismatch;
+    if (is_the_failure) test.outcome = "failure";
+    lines.insert(
+        lines.begin(),
+        {is_the_failure ? "simulated: " + describe_findings(verdict.findings).front().text
+                        : fmt::format("simulated verdict: {}", to_string(verdict.status))});
+    test.lines.insert(is_the_failure ? test.lines.begin() : test.lines.end(), lines.begin(),
+                      lines.end());
+  }
   if (const auto unmet = unmet_requirement(result, required)) {
     test.outcome = "error";
     test.lines.insert(test.lines.begin(), {*unmet});

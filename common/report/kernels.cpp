@@ -1,5 +1,7 @@
 #include <algorithm>
 
+#include <filesystem>
+
 #include "common/report/summary.hpp"
 
 namespace lanewise {
@@ -20,6 +22,33 @@ Table::Cell both(const Result& result, std::size_t kernel, std::optional<T> Kern
     return to_string(value_of(*(kernels[kernel].*figure)));
   };
   return {fmt::format("{} / {}", text(Api::cuda), text(Api::vulkan))};
+}
+
+std::string describe_lines(std::span<const LineCounts> lines, const Style& style) {
+  constexpr auto kRight = Table::Align::right;
+  Table table({{"line"},
+               {"instructions", kRight},
+               {"active lanes", kRight},
+               {"requests", kRight},
+               {"32-byte sectors", kRight},
+               {"shared requests", kRight},
+               {"bank conflicts", kRight},
+               {"source"}});
+  for (const LineCounts& line : lines) {
+    const auto count = [](u64 requests, u64 value) {
+      return Table::Cell{requests == 0 ? "" : std::to_string(value)};
+    };
+    table.add(
+        {{{fmt::format("{}:{}", std::filesystem::path(line.file).filename().string(), line.line)},
+          {std::to_string(line.instructions)},
+          {fmt::format("{:.0f}%", 100 * line.active_share)},
+          count(line.buffer_requests, line.buffer_requests),
+          count(line.buffer_requests, line.sectors),
+          count(line.shared_requests, line.shared_requests),
+          count(line.shared_requests, line.bank_conflicts),
+          {line.source, Tone::dim}}});
+  }
+  return table.render(style);
 }
 
 }  // namespace
@@ -49,7 +78,17 @@ std::string describe_kernels(const Report& report, const Style& style) {
                   both(result, k, &KernelStats::occupancy_percent)}});
     }
   }
-  return table.render(style) + '\n';
+  std::string text = table.render(style) + '\n';
+  for (const Result& result : report.results) {
+    for (const Api api : kApis) {
+      if (result.edge || !result.sides[api] || result.sides[api]->recording.lines.empty()) continue;
+      text += style.paragraph(
+          Tone::heading,
+          fmt::format("{}, {}, simulated", label(result, report.results), title(api)), 0);
+      text += describe_lines(result.sides[api]->recording.lines, style) + '\n';
+    }
+  }
+  return text;
 }
 
 }  // namespace lanewise

@@ -1,5 +1,7 @@
 #include "common/report/summary.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <cmath>
 #include <map>
@@ -96,6 +98,31 @@ Table::Row side_row(const System& system, Api api) {
   return row;
 }
 
+std::string counted(const std::map<Status, std::size_t>& counts) {
+  std::vector<std::string> parts;
+  parts.reserve(counts.size());
+  for (const auto& [status, count] : counts)
+    parts.push_back(fmt::format("{} {}", count, to_string(status)));
+  return join(parts);
+}
+
+std::string describe_simulated_tally(std::span<const Result> results, const Style& style) {
+  std::map<Status, std::size_t> counts;
+  for (const Result& result : results) {
+    if (result.simulated) ++counts[result.simulated->status];
+  }
+  if (counts.empty()) return "";
+  const bool any_one_sided = std::ranges::count(results, Status::one_sided, &Result::status) > 0;
+  return (any_one_sided
+              ? style.paragraph(
+                    Tone::dim,
+                    "one-sided: only the shader ran on a device, and it gave the expected result",
+                    0)
+              : "") +
+         style.paragraph(Tone::heading,
+                         "Kernel against shader, simulated at 32 lanes: " + counted(counts), 0);
+}
+
 }  // namespace
 
 std::string format_time(double microseconds, std::string_view unit) {
@@ -109,17 +136,21 @@ std::string format_bandwidth(double gb_per_s) {
 
 Tone tone_of(Status status) {
   if (status == Status::mismatch || status == Status::error) return Tone::bad;
-  return status == Status::skipped || status == Status::unchecked ? Tone::warning : Tone::good;
+  return status == Status::skipped || status == Status::unchecked || status == Status::undecided
+             ? Tone::warning
+             : Tone::good;
 }
 
 std::string verdict_of(const Result& result) {
   std::string text(to_string(result.status));
+  if (result.simulated) text += fmt::format(", simulated {}", to_string(result.simulated->status));
   if (result.portability) text += ", " + portability_word(*result.portability).text;
   return text;
 }
 
 bool is_folded(const Result& result) {
   return result.edge && tone_of(result.status) == Tone::good &&
+         (!result.simulated || tone_of(result.simulated->status) == Tone::good) &&
          (!result.portability || result.portability->portable == true);
 }
 
@@ -128,9 +159,20 @@ Lines describe_case(const Result& result) {
   const auto add = [&](const Lines& more) { lines.insert(lines.end(), more.begin(), more.end()); };
   add(describe_findings(result.findings, result.status == Status::shown ? Tone::plain : Tone::bad));
   for (const Api api : kApis) {
-    if (result.sides[api]) lines.push_back({format_passes(*result.sides[api], api), Tone::dim});
+    if (!result.sides[api]) continue;
+    add(describe_printed(api, result.sides[api]->recording.printed));
+    lines.push_back({format_passes(*result.sides[api], api), Tone::dim});
   }
-  lines.push_back({format_facts(result.facts), Tone::dim});
+  std::vector<Finding> known = result.findings;
+  const bool has_simulated_facts = result.simulated && !result.simulated->facts.empty();
+  lines.push_back({has_simulated_facts
+                       ? "simulated at 32 lanes: " + format_facts(result.simulated->facts)
+                       : format_facts(result.facts),
+                   Tone::dim});
+  if (result.simulated) {
+    add(describe_simulated(*result.simulated, known));
+    std::ranges::copy(result.simulated->findings, std::back_inserter(known));
+  }
   if (result.baseline) lines.push_back({format_baseline(*result.baseline), Tone::dim});
   for (const LooseRule& rule : result.rules) {
     std::string text = fmt::format("{}: {}, since {}", rule.buffer, rule.rule, rule.reason);
@@ -138,7 +180,7 @@ Lines describe_case(const Result& result) {
       text += fmt::format("; worst difference {:.4g}", rule.worst_difference);
     lines.push_back({text, Tone::dim});
   }
-  if (result.portability) add(describe_portability(*result.portability));
+  if (result.portability) add(describe_portability(*result.portability, known));
   add(describe_follow_up(result));
   return lines;
 }
@@ -146,11 +188,8 @@ Lines describe_case(const Result& result) {
 std::string tally(std::span<const Result> results) {
   std::map<Status, std::size_t> counts;
   for (const Result& result : results) ++counts[result.status];
-  std::vector<std::string> parts;
-  parts.reserve(counts.size());
-  for (const auto& [status, count] : counts)
-    parts.push_back(fmt::format("{} {}", count, to_string(status)));
-  std::string text = plural(results.size(), "case") + (parts.empty() ? "" : ": " + join(parts));
+  std::string text =
+      plural(results.size(), "case") + (counts.empty() ? "" : ": " + counted(counts));
   std::map<std::string, std::size_t> verdicts;
   for (const Result& result : results) {
     if (result.portability) ++verdicts[portability_word(*result.portability).text];
@@ -175,6 +214,12 @@ std::string describe_system(const System& system, const Style& style) {
   const Device device = system.planning_device();
   const bool timed = system.bandwidth_limit().has_value();
   std::string heading = fmt::format("{}, {} lanes", device.name, device.subgroup_size);
+  if (system.simulated) {
+    const bool is_one_width = !system.devices.vulkan || device.subgroup_sizes.size() > 7;
+    heading = fmt::format("Simulated on the CPU, at {} lanes; there are no times",
+                          is_one_width ? std::to_string(device.subgroup_size)
+                                       : fmt::format("{}", fmt::join(device.subgroup_sizes, ", ")));
+  }
   if (timed && !device.is_cpu())
     heading += system.cache_flushed ? ", L2 flushed before each sample" : ", warm cache";
   std::string text = style.paragraph(Tone::heading, heading, 0);
@@ -207,7 +252,8 @@ std::string describe_system(const System& system, const Style& style) {
 std::string describe_results(const Report& report, const Style& style) {
   const bool on_cpu = report.system.planning_device().is_cpu();
   Table table({{"exercise"},
-               {"verdict"},
+               {report.system.simulated ? "simulated verdict" : "verdict"},
+               {"simulated"},
                {"portability"},
                {"edge cases"},
                {"CUDA", kRight},
@@ -221,6 +267,9 @@ std::string describe_results(const Report& report, const Style& style) {
     if (is_folded(result)) continue;
     table.add({{{label(result, report.results)},
                 {std::string(to_string(result.status)), tone_of(result.status)},
+                result.simulated ? Cell{std::string(to_string(result.simulated->status)),
+                                        tone_of(result.simulated->status)}
+                                 : Cell{},
                 result.portability ? portability_word(*result.portability) : Cell{},
                 edge_count(result, report.results),
                 time_cell(result.sides.cuda),
@@ -241,9 +290,19 @@ std::string describe_results(const Report& report, const Style& style) {
         style.paragraph(Tone::dim, "* launch-bound: under twice the time of an empty launch", 0);
   if (any_bandwidth)
     text += style.paragraph(Tone::dim, "% is the share of the measured copy bandwidth", 0);
+  const auto uncompiled = std::ranges::find_if(report.results, [](const Result& result) {
+    return result.pair.empty() && result.kernel_check && !result.kernel_check->compiled;
+  });
+  if (uncompiled != report.results.end()) {
+    text += style.paragraph(Tone::warning,
+                            "Kernels were not simulated: " + uncompiled->kernel_check->reason, 0);
+  }
+  text += describe_simulated_tally(report.results, style);
   if (report.interrupted)
     text += style.paragraph(Tone::bad, "The run was interrupted. These cases had finished.", 0);
-  return text + style.paragraph(Tone::heading, tally(report.results), 0);
+  return text + style.paragraph(
+                    Tone::heading,
+                    tally(report.results) + (report.system.simulated ? " (simulated)" : ""), 0);
 }
 
 }  // namespace lanewise

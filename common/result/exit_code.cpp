@@ -8,7 +8,16 @@ namespace {
 // The rule of --strict: what was left unchecked.
 std::optional<std::string> left_unchecked(const Result& result) {
   if (result.status == Status::skipped) return "it was skipped";
-  if (result.status == Status::unchecked) return "it is unchecked";
+  const Status simulated = result.simulated ? result.simulated->status : Status::unchecked;
+  if (simulated == Status::skipped || !result.not_simulated.empty())
+    return "the simulator could not run or decide it";
+  if (simulated == Status::undecided) return "its simulated verdict is undecided";
+  if (result.status == Status::unchecked && simulated == Status::unchecked)
+    return "it is unchecked";
+  if (result.portability && result.portability->simulator_failed &&
+      result.portability->findings.empty()) {
+    return "the simulator could not run its shader";
+  }
   if (result.portability && !result.portability->portable) return "its portability is undecided";
   return std::nullopt;
 }
@@ -31,8 +40,7 @@ ExitCode exit_code(const Report& report, Requirements required) {
   bool any_decided = false;
   for (const Result& result : report.results) {
     const auto& verdict = result.portability;
-    const bool has_failed =
-        result.status == Status::mismatch || (verdict && !verdict->findings.empty());
+    const bool has_failed = result.has_failed();
     all_skipped = all_skipped && result.status == Status::skipped && !has_failed;
     code = std::max({code, result.error_code, has_failed ? ExitCode::mismatch : ExitCode::passed});
     if (unmet_requirement(result, required)) code = ExitCode::environment;

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -18,6 +19,15 @@ enum class FindingKind {
   nondeterministic,
   width_dependent,
   over_limit,
+  // Only the simulator sees these.
+  race,
+  uninitialized,
+  undefined,
+  divergent_barrier,
+  lane_dependent,
+  schedule_dependent,
+  precision_dependent,
+  assertion,
 };
 
 struct WrongElement {
@@ -60,8 +70,17 @@ struct Finding {
   std::string message;
   std::optional<Explanation> explanation;
   std::vector<Location> locations;
-  std::string field;  // of the element at `index`, in a record
+  std::string field;        // of the element at `index`, in a record
+  std::optional<Api> side;  // whose code it is about
+  std::uint64_t count = 1;  // how often the simulator saw it happen
+
+  // Whether one of the simulator's detectors saw it, rather than a comparison of outputs.
+  [[nodiscard]] bool was_detected() const { return !locations.empty(); }
 };
+
+// Whether two findings, perhaps of different runs, are about one fault.
+bool is_same_fault(const Finding& a, const Finding& b);
+bool has_fault(std::span<const Finding> findings, const Finding& fault);
 
 // An output that is held to a rule other than bit for bit, and how much of that room it used.
 struct LooseRule {

@@ -217,6 +217,35 @@ struct TimedCodec {
   }
 };
 
+void source_line_fields(auto& line, auto&& field) {
+  field("file", line.file);
+  field("line", line.line);
+  field("source", line.source);
+}
+
+template <>
+struct Codec<LineCounts> {
+  static void each(auto& counts, auto&& field) {
+    source_line_fields(counts, field);
+    field("instructions", counts.instructions);
+    field("active_share", counts.active_share);
+    field("buffer_requests", counts.buffer_requests);
+    field("sectors", counts.sectors);
+    field("shared_requests", counts.shared_requests);
+    field("bank_conflicts", counts.bank_conflicts);
+  }
+};
+
+template <>
+struct Codec<TraceStep> {
+  static void each(auto& step, auto&& field) {
+    field("launch", step.launch);
+    source_line_fields(step, field);
+    field("lanes", step.lanes);
+    field("stores", step.stores);
+  }
+};
+
 template <>
 struct Codec<SideResult> : TimedCodec<SideResult> {
   static void rest(auto& side, auto&& field) {
@@ -225,6 +254,9 @@ struct Codec<SideResult> : TimedCodec<SideResult> {
     field("launch_bound", side.launch_bound);
     field("kernels", side.kernels);
     field("passes", side.passes);
+    field("printed", side.recording.printed);
+    field("lines", side.recording.lines);
+    field("trace", side.recording.trace);
   }
 };
 
@@ -272,6 +304,14 @@ struct Codec<Location> {
 };
 
 template <>
+struct Codec<Api> {
+  static Json write(Api api) { return key(api); }
+  static void read(const Json& json, Api& api) {
+    api = read_value<std::string>(json) == key(Api::cuda) ? Api::cuda : Api::vulkan;
+  }
+};
+
+template <>
 struct Codec<Finding> {
   static void each(auto& finding, auto&& field) {
     field("kind", finding.kind);
@@ -280,6 +320,8 @@ struct Codec<Finding> {
     field("field", finding.field);
     field("message", finding.message);
     field("locations", finding.locations);
+    field("side", finding.side);
+    field("count", finding.count);
     field("explanation", finding.explanation);
   }
 };
@@ -294,7 +336,24 @@ struct Fields<Portability> {
     field("features", verdict.needs.features);
     field("limits", verdict.needs.limits);
     field("not_covered", verdict.not_covered);
+    field("simulated_widths", verdict.simulated_widths);
+    field("varied", verdict.varied);
+    field("notes", verdict.notes);
+    field("simulator_failed", verdict.simulator_failed);
     field("exit_code", verdict.error_code);
+  }
+};
+
+template <>
+struct Codec<SimulatedVerdict> {
+  static void each(auto& verdict, auto&& field) {
+    field("status", verdict.status);
+    field("reason", verdict.reason);
+    field("params", verdict.params);
+    field("facts", verdict.facts);
+    field("findings", verdict.findings);
+    field("notes", verdict.notes);
+    field("printed", verdict.printed);
   }
 };
 
@@ -343,6 +402,8 @@ struct Codec<Result> {
     field("replay", result.replay);
     field("kernel_check", result.kernel_check);
     field("portability", result.portability);
+    field("simulated", result.simulated);
+    field("not_simulated", result.not_simulated);
   }
 };
 
@@ -356,6 +417,7 @@ struct Codec<System> {
     field("cuda", system.devices.cuda);
     field("vulkan", system.devices.vulkan);
     field("not_run", system.not_run);
+    field("simulated", system.simulated);
     field("robust_buffers", system.robust_buffers);
     field("host_visible", system.host_visible);
     field("cache_flushed", system.cache_flushed);

@@ -16,6 +16,7 @@ std::string_view to_string(Status status) {
     case Status::error: return "error";
     case Status::shown: return "shown";
     case Status::not_shown: return "not-shown";
+    case Status::undecided: return "undecided";
   }
   return {};
 }
@@ -29,8 +30,21 @@ std::string_view to_string(FindingKind kind) {
     case FindingKind::nondeterministic: return "nondeterministic";
     case FindingKind::width_dependent: return "width-dependent";
     case FindingKind::over_limit: return "over-limit";
+    case FindingKind::race: return "race";
+    case FindingKind::uninitialized: return "uninitialized";
+    case FindingKind::undefined: return "undefined";
+    case FindingKind::divergent_barrier: return "divergent-barrier";
+    case FindingKind::lane_dependent: return "lane-dependent";
+    case FindingKind::schedule_dependent: return "schedule-dependent";
+    case FindingKind::precision_dependent: return "precision-dependent";
+    case FindingKind::assertion: return "assertion";
   }
   return {};
+}
+
+bool Result::has_failed() const {
+  return status == Status::mismatch || (simulated && simulated->status == Status::mismatch) ||
+         (portability && !portability->findings.empty());
 }
 
 std::optional<double> Result::median_us(Api api) const {

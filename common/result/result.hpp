@@ -14,6 +14,7 @@
 #include "common/plan/params.hpp"
 #include "common/result/fact.hpp"
 #include "common/result/finding.hpp"
+#include "common/result/recording.hpp"
 #include "common/timing/statistics.hpp"
 
 namespace lanewise {
@@ -28,6 +29,7 @@ enum class Status {
   error,
   shown,  // a lesson's naive port went wrong, which counts as passed; it keeps its findings
   not_shown,
+  undecided,  // only as a simulated verdict
 };
 
 std::string_view to_string(Status status);
@@ -46,6 +48,7 @@ struct SideResult {
   bool launch_bound = false;
   std::vector<KernelStats> kernels;
   std::vector<PassTime> passes;  // for a pair
+  Recording recording;
 };
 
 struct BaselineResult {
@@ -63,6 +66,10 @@ struct Portability {
   Demands needs;
   std::vector<Finding> findings;
   std::vector<std::string> not_covered;
+  std::vector<u32> simulated_widths;  // among `widths`
+  std::vector<std::string> varied;    // what else the simulator varied
+  std::vector<std::string> notes;
+  bool simulator_failed = false;           // It was asked, and could not run the shader.
   ExitCode error_code = ExitCode::passed;  // if a width ended in an error
 };
 
@@ -71,6 +78,17 @@ struct KernelCheck {
   bool compiled = false;  // and its arguments fit
   std::string reason;     // why it was not looked at
   std::vector<KernelStats> kernels;
+};
+
+// Kernel against shader on the simulator, at 32 lanes.
+struct SimulatedVerdict {
+  Status status = Status::skipped;
+  std::string reason;  // for a skip, or why it is undecided
+  Settings params;     // the case's, or smaller ones
+  Facts facts;
+  std::vector<Finding> findings;
+  std::vector<std::string> notes;
+  PerApi<std::vector<std::string>> printed;
 };
 
 struct Result {
@@ -95,10 +113,14 @@ struct Result {
   std::string replay;                // a command that fails likewise
   std::optional<Portability> portability;
   std::optional<KernelCheck> kernel_check;
+  std::optional<SimulatedVerdict> simulated;
+  std::vector<std::string> not_simulated;  // what --device sim could not run or decide
 
   [[nodiscard]] std::string name() const { return exercise + "/" + variant; }
   [[nodiscard]] std::string what() const { return pair.empty() ? name() : pair; }
   [[nodiscard]] bool ran() const { return status != Status::skipped && status != Status::error; }
+  // By its status, its simulated verdict or its portability.
+  [[nodiscard]] bool has_failed() const;
   [[nodiscard]] std::optional<double> median_us(Api api) const;
 };
 
@@ -109,6 +131,7 @@ struct System {
   u64 seed = 0;
   PerApi<std::optional<Device>> devices;
   PerApi<std::optional<std::string>> not_run;  // why a side has no device
+  bool simulated = false;
   bool robust_buffers = false;
   bool host_visible = false;
 

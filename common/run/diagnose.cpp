@@ -61,6 +61,8 @@ Discrepancy differing_elements(const Buffer& buffer, std::size_t b, const Sides&
 std::vector<Finding> explained_findings(const Plan& plan, const Sides& sides, Api api, u32 width) {
   std::vector<Finding> findings = sides[api]->findings();
   for (Finding& finding : findings) {
+    finding.side = api;
+    if (finding.was_detected()) continue;
     const std::size_t b = index_of(plan.buffers, finding.buffer);
     const Buffer& buffer = plan.buffers[b];
     const bool has_standard = buffer.expected || (api == Api::vulkan && sides.cuda != nullptr);

@@ -39,19 +39,25 @@ std::vector<PhysicalDevice> Inventory::match(const PerApi<std::vector<Device>>& 
   return devices;
 }
 
+bool Inventory::has_hardware() const {
+  return !devices.empty() && !any_side(devices.front()).is_simulated();
+}
+
 const PhysicalDevice& Inventory::choose(const DeviceOptions& options) const {
-  if (devices.empty()) {
+  if (options.device.empty() && !has_hardware()) {
     std::vector<std::string> causes;
     for (const Api api : kApis) {
       if (options.wanted[api])
         causes.push_back(fmt::format("{}: {}", title(api), missing[api].value_or("none")));
     }
-    throw EnvironmentError("there is no device to run on.\n{}", join(causes, "\n"));
+    throw EnvironmentError("there is no device to run on; `--device sim` needs none.\n{}",
+                           join(causes, "\n"));
   }
   if (options.device.empty()) {
     return *std::ranges::max_element(devices, {}, [&](const PhysicalDevice& physical) {
       const auto usable = [&](Api api) { return options.wanted[api] && !obstacle(physical, api); };
-      return std::pair(std::ranges::count_if(kApis, usable), any_side(physical).kind);
+      const Device& device = any_side(physical);
+      return std::tuple(!device.is_simulated(), std::ranges::count_if(kApis, usable), device.kind);
     });
   }
   for (std::size_t i = 0; i < devices.size(); ++i) {

@@ -21,7 +21,10 @@ struct Inventory {
   // Joins the two APIs' lists by UUID, never by name or order.
   static std::vector<PhysicalDevice> match(const PerApi<std::vector<Device>>& listed);
 
-  // The device asked for, or else the one with the most of the wanted APIs and then the best kind.
+  [[nodiscard]] bool has_hardware() const;
+
+  // The device asked for, or else the real one with the most of the wanted APIs and then the best
+  // kind.
   [[nodiscard]] const PhysicalDevice& choose(const DeviceOptions& options) const;
 
   // Why `api` cannot run on `physical`; nothing if it can.

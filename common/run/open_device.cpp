@@ -37,6 +37,16 @@ Plan flush_plan(const Device& device) {
               builtin_pass({"calibrate", "flush"}, {blocks}, {kFlushBlock}, {"filler", "filler"})}};
 }
 
+System system_for(const DeviceOptions& options) {
+  return {.version = std::string(version()),
+          .commit = std::string(commit()),
+          .date = utc_now(),
+          .robust_buffers = options.robust_buffers,
+          .host_visible = options.host_visible};
+}
+
+constexpr const char* kLeftOut = "--api left it out";
+
 }  // namespace
 
 Drivers::Drivers(const Languages& languages, const DeviceOptions& options) {
@@ -56,6 +66,8 @@ Drivers::Drivers(const Languages& languages, const DeviceOptions& options) {
     }
   }
   inventory.devices = Inventory::match(listed);
+  PhysicalDevice& simulator = inventory.devices.emplace_back();
+  for (const Api api : kApis) simulator[api] = languages[api].simulator({})->device();
 }
 
 std::unique_ptr<Backend> Drivers::open(Api api, Device& device) {
@@ -76,7 +88,7 @@ Inventory survey(const Languages& languages) {
   Drivers drivers(languages, {});
   for (PhysicalDevice& physical : drivers.inventory.devices) {
     for (const Api api : kApis) {
-      if (drivers.inventory.obstacle(physical, api)) continue;
+      if (drivers.inventory.obstacle(physical, api) || physical[api]->is_simulated()) continue;
       try {
         drivers.open(api, *physical[api]);
       } catch (const Error& error) {
@@ -88,23 +100,44 @@ Inventory survey(const Languages& languages) {
 }
 
 OpenDevice::OpenDevice(const Languages& languages, const DeviceOptions& options)
-    : languages_(languages),
-      options_(options),
-      drivers_(languages, options),
-      system_{.version = std::string(version()),
-              .commit = std::string(commit()),
-              .date = utc_now(),
-              .robust_buffers = options.robust_buffers,
-              .host_visible = options.host_visible} {
-  PhysicalDevice physical = drivers_.inventory.choose(options);
+    : languages_(languages), options_(options), system_(system_for(options)) {
+  if (options.device != kSimulator) {
+    const PhysicalDevice& chosen = drivers_.emplace(languages, options).inventory.choose(options);
+    if (!any_side(chosen).is_simulated()) {
+      open_hardware(chosen);
+      return;
+    }
+  }
+  open_simulator({});
+}
+
+OpenDevice::OpenDevice(const Languages& languages, const DeviceOptions& options,
+                       const SimulatorOptions& simulated)
+    : languages_(languages), options_(options), system_(system_for(options)) {
+  open_simulator(simulated);
+}
+
+void OpenDevice::open_simulator(const SimulatorOptions& simulated) {
+  system_.simulated = true;
+  for (const Api api : kApis) {
+    if (options_.wanted[api]) {
+      backends_[api] = languages_[api].simulator(simulated);
+      system_.devices[api] = backends_[api]->device();
+    } else {
+      system_.not_run[api] = kLeftOut;
+    }
+  }
+  device_ = system_.planning_device();
+}
+
+void OpenDevice::open_hardware(PhysicalDevice physical) {
   std::vector<std::string> causes;
   for (const Api api : kApis) {
     auto& not_run = system_.not_run[api];
-    not_run =
-        options.wanted[api] ? drivers_.inventory.obstacle(physical, api) : "--api left it out";
+    not_run = options_.wanted[api] ? drivers_->inventory.obstacle(physical, api) : kLeftOut;
     if (!not_run) {
-      backends_[api] = drivers_.open(api, *physical[api]);
-      not_run = drivers_.inventory.obstacle(physical, api);  // The probes may have found one.
+      backends_[api] = drivers_->open(api, *physical[api]);
+      not_run = drivers_->inventory.obstacle(physical, api);  // The probes may have found one.
     }
     if (not_run) {
       backends_[api].reset();
@@ -116,7 +149,7 @@ OpenDevice::OpenDevice(const Languages& languages, const DeviceOptions& options)
   if (causes.size() == kApis.size())
     throw EnvironmentError("neither side can run.\n{}", join(causes, "\n"));
   device_ = system_.planning_device();
-  system_.cache_flushed = !options.warm && !device_.is_cpu();
+  system_.cache_flushed = !options_.warm && !device_.is_cpu();
 }
 
 std::vector<Rounds> OpenDevice::race(std::span<const TimedWorkload> timed) {

@@ -12,7 +12,7 @@
 
 namespace lanewise {
 
-// Both APIs' drivers, as far as they load.
+// Both APIs' drivers, as far as they load. The inventory ends with the simulator.
 struct Drivers {
   Drivers(const Languages& languages, const DeviceOptions& options);
 
@@ -35,6 +35,9 @@ class OpenDevice {
   };
 
   OpenDevice(const Languages& languages, const DeviceOptions& options);
+  // The simulator, whatever device `options` name.
+  OpenDevice(const Languages& languages, const DeviceOptions& options,
+             const SimulatorOptions& simulated);
 
   [[nodiscard]] const Languages& languages() const { return languages_; }
   [[nodiscard]] const DeviceOptions& options() const { return options_; }
@@ -53,11 +56,13 @@ class OpenDevice {
                                  std::size_t samples);
 
  private:
+  void open_hardware(PhysicalDevice physical);
+  void open_simulator(const SimulatorOptions& simulated);
   Workload* cache_flush(Api api);
 
   const Languages& languages_;
   DeviceOptions options_;
-  Drivers drivers_;
+  std::optional<Drivers> drivers_;
   System system_;
   Device device_;
   PerApi<std::unique_ptr<Backend>> backends_;

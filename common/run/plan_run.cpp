@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <future>
+
 #include "common/exercises/residency.hpp"
 #include "common/run/diagnose.hpp"
 #include "common/text.hpp"
@@ -18,42 +20,79 @@ std::vector<std::string> unreferenced_outputs(const Plan& plan) {
   return names;
 }
 
+// Asks the simulator whether a subgroup loops that often. Of a large plan it runs the first blocks.
+bool may_loop(const OpenDevice& opened, const Plan& plan, u64 iterations) {
+  const auto simulator = opened.languages().vulkan.simulator(
+      {.variation = {.width = opened.device().subgroup_size}, .budget = u64{1} << 31});
+  std::optional<CheckedWorkload> checked;
+  try {
+    checked.emplace("", plan.buffers, simulator->prepare(plan)).check(1);
+  } catch (const OverBudget&) {
+    if (!checked) return true;
+  } catch (const Unsupported&) {
+    return true;
+  }
+  return checked->workload().insight()->most_iterations >= iterations;
+}
+
 }  // namespace
 
 PlanRun::PlanRun(OpenDevice& opened, const Plan& plan)
     : opened_(opened), plan_(plan), notes_(plan.notes) {
   enter_sides();
   enter_baseline();
-  sides_.front().checked.check(plan_.runs);
-  if (sides_.size() > 1) {
-    sides_.back().checked.check(plan_.runs, &sides_.front().checked);
-    sides_.back().checked.check_against(sides_.front().checked);
+  if (!opened.system().simulated) {
+    sides_.front().checked.check(plan_.runs);
+    if (sides_.size() > 1) sides_.back().checked.check(plan_.runs, &sides_.front().checked);
   }
+  if (sides_.size() > 1) sides_.back().checked.check_against(sides_.front().checked);
   if (baseline_) baseline_->checked.check(plan_.runs);
+  for (const Participant& side : sides_) {
+    std::ranges::move(side.checked.workload().notes(), std::back_inserter(notes_));
+  }
 }
 
+// Simulated sides run at the same time, and only running shows whether the simulator covers one.
 void PlanRun::enter_sides() {
-  std::string refusal;
+  PerApi<std::optional<Participant>> entered;
+  const auto policy = opened_.system().simulated && opened_.system().has_both()
+                          ? std::launch::async
+                          : std::launch::deferred;
+  auto kernel = std::async(policy, [&] { enter_side(Api::cuda, entered.cuda); });
+  if (policy == std::launch::deferred) kernel.get();
+  enter_side(Api::vulkan, entered.vulkan);
+  if (kernel.valid()) kernel.get();
+
+  std::string refusal = "it has no pass to run";
   for (const Api api : kApis) {
-    const bool has_work =
-        std::ranges::any_of(plan_.passes, [&](const Pass& pass) { return pass[api].has_value(); });
-    if (!has_work) continue;
-    if (opened_.backend(api) == nullptr) {
-      if (refusal.empty())
-        refusal = fmt::format("it has only a {} side, which cannot run: {}", title(api),
-                              *opened_.system().not_run[api]);
-      continue;
-    }
-    try {
-      sides_.push_back(
-          {api, {std::string(title(api)), plan_.buffers, opened_.backend(api)->prepare(plan_)}});
-      std::ranges::move(sides_.back().checked.workload().notes(), std::back_inserter(notes_));
-    } catch (const Unsupported& cause) {
-      refusal = cause.what();
-      notes_.push_back(fmt::format("{} did not run: {}", title(api), refusal));
+    if (entered[api]) sides_.push_back(*std::move(entered[api]));
+    if (refusals_[api])
+      notes_.push_back(fmt::format("{} did not run: {}", title(api), *refusals_[api]));
+    if (plan_.has_work_for(api) && opened_.backend(api) == nullptr) {
+      refusal = fmt::format("it has only a {} side, which cannot run: {}", title(api),
+                            *opened_.system().not_run[api]);
     }
   }
-  if (sides_.empty()) throw Unsupported("{}", refusal.empty() ? "it has no pass to run" : refusal);
+  if (sides_.empty())
+    throw Unsupported("{}", refusals_.vulkan.value_or(refusals_.cuda.value_or(refusal)));
+}
+
+void PlanRun::enter_side(Api api, std::optional<Participant>& entered) {
+  if (opened_.backend(api) == nullptr || !plan_.has_work_for(api)) return;
+  try {
+    entered = {api, {std::string(title(api)), plan_.buffers, opened_.backend(api)->prepare(plan_)}};
+    if (opened_.system().simulated) entered->checked.check(plan_.runs);
+  } catch (const OverBudget&) {
+    throw;
+  } catch (const Unsupported& cause) {
+    entered.reset();
+    refusals_[api] = cause.what();
+  }
+}
+
+const CheckedWorkload* PlanRun::side(Api api) const {
+  const auto found = std::ranges::find(sides_, api, &Participant::api);
+  return found == sides_.end() ? nullptr : &found->checked;
 }
 
 void PlanRun::enter_baseline() {
@@ -135,6 +174,7 @@ std::vector<std::string> PlanRun::caveats() const {
   for (const Participant& side : sides_) {
     const Device& probed = *opened_.system().devices[side.api];
     for (const KnownFault& fault : opened_.backend(side.api)->known_faults(plan_, probed)) {
+      if (fault.loop_iterations && !may_loop(opened_, plan_, *fault.loop_iterations)) continue;
       notes.push_back("a fault of the driver could explain this result: " + fault.text);
     }
   }
@@ -207,8 +247,7 @@ std::vector<Finding> PlanRun::findings() const {
   const auto add = [&](const Participant& participant) {
     std::ranges::copy(participant.checked.findings(), std::back_inserter(all));
   };
-  PerApi<const CheckedWorkload*> checked_sides;
-  for (const Participant& side : sides_) checked_sides[side.api] = &side.checked;
+  const PerApi<const CheckedWorkload*> checked_sides{side(Api::cuda), side(Api::vulkan)};
   for (const Participant& side : sides_) {
     std::ranges::move(
         explained_findings(plan_, checked_sides, side.api, opened_.device().subgroup_size),
@@ -255,6 +294,8 @@ SideResult PlanRun::side_result(const Participant& side) const {
   SideResult result{.kernels = stats(side)};
   result.kernels.erase(std::unique(result.kernels.begin(), result.kernels.end()),
                        result.kernels.end());
+  if (const Insight* insight = side.checked.workload().insight())
+    result.recording = insight->recording;
   if (!side.rounds) return result;
   result.time = summarise(*side.rounds);
   result.passes = side.passes;

@@ -31,6 +31,10 @@ class PlanRun {
 
   // The driver's known faults that the shaders could meet.
   [[nodiscard]] std::vector<std::string> caveats() const;
+  // Null for a side that did not run.
+  [[nodiscard]] const CheckedWorkload* side(Api api) const;
+  // Why a side that has work and a backend did not run.
+  [[nodiscard]] const PerApi<std::optional<std::string>>& refusals() const { return refusals_; }
 
  private:
   struct Participant {
@@ -46,6 +50,7 @@ class PlanRun {
   [[nodiscard]] bool has_findings() const;
 
   void enter_sides();
+  void enter_side(Api api, std::optional<Participant>& entered);
   void enter_baseline();
   [[nodiscard]] std::vector<Finding> findings() const;
   [[nodiscard]] std::vector<LooseRule> loose_rules() const;
@@ -61,6 +66,7 @@ class PlanRun {
   std::list<Plan> control_plans_;
   std::vector<Participant> controls_;
   std::vector<std::string> notes_;
+  PerApi<std::optional<std::string>> refusals_;
 };
 
 }  // namespace lanewise

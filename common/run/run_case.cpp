@@ -13,24 +13,6 @@
 namespace lanewise {
 namespace {
 
-Result named(Result result, const Case& request) {
-  result.exercise = request.exercise;
-  result.variant = request.variant;
-  result.pair = request.pair;
-  result.params = request.params;
-  result.edge = request.edge;
-  return result;
-}
-
-std::vector<Finding> launches_over_limit(const Plan& plan, const Device& vulkan) {
-  try {
-    for (const Pass& pass : plan.passes) require_within_limits(*pass.vulkan, vulkan);
-    return {};
-  } catch (const Unsupported& cause) {
-    return {{.kind = FindingKind::over_limit, .message = fmt::format("Vulkan: {}", cause.what())}};
-  }
-}
-
 // Only the shader is meant to go wrong: a kernel that does is still a mismatch.
 Status naive_status(const PlanRun& run, const Result& result) {
   if (!result.sides.vulkan || run.has_findings(Api::cuda)) return result.status;
@@ -39,9 +21,8 @@ Status naive_status(const PlanRun& run, const Result& result) {
 
 // Where no GPU runs a pair's kernel, it is still compiled, and its arguments are held to it.
 std::optional<KernelCheck> check_kernel(const OpenDevice& opened, const Plan& plan) {
-  const bool has_kernel =
-      std::ranges::any_of(plan.passes, [](const Pass& pass) { return pass.cuda.has_value(); });
-  if (!has_kernel || opened.backend(Api::cuda) != nullptr || !opened.options().wanted.cuda)
+  if (!plan.has_work_for(Api::cuda) || opened.backend(Api::cuda) != nullptr ||
+      !opened.options().wanted.cuda)
     return {};
   try {
     return KernelCheck{true, "", opened.languages().cuda.inspect(plan).kernels};
@@ -54,16 +35,15 @@ std::optional<KernelCheck> check_kernel(const OpenDevice& opened, const Plan& pl
 Result attempt(OpenDevice& opened, const Case& request, std::optional<KernelCheck>& kernel_check) {
   const Variant& variant = variant_of(request);
   Plan plan = plan_case(request, opened.device());
-  if (const auto& vulkan = opened.system().devices.vulkan; variant.naive && vulkan) {
-    auto findings = launches_over_limit(plan, *vulkan);
-    if (!findings.empty())
-      return named({.status = Status::shown, .findings = std::move(findings)}, request);
-  }
+  if (auto refused = shown_by_a_limit(opened, request, plan)) return *std::move(refused);
   plan.host_visible = opened.system().host_visible;
   if (!request.pair.empty()) kernel_check = check_kernel(opened, plan);
   if (!request.pair.empty() && opened.options().wanted.vulkan) {
-    std::ranges::move(opened.languages().vulkan.inspect(plan).notes,
-                      std::back_inserter(plan.notes));
+    const Inspection shaders = opened.languages().vulkan.inspect(plan);
+    std::ranges::copy(shaders.notes, std::back_inserter(plan.notes));
+    if (shaders.prints)
+      plan.notes.emplace_back(
+          "debugPrintfEXT prints nothing on this device; it does with --device sim");
   }
   PlanRun run(opened, plan);
   if (request.timed) {
@@ -76,23 +56,50 @@ Result attempt(OpenDevice& opened, const Case& request, std::optional<KernelChec
     }
     run.time();
   }
+  Result result = result_of(opened, request, run);
+  if (request.save_to) save_buffers(request, run.observed(), result);
+  return result;
+}
+
+}  // namespace
+
+Result named(Result result, const Case& request) {
+  result.exercise = request.exercise;
+  result.variant = request.variant;
+  result.pair = request.pair;
+  result.params = request.params;
+  result.edge = request.edge;
+  return result;
+}
+
+std::optional<Result> shown_by_a_limit(const OpenDevice& opened, const Case& request,
+                                       const Plan& plan) {
+  const auto& vulkan = opened.system().devices.vulkan;
+  if (!variant_of(request).naive || !vulkan) return std::nullopt;
+  try {
+    for (const Pass& pass : plan.passes) require_within_limits(*pass.vulkan, *vulkan);
+    return std::nullopt;
+  } catch (const Unsupported& cause) {
+    const Finding finding{.kind = FindingKind::over_limit,
+                          .message = fmt::format("Vulkan: {}", cause.what())};
+    return named({.status = Status::shown, .findings = {finding}}, request);
+  }
+}
+
+Result result_of(const OpenDevice& opened, const Case& request, const PlanRun& run) {
+  const Variant& variant = variant_of(request);
   Result result = run.result();
-  result.kernel_check = kernel_check;
   if (variant.naive) result.status = naive_status(run, result);
   if (result.status == Status::mismatch || result.status == Status::unchecked) {
     std::ranges::move(run.caveats(), std::back_inserter(result.notes));
   }
-
-  const Observation observation{opened.device(), request.params, run.observed()};
   if (result.findings.empty()) {
+    const Observation observation{opened.device(), request.params, run.observed()};
     if (variant.facts) result.facts = variant.facts(observation);
     if (variant.picture) result.picture = variant.picture(observation);
   }
-  if (request.save_to) save_buffers(request, observation.sides, result);
   return named(std::move(result), request);
 }
-
-}  // namespace
 
 const Variant& variant_of(const Case& request) {
   static const Variant kOfAnyPair;  // It has no facts and no controls.
@@ -122,22 +129,27 @@ void require_no_validation_messages(OpenDevice& opened) {
 }
 
 Result run_case(OpenDevice& opened, const Case& request) {
-  Activity::take();
   std::optional<KernelCheck> kernel_check;
-  try {
-    Result result = attempt(opened, request, kernel_check);
+  Result result = result_or_failure(request, opened.device().subgroup_size, [&] {
+    Result made = attempt(opened, request, kernel_check);
     require_no_validation_messages(opened);
-    return result;
+    return made;
+  });
+  result.kernel_check = std::move(kernel_check);
+  return result;
+}
+
+Result result_or_failure(const Case& request, u32 width, const std::function<Result()>& work) {
+  Activity::take();
+  try {
+    return work();
   } catch (const Unsupported& cause) {
-    return named({.status = Status::skipped, .reason = cause.what(), .kernel_check = kernel_check},
-                 request);
+    return named({.status = Status::skipped, .reason = cause.what()}, request);
   } catch (const EnvironmentError& cause) {
     const std::string activity = Activity::take();
     if (activity.empty()) return failed_case(request, cause);
-    return failed_case(
-        request,
-        EnvironmentError("it failed{}: {}",
-                         place_of_failure(activity, opened.device().subgroup_size), cause.what()));
+    return failed_case(request, EnvironmentError("it failed{}: {}",
+                                                 place_of_failure(activity, width), cause.what()));
   } catch (const Error& cause) {
     return failed_case(request, cause);
   } catch (const std::bad_alloc&) {

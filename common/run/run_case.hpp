@@ -3,7 +3,7 @@
 #include "common/exercises/exercise.hpp"
 #include "common/plan/case.hpp"
 #include "common/result/result.hpp"
-#include "common/run/open_device.hpp"
+#include "common/run/plan_run.hpp"
 
 namespace lanewise {
 
@@ -14,6 +14,13 @@ Plan plan_case(const Case& request, const Device& device);
 
 // Plans, checks, times and saves one case. A failure becomes its result.
 Result run_case(OpenDevice& opened, const Case& request);
+
+// Its parts, for the simulator. The first gives the result of a naive port that the device refuses.
+std::optional<Result> shown_by_a_limit(const OpenDevice& opened, const Case& request,
+                                       const Plan& plan);
+Result result_of(const OpenDevice& opened, const Case& request, const PlanRun& run);
+Result result_or_failure(const Case& request, u32 width, const std::function<Result()>& work);
+Result named(Result result, const Case& request);
 
 // Throws EnvironmentError with any that have come since the last call.
 void require_no_validation_messages(OpenDevice& opened);

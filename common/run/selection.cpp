@@ -127,6 +127,16 @@ Selection::Selection(SelectionOptions options) : options_(std::move(options)) {
   for (const std::string& assignment : options_.inputs) apply_input(assignment);
 }
 
+Case Selection::model() const {
+  return {.seed = options_.seed,
+          .timed = options_.timed,
+          .save_to = options_.save_to,
+          .run_reference = options_.run_reference,
+          .lanes = options_.lanes,
+          .counts_lines = options_.counts_lines,
+          .traced = options_.traced};
+}
+
 void Selection::add_pair(const std::string& what) {
   std::optional<PairCases> added;
   try {
@@ -255,9 +265,19 @@ std::vector<Case> Selection::cases(const Device& device, const Device& sizing) c
         add_once(all, with(all[0], edge));
     }
     for (std::size_t i = 0; i < all.size(); ++i) {
-      cases.push_back({chosen_variant.named.exercise->name, chosen_variant.named.variant->name,
-                       all[i], i >= main_cases, options_.seed, options_.timed,
-                       chosen_variant.inputs, i == 0 ? options_.save_to : std::nullopt});
+      Case& added = cases.emplace_back(model());
+      added.exercise = chosen_variant.named.exercise->name;
+      added.variant = chosen_variant.named.variant->name;
+      added.params = all[i];
+      added.edge = i >= main_cases;
+      for (const Param& param : chosen_variant.named.variant->params) {
+        const bool is_default = !chosen_variant.values.contains(param.name) &&
+                                *find(all[i], param.name) == *find(all[0], param.name);
+        if (is_default && !param.is_size && param.defaults(sizing).size() == 1)
+          added.tuned.insert(param.name);
+      }
+      added.inputs = chosen_variant.inputs;
+      if (i > 0) added.save_to.reset();
     }
   }
   for (const PairCases& pair : pairs_) {
@@ -270,11 +290,7 @@ std::vector<Case> Selection::cases(const Device& device, const Device& sizing) c
 std::vector<Case> Selection::cases_of(const PairCases& pair, u32 subgroup_size) const {
   std::vector<Case> cases;
   try {
-    cases = pair.cases({.seed = options_.seed,
-                        .timed = options_.timed,
-                        .save_to = options_.save_to,
-                        .run_reference = options_.run_reference},
-                       subgroup_size);
+    cases = pair.cases(model(), subgroup_size);
   } catch (const InputError& cause) {
     if (options_.what.size() == 1 && !options_.keeps_results) throw;
     return {unreadable_case(pair.what(), cause)};

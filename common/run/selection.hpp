@@ -35,6 +35,9 @@ struct SelectionOptions {
   u64 seed = 1;
   bool timed = false;  // `run`; otherwise `check`, which adds the edge cases
   bool run_reference = false;
+  std::vector<u32> lanes;
+  bool counts_lines = false;
+  std::optional<TracedWarp> traced;
   bool keeps_results = false;  // in a file, which is to be written even if no pair can be read
 };
 
@@ -58,6 +61,7 @@ class Selection {
     std::map<std::string, std::string> inputs;
   };
 
+  [[nodiscard]] Case model() const;
   void add_pair(const std::string& what);
   [[nodiscard]] std::vector<Case> cases_of(const PairCases& pair, u32 subgroup_size) const;
   [[nodiscard]] Case unreadable_case(const std::string& what, const InputError& cause) const;

@@ -1,23 +1,13 @@
 #include "common/run/width_run.hpp"
 
-#include <algorithm>
+#include <fmt/ranges.h>
 
-#include "common/check/explain.hpp"
 #include "common/check/profile.hpp"
-#include "common/run/plan_run.hpp"
 #include "common/run/run_case.hpp"
 #include "common/text.hpp"
 
 namespace lanewise {
 namespace {
-
-// A plan that is too large for this device still has demands to report, and one that adapts its
-// grid to the device should adapt to the others too.
-Device planning_view(Device device) {
-  device.max_buffer_bytes = std::max(device.max_buffer_bytes, device.memory_bytes);
-  device.max_grid = {kPortableGrid, kPortableGrid, kPortableGrid};
-  return device;
-}
 
 void require_open_width(const Plan& plan, u32 width) {
   for (const Pass& pass : plan.passes) {
@@ -26,88 +16,114 @@ void require_open_width(const Plan& plan, u32 width) {
   }
 }
 
-bool is_comparable(const Buffer& buffer, const Result& result) {
-  const bool varies = std::ranges::any_of(result.findings, [&](const Finding& finding) {
-    return finding.buffer == buffer.name && finding.kind == FindingKind::nondeterministic;
-  });
-  return buffer.role == Role::output && !buffer.width_dependent && !varies &&
-         !std::holds_alternative<Invariant>(buffer.rule.test);
+// Outputs are not compared after a detector's finding, so such a width is not free of the others.
+bool is_free_of(const Portability& part, const Finding& fault) {
+  const bool was_spoilt =
+      !fault.was_detected() && std::ranges::any_of(part.findings, &Finding::was_detected);
+  return !part.widths.empty() && !was_spoilt && !has_fault(part.findings, fault);
 }
 
-std::optional<Finding> compare_widths(const Plan& plan, const Buffer& buffer, const Bytes& ours,
-                                      u32 width, const Snapshot& standard) {
-  const Bytes& theirs = *standard.outputs.at(buffer.name);
-  Finding finding{FindingKind::width_dependent, buffer.name};
-  if (ours.size() != theirs.size()) {
-    finding.message = fmt::format("{} has {} at {} lanes, and {} at {}", buffer.name,
-                                  plural(ours.size() / buffer.type.size, "element"), width,
-                                  theirs.size() / buffer.type.size, standard.width);
-    return finding;
+std::string widths_with(std::span<const Portability> parts, const Finding& fault) {
+  std::set<u32> widths;
+  for (const Portability& part : parts) {
+    if (has_fault(part.findings, fault)) widths.insert(part.widths.begin(), part.widths.end());
   }
-  // Two widths may lie at opposite ends of a tolerance, and each has been held to the reference.
-  if (buffer.expected && is_elementwise(buffer.rule) && !buffer.rule.is_exact()) return {};
-  const auto wrong = compare(buffer.rule, buffer.type, ours, theirs);
-  if (!wrong) return {};
-  finding.index = wrong->first;
-  finding.message = fmt::format("at {} lanes {}[{}] {} as at {} ({} of {} differ)", width,
-                                buffer.name, wrong->first, wrong->detail, standard.width,
-                                wrong->count, plural(ours.size() / buffer.type.size, "element"));
-  if (is_elementwise(buffer.rule)) {
-    Discrepancy found = discrepancy_of(buffer, ours, theirs);
-    if (buffer.valid.empty()) found.threads = thread_map(plan, Api::vulkan, buffer, width);
-    std::vector<Version> versions{{fmt::format("at {} lanes", standard.width), theirs},
-                                  {fmt::format("at {} lanes", width), ours}};
-    if (buffer.expected) versions.push_back({"expected", *buffer.expected});
-    finding.explanation = explain(found, versions);
-  }
-  return finding;
-}
-
-void run_plan(OpenDevice& opened, const Plan& plan, const Snapshot& standard, WidthRun& run) {
-  const u32 width = opened.device().subgroup_size;
-  require_open_width(plan, width);
-  const PlanRun plan_run(opened, plan);
-  const Result result = plan_run.result();
-  const Outputs outputs = plan_run.observed().front().runs.front();
-  Portability& part = run.part;
-  part.widths = {width};
-  if (standard.width == 0) run.snapshot.width = width;
-  for (std::size_t b = 0; b < plan.buffers.size(); ++b) {
-    const Buffer& buffer = plan.buffers[b];
-    if (buffer.role == Role::output && buffer.width_dependent && !buffer.expected &&
-        !std::holds_alternative<Invariant>(buffer.rule.test)) {
-      part.not_covered.push_back("the values of " + buffer.name + ", which is width_dependent");
-    }
-    if (!is_comparable(buffer, result)) continue;
-    if (standard.width == 0) run.snapshot.outputs[buffer.name] = outputs[b];
-    if (!standard.outputs.contains(buffer.name)) continue;
-    if (auto finding = compare_widths(plan, buffer, *outputs[b], width, standard)) {
-      part.findings.push_back(*std::move(finding));
-    }
-  }
-  for (Finding finding : result.findings) {
-    finding.message = fmt::format("at {} lanes, {}", width, finding.message);
-    part.findings.push_back(std::move(finding));
-  }
-  if (!part.findings.empty() || result.status == Status::unchecked) {
-    std::ranges::move(plan_run.caveats(), std::back_inserter(part.not_covered));
-  }
+  return fmt::format("{}", fmt::join(widths, ", "));
 }
 
 }  // namespace
 
-WidthRun run_at_width(OpenDevice& opened, const Case& request, const Snapshot& standard) {
-  WidthRun run;
-  try {
-    const Plan plan = plan_case(request, planning_view(opened.device()));
-    run.part.needs = opened.languages().vulkan.inspect(plan).needs;
-    run_plan(opened, plan, standard, run);
-  } catch (const Unsupported& cause) {
-    run.part.not_covered.push_back(
-        fmt::format("{} lanes: {}", opened.device().subgroup_size, cause.what()));
+Device portable_view(Device device) {
+  device.max_buffer_bytes = std::max(device.max_buffer_bytes, device.memory_bytes);
+  device.max_grid = {kPortableGrid, kPortableGrid, kPortableGrid};
+  return device;
+}
+
+std::optional<u32> required_width(const Plan& plan) {
+  std::optional<u32> width;
+  for (const Pass& pass : plan.passes) {
+    if (!pass.vulkan) continue;
+    width = pass.vulkan->shader.subgroup_size;
+    if (!width) break;
   }
+  return width;
+}
+
+WidthRun width_run_of(const Plan& plan, const PlanRun& run, u32 width, const Snapshot& standard, const std::string& name) {
+  const CheckedWorkload& shader = *run.side(Api::vulkan);
+  Snapshot ours = snapshot_of(plan, shader, width);
+  if (!name.empty()) ours.name = name;
+  WidthRun made{{.widths = {width},
+                 .findings = differences(plan, ours, standard, FindingKind::width_dependent)}};
+  if (standard.width == 0) made.snapshot = ours;
+  for (Finding& finding : run.result().findings) {
+    if (finding.side == Api::vulkan) made.part.findings.push_back(std::move(finding));
+  }
+
+  for (std::size_t b = 0; b < plan.buffers.size(); ++b) {
+    const Buffer& buffer = plan.buffers[b];
+    if (buffer.role != Role::output) continue;
+    made.has_output = made.has_output || !shader.runs().front()[b]->empty();
+    if (buffer.width_dependent && !buffer.expected &&
+        !std::holds_alternative<Invariant>(buffer.rule.test)) {
+      made.part.not_covered.push_back("the values of " + buffer.name +
+                                      ", which is width_dependent");
+    }
+  }
+  if (!made.part.findings.empty()) made.caveats = run.caveats();
+  return made;
+}
+
+WidthRun run_at_width(OpenDevice& opened, const Case& request, const Snapshot& standard) {
+  const u32 width = opened.device().subgroup_size;
+  WidthRun run;
+  Demands needs;
+  try {
+    const Plan plan = plan_case(request, portable_view(opened.device()));
+    needs = opened.languages().vulkan.inspect(plan).needs;
+    require_open_width(plan, width);
+    run = width_run_of(plan, PlanRun(opened, plan), width, standard);
+  } catch (const Unsupported& cause) {
+    run.refusal = cause.what();
+  }
+  run.part.needs = std::move(needs);
   require_no_validation_messages(opened);
   return run;
+}
+
+std::vector<Finding> distinct_findings(std::span<const Portability> parts) {
+  std::vector<std::pair<Finding, u32>> all;
+  for (const Portability& part : parts) {
+    for (const Finding& finding : part.findings) all.emplace_back(finding, part.widths.at(0));
+  }
+  std::ranges::stable_sort(
+      all, {}, [](const auto& each) { return each.first.kind != FindingKind::width_dependent; });
+
+  std::vector<Finding> kept;
+  std::optional<Finding> summary;
+  for (auto& [finding, width] : all) {
+    const bool is_everywhere = std::ranges::none_of(
+        parts, [&fault = finding](const Portability& part) { return is_free_of(part, fault); });
+    Finding as_width_dependent{
+        .kind = FindingKind::width_dependent, .buffer = finding.buffer, .side = finding.side};
+    if (finding.was_detected() && !is_everywhere) {
+      const std::string widths = widths_with(parts, finding);
+      as_width_dependent.message =
+          fmt::format("the `{}` finding appears only at {} lanes", to_string(finding.kind), widths);
+      if (!summary) summary = as_width_dependent;
+      finding.message += fmt::format(" (At {} lanes; this is {}.)", widths, width);
+    } else if (!is_everywhere && finding.kind != FindingKind::width_dependent) {
+      finding.message = fmt::format("at {} lanes, {}", width, finding.message);
+      if (finding.kind != FindingKind::schedule_dependent)
+        finding.kind = FindingKind::width_dependent;
+    }
+    const bool is_explained =
+        finding.kind == FindingKind::differs && has_fault(kept, as_width_dependent);
+    if (!is_explained && !has_fault(kept, finding)) kept.push_back(finding);
+  }
+  if (summary && std::ranges::count(kept, FindingKind::width_dependent, &Finding::kind) == 0)
+    kept.push_back(*summary);
+  return kept;
 }
 
 }  // namespace lanewise

@@ -1,29 +1,36 @@
+// One case at one subgroup width, as a part of --portability or of --lanes.
 #pragma once
-
-// The worker's half of --portability: one case at the one width that the worker has.
-
-#include <map>
-#include <string>
 
 #include "common/plan/case.hpp"
 #include "common/result/result.hpp"
+#include "common/run/snapshot.hpp"
 
 namespace lanewise {
-
-class OpenDevice;
-
-// The outputs that should be the same at every width, as one width made them.
-struct Snapshot {
-  u32 width = 0;  // 0 until a width has run
-  std::map<std::string, Data> outputs;
-};
 
 struct WidthRun {
   Portability part;  // `widths` is empty if the case did not run
   Snapshot snapshot;
+  std::string refusal;  // why a real device did not run it
+  bool has_output = false;           // of at least one element
+  std::vector<std::string> caveats;  // the driver's known faults, if there are findings
 };
 
-// Holds the outputs to `standard`, or returns them if there is no standard yet.
+// What the shader's side of `run` says about its width. Its outputs are held to `standard`, or are
+// returned if there is no standard yet. `name` says how it differs, if not by its width.
+WidthRun width_run_of(const Plan& plan, const PlanRun& run, u32 width, const Snapshot& standard, const std::string& name = "");
+
+// Likewise, at the one width that a real device is open at.
 WidthRun run_at_width(OpenDevice& opened, const Case& request, const Snapshot& standard);
+
+// The width that a plan's shaders all require, if they do.
+std::optional<u32> required_width(const Plan& plan);
+
+// A plan that is too large for a device still has demands to report, and one that adapts its grid
+// to the device should adapt to the others too.
+Device portable_view(Device device);
+
+// The findings of several widths, one for each fault. One that some width is free of depends on
+// the width.
+std::vector<Finding> distinct_findings(std::span<const Portability> parts);
 
 }  // namespace lanewise

@@ -9,6 +9,7 @@
 #include "common/run/open_device.hpp"
 #include "common/run/run_case.hpp"
 #include "common/run/save.hpp"
+#include "common/simulate/simulate_case.hpp"
 
 // Messages are CBOR, which unlike JSON text carries a path that is not UTF-8.
 
@@ -36,6 +37,14 @@ struct Codec<DeviceOptions> {
 };
 
 template <>
+struct Codec<TracedWarp> {
+  static void each(auto& traced, auto&& field) {
+    field("block", traced.block);
+    field("warp", traced.warp);
+  }
+};
+
+template <>
 struct Codec<Case> {
   static void each(auto& request, auto&& field) {
     field("exercise", request.exercise);
@@ -49,6 +58,10 @@ struct Codec<Case> {
     field("pair", request.pair);
     field("chosen", request.chosen);
     field("run_reference", request.run_reference);
+    field("lanes", request.lanes);
+    field("tuned", request.tuned);
+    field("counts_lines", request.counts_lines);
+    field("traced", request.traced);
   }
 };
 
@@ -75,6 +88,7 @@ struct Codec<Snapshot> {
   static void each(auto& snapshot, auto&& field) {
     field("width", snapshot.width);
     field("outputs", snapshot.outputs);
+    field("name", snapshot.name);
   }
 };
 
@@ -83,6 +97,19 @@ struct Codec<WidthRun> {
   static void each(auto& run, auto&& field) {
     field("part", run.part);
     field("snapshot", run.snapshot);
+    field("refusal", run.refusal);
+    field("has_output", run.has_output);
+    field("caveats", run.caveats);
+  }
+};
+
+template <>
+struct Codec<Variations> {
+  static void each(auto& variations, auto&& field) {
+    field("widths", variations.widths);
+    field("others", variations.others);
+    field("unsafe_widths", variations.unsafe_widths);
+    field("is_full_size", variations.is_full_size);
   }
 };
 
@@ -106,7 +133,14 @@ Json answer(const Json& message, const Languages& languages, std::optional<OpenD
     return write_value(run_at_width(opened.value(), read_value<Case>(argument.at("case")),
                                     read_value<Snapshot>(argument.at("standard"))));
   }
-  return encode(run_case(opened.value(), read_value<Case>(argument)));
+  if (call == "run variations") {
+    return write_value(simulate_variations(opened.value(), read_value<Case>(argument.at("case")),
+                                           argument.at("profile")));
+  }
+  const auto request = read_value<Case>(argument);
+  if (call == "run both sides") return encode(simulate_both_sides(opened.value(), request));
+  return encode(opened.value().system().simulated ? simulate_case(*opened, request)
+                                                  : run_case(*opened, request));
 }
 
 }  // namespace
@@ -176,10 +210,25 @@ Result Worker::run(const Case& request, Seconds timeout) {
 }
 
 WidthRun Worker::run_at_width(const Case& request, const Snapshot& standard, Seconds timeout) {
+  return read_value<WidthRun>(
+      call_opened("run at width",
+                  {{"case", write_value(request)}, {"standard", write_value(standard)}}, timeout));
+}
+
+Variations Worker::simulate_variations(const Case& request, const std::string& profile,
+                                       Seconds timeout) {
+  return read_value<Variations>(call_opened(
+      "run variations", {{"case", write_value(request)}, {"profile", profile}}, timeout));
+}
+
+Result Worker::simulate_both_sides(const Case& request, Seconds timeout) {
+  return decode_result(call_opened("run both sides", write_value(request), timeout));
+}
+
+Json Worker::call_opened(std::string_view name, const Json& argument, Seconds timeout) {
   try {
     if (!process_) open();
-    const Json argument{{"case", write_value(request)}, {"standard", write_value(standard)}};
-    return read_value<WidthRun>(call("run at width", argument, timeout));
+    return call(name, argument, timeout);
   } catch (const Error& error) {
     if (error.code() == ExitCode::environment) process_.reset();
     throw;

@@ -11,7 +11,7 @@
 #include "common/result/json.hpp"
 #include "common/run/device_options.hpp"
 #include "common/run/inventory.hpp"
-#include "common/run/width_run.hpp"
+#include "common/simulate/variations.hpp"
 #include "common/worker/process.hpp"
 
 namespace lanewise {
@@ -39,8 +39,11 @@ class Worker {
 
   // Here they are thrown.
   WidthRun run_at_width(const Case& request, const Snapshot& standard, Seconds timeout);
+  Variations simulate_variations(const Case& request, const std::string& profile, Seconds timeout);
+  Result simulate_both_sides(const Case& request, Seconds timeout);
 
  private:
+  Json call_opened(std::string_view name, const Json& argument, Seconds timeout);
   Json call(std::string_view name, const Json& argument, Seconds timeout);
 
   DeviceOptions options_;

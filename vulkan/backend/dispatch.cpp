@@ -29,11 +29,7 @@ void require_aligned(const Pointer& pointer, u64 alignment) {
 
 VkDescriptorBufferInfo uniform_range(const DeviceMemory& memory, const Pointer& pointer,
                                      const Binding& binding) {
-  const std::size_t size = memory.layout().end - pointer.offset;
-  if (size < binding.uniform->bytes) {
-    throw InputError("uniform block {} has {} bytes and is given {} of '{}'", binding.name,
-                     binding.uniform->bytes, size, pointer.buffer);
-  }
+  require_room_for_block(binding, pointer, memory.layout().end - pointer.offset);
   return {memory.buffer(), pointer.offset, binding.uniform->bytes};
 }
 

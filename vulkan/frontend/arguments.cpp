@@ -206,4 +206,10 @@ BoundArguments bind_arguments(const Launch& launch, const Interface& interface,
   return Binder(launch, interface, address_of).bind();
 }
 
+void require_room_for_block(const Binding& binding, const Pointer& pointer, u64 bytes) {
+  if (!binding.uniform || bytes >= binding.uniform->bytes) return;
+  throw InputError("uniform block {} has {} bytes and is given {} of '{}'", binding.name,
+                   binding.uniform->bytes, bytes, pointer.buffer);
+}
+
 }  // namespace lanewise::vulkan

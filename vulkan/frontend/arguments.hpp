@@ -19,4 +19,7 @@ struct BoundArguments {
 BoundArguments bind_arguments(const Launch& launch, const Interface& interface,
                               const std::function<u64(const Pointer&)>& address_of);
 
+// Throws InputError if `binding` is a uniform block, and the `bytes` that are bound are too few.
+void require_room_for_block(const Binding& binding, const Pointer& pointer, u64 bytes);
+
 }  // namespace lanewise::vulkan

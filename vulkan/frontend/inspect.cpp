@@ -56,6 +56,9 @@ Inspection inspect(const Plan& plan) {
     const Interface interface = reflect(shader, launch.shader);
     for (const Need& need : interface.needs) found.needs.features.insert(need.name);
     add_limits(launch, interface, plan, found.needs);
+    for (const Instruction& set : shader.module().declared(spv::OpExtInstImport)) {
+      found.prints = found.prints || set.text(0) == "NonSemantic.DebugPrintf";
+    }
     if (shader.entry_names().size() > 1 && launch.code.entry_point.empty()) {
       add_once(
           found.notes,

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "cli/commands.hpp"
+#include "common/portability/judge.hpp"
+
+namespace lanewise::cli {
+
+// Takes a case through all that the options ask for: its device, the simulator, its portability,
+// and for a failure the smallest size and a command that replays it.
+class CaseRunner {
+ public:
+  CaseRunner(const RunOptions& options, Worker& worker, const System& system);
+
+  // Adds the result as soon as there is one, and then fills it in, so that Ctrl-C keeps what is
+  // known.
+  void run(Case request, std::vector<Result>& results);
+
+ private:
+  Variations simulate_variations(const Case& request);
+  [[nodiscard]] std::optional<Result> withheld(const Case& request,
+                                               const Variations& simulated) const;
+  void add_simulated_verdict(const Case& request, Result& result);
+  void add_portability(const Case& request, Variations simulated, Result& result);
+  void add_replay(const Case& request, Result& result);
+  [[nodiscard]] std::string replay_command(const Case& request, bool portability) const;
+
+  const RunOptions& options_;
+  Worker::Seconds timeout_;
+  Worker& worker_;
+  const System& system_;
+  std::optional<PortabilityJudge> judge_;
+};
+
+}  // namespace lanewise::cli
