@@ -110,11 +110,16 @@ void add_case_options(CLI::App& command, RunOptions& options) {
 }
 
 void add_trace_options(CLI::App& command, TraceOptions& options) {
-  command.add_option("WHAT", options.run.selection.what, "exercise, exercise/variant, or a pair; its first case is traced")->required()->expected(1);
+  command
+      .add_option("WHAT", options.run.selection.what,
+                  "exercise, exercise/variant, or a pair; its first case is traced")
+      ->required()
+      ->expected(1);
   const auto add_index = [&](const std::string& flag, const char* help, auto& index) {
     add_text(command, flag, "N", help, [flag, &index](const std::string& text) {
       const auto number = parse_integer(text);
-      if (!number || !std::in_range<std::int32_t>(*number) || *number < 0) throw InputError("{} cannot be '{}'; it takes a whole number from 0", flag, text);
+      if (!number || !std::in_range<std::int32_t>(*number) || *number < 0)
+        throw InputError("{} cannot be '{}'; it takes a whole number from 0", flag, text);
       index = static_cast<u32>(*number);
     });
   };
@@ -145,7 +150,8 @@ void add_run_options(CLI::App& command, RunOptions& options) {
                    "Fail a case on any warning from Vulkan's validation layers");
   command.add_flag("--warm", options.device.warm, "Do not flush L2 before each timed sample");
   command.add_flag("--details", options.details,
-                   "Show registers, memory and code size; on the simulator, counts by line too");
+                   "Show registers, memory and code size, and what could explain a ratio; on the "
+                   "simulator, counts by line");
   command.add_flag("--host-visible", options.device.host_visible,
                    "Put Vulkan's buffers in host-visible memory");
   command.add_flag("--run-reference", selection.run_reference,
@@ -212,6 +218,19 @@ void print_completions(const CLI::App& app, const std::string& after) {
   write_standard_output(join(words, "\n") + '\n');
 }
 
+void add_disassemble_options(CLI::App& command, DisassembleOptions& options) {
+  command.add_option("WHAT", options.selection.what, "As for run")->required();
+  command.add_option("--set", options.selection.sets, "Set or sweep a param")
+      ->option_text("NAME=V[,V...]")
+      ->allow_extra_args(false);
+  CLI::Option* target = command.add_option(
+      "--target", options.target, "An AMD chip, such as gfx1100, to compile for with no GPU");
+  command.add_option("--device", options.device.device, "As `lanewise devices` shows them")
+      ->option_text("N|UUID")
+      ->excludes(target->option_text("NAME"));
+  command.add_flag("--mix-only", options.mix_only, "Show the tables, and not the code");
+}
+
 void add_report_options(CLI::App& command, ReportOptions& options) {
   command.add_option("RESULTS", options.inputs, "Files that --json wrote")->required();
   command.add_option("-o,--output", options.output, "The .html, .md or .csv file to write")
@@ -249,6 +268,7 @@ ExitCode dispatch(int argc, char** argv) {
   TraceOptions trace_options;
   NewOptions new_options;
   ListOptions list_options;
+  DisassembleOptions disassemble_options;
   ReportOptions report_options;
   CompareOptions compare_options;
   std::optional<std::string> devices_json;
@@ -256,6 +276,7 @@ ExitCode dispatch(int argc, char** argv) {
 
   add_run_options(*app.add_subcommand("run", "Check, then time")->callback([&] {
     run_options.selection.timed = true;
+    run_options.device.explains_gaps = run_options.details;
     code = run(run_options);
   }),
                   run_options);
@@ -263,7 +284,11 @@ ExitCode dispatch(int argc, char** argv) {
     code = run(run_options);
   }),
                     run_options);
-  add_trace_options(*app.add_subcommand("trace", "Follow one warp on the simulator, line by line")->callback([&] { code = trace(trace_options); }), trace_options);
+  add_trace_options(
+      *app.add_subcommand("trace", "Follow one warp on the simulator, line by line")->callback([&] {
+        code = trace(trace_options);
+      }),
+      trace_options);
   add_new_options(*app.add_subcommand("new", "Write a working pair to start from")->callback([&] {
     code = new_pair(new_options);
   }),
@@ -272,6 +297,11 @@ ExitCode dispatch(int argc, char** argv) {
       ->callback([&] { code = explain(lesson); })
       ->add_option("NAME", lesson, "exercise or exercise/variant, as `lanewise list` shows them")
       ->required();
+  add_disassemble_options(
+      *app.add_subcommand("disassemble", "Show both sides' machine code")->callback([&] {
+        code = disassemble(disassemble_options);
+      }),
+      disassemble_options);
   CLI::App& lister = *app.add_subcommand("list", "Show the exercises")->callback([&] {
     code = list(list_options);
   });

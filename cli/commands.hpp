@@ -41,6 +41,13 @@ struct NewOptions {
   std::optional<std::string> exercise;
 };
 
+struct DisassembleOptions {
+  SelectionOptions selection;
+  DeviceOptions device;
+  std::optional<std::string> target;
+  bool mix_only = false;
+};
+
 struct ListOptions {
   std::vector<std::string> what;
   std::optional<std::string> json;
@@ -62,6 +69,7 @@ ExitCode run(const RunOptions& options);
 ExitCode trace(const TraceOptions& options);
 ExitCode new_pair(const NewOptions& options);
 ExitCode explain(const std::string& name);
+ExitCode disassemble(DisassembleOptions options);
 ExitCode list(const ListOptions& options);
 ExitCode devices(const std::optional<std::string>& json);
 ExitCode report(const ReportOptions& options);

@@ -3,6 +3,7 @@
 #include "common/error.hpp"
 #include "cuda/backend/driver.hpp"
 #include "cuda/frontend/inspect.hpp"
+#include "cuda/frontend/toolkit.hpp"
 #include "simulator/driver/backend.hpp"
 #include "vulkan/backend/driver.hpp"
 #include "vulkan/frontend/inspect.hpp"
@@ -25,7 +26,9 @@ std::unique_ptr<Driver> load_nvidia_driver(const DriverOptions& /*options*/) {
 const Languages& languages() {
   static const Languages all{.cuda = {cuda::inspect,
                                       {load_nvidia_driver},
-                                      std::bind_front(sim::open_simulator, Api::cuda)},
+                                      std::bind_front(sim::open_simulator, Api::cuda),
+                                      cuda::machine_code_without_gpu,
+                                      cuda::run_nvdisasm},
                              .vulkan = {vulkan::inspect,
                                         {vulkan::load_driver},
                                         std::bind_front(sim::open_simulator, Api::vulkan)}};

@@ -20,6 +20,20 @@ std::string to_string(const MatrixShape& shape) {
                      shape.sum);
 }
 
+std::vector<MatrixShape> mma_sync_shapes() {
+  std::vector<MatrixShape> shapes;
+  const auto add = [&](std::uint64_t k, const char* in, const char* sum) {
+    shapes.insert(shapes.end(),
+                  {{16, 16, k, in, in, sum}, {16, 8, k, in, in, sum}, {16, 8, k / 2, in, in, sum}});
+  };
+  add(16, "f16", "f32");
+  add(16, "f16", "f16");
+  add(16, "bf16", "f32");
+  add(32, "i8", "i32");
+  add(32, "u8", "u32");
+  return shapes;
+}
+
 Device shared_view(const Device& cuda, const Device& vulkan) {
   Device both = vulkan;
   both.memory_bytes = std::min(cuda.memory_bytes, vulkan.memory_bytes);
@@ -31,6 +45,9 @@ Device shared_view(const Device& cuda, const Device& vulkan) {
   both.sm_count = cuda.sm_count;
   both.l2_bytes = cuda.l2_bytes;
   both.sm_limits = cuda.sm_limits;
+  std::erase_if(both.matrix_shapes, [&](const MatrixShape& shape) {
+    return std::ranges::count(cuda.matrix_shapes, shape) == 0;
+  });
   return both;
 }
 

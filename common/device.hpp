@@ -70,6 +70,9 @@ struct MatrixShape {
 // "16x8x16 of f16 and f16 into f32"
 std::string to_string(const MatrixShape& shape);
 
+// Those that PTX's mma.sync forms, in one instruction or two, from compute capability 8.0 on.
+std::vector<MatrixShape> mma_sync_shapes();
+
 // In rising order of preference.
 enum class DeviceKind { cpu, integrated, discrete };
 

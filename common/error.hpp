@@ -37,6 +37,10 @@ struct EnvironmentError : Error {
       : Error(ExitCode::environment, fmt::format(format, std::forward<Args>(args)...)) {}
 };
 
+struct OutOfMemory : EnvironmentError {
+  using EnvironmentError::EnvironmentError;
+};
+
 // Nothing is broken, but this device cannot run the case: a skip.
 struct Unsupported : EnvironmentError {
   using EnvironmentError::EnvironmentError;

@@ -1,5 +1,6 @@
 #version 450
 // c = a * b, where a is m x n and b is n x k. Each kernel reuses what it loads more than the last.
+#extension GL_KHR_shader_subgroup_quad : require
 #include "lanes.glsl"
 
 layout(binding = 0) readonly buffer A { float a[]; };
@@ -42,7 +43,8 @@ void shared_tiles() {
 
 // 256 threads cover 128x128 of c, each with 8x8 in registers: 8 rows, and 4 columns from each half
 // of the tile. Four neighbouring lanes have the same rows, so each loads a quarter of their part of
-// a, and gets the rest by shuffle.
+// a, and gets the rest by shuffle. With subgroupShuffle and a computed lane, NVIDIA's compiler takes
+// over 128 registers, and an SM then holds one block instead of two.
 shared vec4 b_rows[8][32];
 void register_tiles() {
   const uint t = thread_index();
@@ -68,7 +70,7 @@ void register_tiles() {
       const vec4 right = b_rows[i][t % 16 + 16];
       const float from_b[8] = {left.x, left.y, left.z, left.w, right.x, right.y, right.z, right.w};
       [[unroll]] for (uint r = 0; r < 8; ++r) {
-        const float from_a = shfl(held[r][i / 4], i % 4, 4);
+        const float from_a = subgroupQuadBroadcast(held[r][i / 4], i % 4);
         [[unroll]] for (uint j = 0; j < 8; ++j) sums[r][j] += from_a * from_b[j];
       }
     }

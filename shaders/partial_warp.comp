@@ -19,7 +19,6 @@ void main() {
   }
 
   const uint i = gl_GlobalInvocationID.x;
-  uint value = seeds[i % SEEDS];
-  for (uint step = 0; step < steps; ++step) value = churn(value, 1);
+  const uint value = churn_repeatedly(seeds[i % SEEDS], 1, steps);
   if (i < n) y[i] = value;
 }

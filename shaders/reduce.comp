@@ -33,7 +33,14 @@ T thread_sum() {
     [[unroll]] for (uint item = 0; item < ITEMS; ++item) loaded[item] = quads[start + item * BLOCK + thread_index()];
     [[unroll]] for (uint item = 0; item < ITEMS; ++item) sum += loaded[item];
   }
-  for (uint i = start + thread_index(); i < count; i += BLOCK) sum += quads[i];
+  if (start < count) {
+    Quad loaded[ITEMS];
+    [[unroll]] for (uint item = 0; item < ITEMS; ++item) {
+      const uint i = start + item * BLOCK + thread_index();
+      loaded[item] = i < count ? quads[i] : Quad(0);
+    }
+    [[unroll]] for (uint item = 0; item < ITEMS; ++item) sum += loaded[item];
+  }
 
   precise T total = (sum.x + sum.y) + (sum.z + sum.w);
   if (global_index() < n % 4) total += x[count * 4 + global_index()];
@@ -44,6 +51,10 @@ T thread_sum() {
 shared bool is_last;
 void main() {
   const T partial = block_sum(thread_sum());
+  if (gl_NumWorkGroups.x == 1) {
+    if (thread_index() == 0) y = partial;
+    return;
+  }
   if (thread_index() == 0) {
     partials[gl_WorkGroupID.x] = partial;
     is_last = atomicAdd(finished, 1u, gl_ScopeQueueFamily, gl_StorageSemanticsBuffer, gl_SemanticsAcquireRelease) == gl_NumWorkGroups.x - 1;

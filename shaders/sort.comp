@@ -10,7 +10,6 @@
 
 const uint kBlock = WARPS * WIDTH;
 const uint kTile = kBlock * ITEMS;
-const uint kOwned = (256 + kBlock - 1) / kBlock;  // digits that each thread looks after
 
 // A status is a flag above a 30-bit count. The flag for a prefix alternates, so what the last pass
 // left reads as nothing, and the statuses are cleared only once.
@@ -28,14 +27,6 @@ uint prefix_flag() { return 2 + pass % 2; }
 #define TICKET_COUNTER tickets[pass]
 #include "tiles.glsl"
 
-// A CPU driver would take seconds to compile the unrolled tile.
-#if UNROLL
-#define TILE_LOOP [[unroll]]
-#else
-#define TILE_LOOP [[dont_unroll]]
-#endif
-#define FOR_EACH_ITEM TILE_LOOP for (uint item = 0; item < ITEMS; ++item)
-
 // The tile is sorted in PARTS, so that a large one, whose runs are long, needs little shared memory.
 const uint kPartItems = (ITEMS + PARTS - 1) / PARTS;
 const uint kPart = kBlock * kPartItems;
@@ -47,8 +38,6 @@ shared uint offsets[256];  // from a place in the sorted tile to one in the outp
 shared uvec2 warp_sums[WARPS];
 shared uint stuck_at;
 
-uint digit_of(uint key) { return key >> 8 * pass & 255; }
-uint owned_digit(uint o) { return thread_index() * kOwned + o; }
 #define counter(of_warp, digit) space[(of_warp) * 256 + (digit)]
 
 #include "sort_rank.glsl"
@@ -202,7 +191,7 @@ void main() {
   }
 
   Places places;
-  if (!try_atomics || !rank_by_atomics(keys, places)) rank_by_peers(keys, places);
+  if (!try_atomics || !rank_by_atomics(keys, places, ITEMS)) rank_by_peers(keys, places);
   uint totals[kOwned];
   uint bases[kOwned];  // each digit's start in the output, less its start in the tile
   place_digits(tile, overall, totals, bases);

@@ -16,10 +16,10 @@ namespace lanewise::test {
 namespace {
 
 // The only outputs that may be held to less than bit for bit.
-bool depends_on_scheduling(const Case& request) {
+bool may_differ(const Case& request) {
   const Value* distribution = find(request.params, "distribution");
   return request.name() == "active-mask/branched" || request.exercise == "block-order" ||
-         request.exercise == "occupancy" ||
+         request.exercise == "occupancy" || request.exercise == "wmma" ||
          (request.exercise == "sum" && *distribution == Value("general"));
 }
 
@@ -50,6 +50,7 @@ TEST_P(DeviceExercise, VulkanMatchesTheReference) {
       result().reason.ends_with("which this device lacks")) {
     GTEST_SKIP() << result().reason;
   }
+  if (lacks_matrices(result())) GTEST_SKIP() << result().reason;
   ASSERT_TRUE(result().sides.vulkan) << explain(result());
   EXPECT_THAT(result().status,
               testing::AnyOf(Status::one_sided, Status::identical, Status::equivalent))
@@ -58,8 +59,7 @@ TEST_P(DeviceExercise, VulkanMatchesTheReference) {
 
 TEST_P(DeviceExercise, CudaIsIdenticalToVulkan) {
   LANEWISE_REQUIRE_SIDE(Api::cuda);
-  EXPECT_EQ(result().status,
-            depends_on_scheduling(GetParam()) ? Status::equivalent : Status::identical)
+  EXPECT_EQ(result().status, may_differ(GetParam()) ? Status::equivalent : Status::identical)
       << explain(result());
 }
 
@@ -88,6 +88,12 @@ TEST(Catalog, EveryKernelCompiles) {
   for (const Case& request : all_cases()) {
     for (const Pass& pass : plan_case(request, nominal_device()).passes) compile(pass.cuda->code);
   }
+  Device gpu = nominal_device();
+  gpu.sm_limits = SmLimits{};
+  for (const Case& request :
+       Selection({.what = {"gemm/f16"}, .sets = {"cuda_form=pipelined,packed"}}).cases(gpu)) {
+    for (const Pass& pass : plan_case(request, gpu).passes) compile(pass.cuda->code);
+  }
   compile(embedded_code("cuda/kernels/gate.cu", "gate", {}));
   compile(embedded_code("cuda/kernels/probe.cu", "count_lanes", {}));
   compile(embedded_code("cuda/kernels/calibrate.cu", "copy", {}));
@@ -106,8 +112,7 @@ TEST(Catalog, EveryOutputHasAReferenceOrAStatedInvariant) {
       if (buffer.role != Role::output) continue;
       EXPECT_TRUE(buffer.expected || std::holds_alternative<Invariant>(buffer.rule.test))
           << request.name();
-      EXPECT_TRUE(buffer.rule.is_exact() ||
-                  (depends_on_scheduling(request) && !buffer.rule.reason.empty()))
+      EXPECT_TRUE(buffer.rule.is_exact() || (may_differ(request) && !buffer.rule.reason.empty()))
           << request.name();
     }
   }

@@ -7,6 +7,7 @@
 
 #include "common/course/lesson.hpp"
 #include "common/data/random.hpp"
+#include "common/exercises/matrices.hpp"
 #include "common/report/side_by_side.hpp"
 #include "common/run/plan_run.hpp"
 #include "common/run/run_case.hpp"
@@ -26,7 +27,8 @@ using Expected = std::function<float(float a, float b)>;
 
 // Whether the driver, where it is free to choose, gives `body` another `y[i]` than `expected`. The
 // numbers `a` and `b` lie between 1 and 100, `state` starts as 0, and a block has 32 threads.
-bool deviates(const std::string& body, const Expected& expected) {
+bool deviates(const std::string& body, const Expected& expected,
+              const std::string& extensions = "") {
   constexpr u32 kThreads = 1024;
   std::vector<float> x(kThreads);
   std::vector<float> y(kThreads);
@@ -36,8 +38,8 @@ bool deviates(const std::string& body, const Expected& expected) {
   Plan plan{.buffers = {{"x", type, kThreads, Role::input, data_of(x)},
                         {"y", type, kThreads, Role::output, data_of(x), data_of(y)},
                         {"state", {}, 1, Role::scratch, data_of<u32>({0})}}};
-  const std::string shader = R"(#version 450
-#extension GL_KHR_shader_subgroup_arithmetic : require
+  const std::string shader = "#version 450\n" + extensions +
+                             R"(#extension GL_KHR_shader_subgroup_arithmetic : require
 #extension GL_KHR_shader_subgroup_ballot : require
 #extension GL_KHR_shader_subgroup_shuffle : require
 #extension GL_KHR_shader_subgroup_shuffle_relative : require
@@ -122,6 +124,21 @@ std::map<std::string, bool> faults_of_numbers() {
   };
 }
 
+// Whether any lane holds an element of sums from another row than PTX would give it.
+bool has_other_matrix_layout() {
+  const MatrixShape shape = largest_shape(opened().device(), {"f16", "f32"}, 16);
+  return deviates(
+      fmt::format(R"(coopmat<float, gl_ScopeSubgroup, {0}, {1}, gl_MatrixUseAccumulator> m;
+    tile[i % 32] = float(i % 32); barrier();
+    coopMatLoad(m, tile, 0, 0, gl_CooperativeMatrixLayoutColumnMajor);
+    for (uint e = 0; e < m.length(); ++e) if (m[e] != (lane / 4 + e / 2 % 2 * 8) % {0}) y[i] = 0;)",
+                  shape.m, shape.n),
+      [](float a, float) { return a; },
+      "#extension GL_KHR_cooperative_matrix : require\n"
+      "#extension GL_KHR_memory_scope_semantics : require\n"
+      "#pragma use_vulkan_memory_model\n");
+}
+
 TEST(DeviceLessons, EachNaivePortGoesWrongWhereTheDeviceMakesIt) {
   std::map<std::string, bool> faults = faults_of_lanes_and_memory();
   faults.merge(faults_of_numbers());
@@ -130,6 +147,8 @@ TEST(DeviceLessons, EachNaivePortGoesWrongWhereTheDeviceMakesIt) {
   for (const NamedVariant& named : match_variants({"pitfall-*/naive"})) {
     const Result result = run_case(opened(), case_of(named.name()));
     const std::string name = result.exercise.substr(std::strlen("pitfall-"));
+    if (lacks_matrices(result)) continue;
+    if (name == "matrix-layout") faults[name] = has_other_matrix_layout();
     if (name == "coherent") faults.try_emplace(name, !result.findings.empty());
     EXPECT_EQ(result.status, faults.at(name) ? Status::shown : Status::not_shown)
         << explain(result);
@@ -211,7 +230,7 @@ TEST_F(CliLessons, AShownFaultPassesAndAnOverLimitOneIsNotSubmitted) {
 TEST_F(CliLessons, ThePortablePortsPassAtVulkansMinimums) {
   const Outcome run = lanewise("check 'pitfall-*/portable' --portability --profile core");
   EXPECT_EQ(run.code, 0);
-  EXPECT_THAT(run.out, HasSubstr("21 cases: 21 one-sided; 21 portable\n"));
+  EXPECT_THAT(run.out, testing::ContainsRegex("22 cases: 2[12] one-sided.*21 portable"));
 }
 
 TEST_F(CliLessons, ExplainRunsTheLessonAndReadsWithoutADeviceToo) {
@@ -243,6 +262,8 @@ TEST_F(CliLessons, EveryExerciseCopiesOutAsAPairThatPasses) {
   std::size_t copies = 0;
   for (const Exercise& exercise : catalog()) {
     if (exercise.name.starts_with("op-") && exercise.name != "op-inclusive-scan") continue;
+    // Debian's lavapipe has no cooperative matrices.
+    if (exercise.name == "wmma" || exercise.name == "pitfall-matrix-layout") continue;
     const Variant& variant = exercise.variants.at(exercise.variants.front().naive ? 1 : 0);
     script +=
         fmt::format("lanewise new copies/{0} --from {0}/{1} && ", exercise.name, variant.name);

@@ -136,7 +136,7 @@ TEST(Page, CubsBandwidthFollowsFromItsTime) {
   result.sides.cuda->bandwidth_share = 0.5;
   result.baseline = BaselineResult{.time = Summary{125}};
   EXPECT_THAT(page::html(RunFiles{run_on("A", {result})}),
-              HasSubstr("CUDA 500 GB/s, CUB 400 GB/s; the limit is 1000 GB/s"));
+              HasSubstr("CUDA 500 GB/s, Library 400 GB/s; the limit is 1000 GB/s"));
 }
 
 TEST(Page, AFailureHasItsLanePicture) {

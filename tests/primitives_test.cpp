@@ -186,9 +186,9 @@ TEST(DevicePrimitives, SortsATileInPartsThatDoNotDivideIt) {
 TEST(DevicePrimitives, SortsPairsWithALargerLastTile) {
   const i64 tile = i64{8} * 4 * opened().device().subgroup_size;
   for (const i64 n : {4 * tile - 1, 4 * tile, 9 * tile + 1, 11 * tile + 5}) {
-    const Result result =
-        run_case(opened(), case_of("sort/pairs", {fmt::format("n={}", n), "warps=8", "items=4",
-                                                  "last_scale=2", "silent=3", "spins=2"}));
+    const Result result = run_case(
+        opened(), case_of("sort/pairs", {fmt::format("n={}", n), "warps=8", "items=4",
+                                         "last_scale=2", "silent=3", "spins=2", "one_block=0"}));
     EXPECT_EQ(result.status, passing()) << explain(result);
   }
 }
@@ -206,6 +206,28 @@ TEST(Primitives, TheSortsTileFollowsTheInputAndTheBlock) {
   EXPECT_EQ(tuning({"n=2^24", "warps=32"}), "22 x1");  // all that fits in 48 KiB
   EXPECT_EQ(tuning({"n=2^24", "parts=1"}), "30 x1");
   EXPECT_EQ(tuning({"n=2^10", "items=5"}), "5 x1");
+}
+
+TEST(DevicePrimitives, OneBlockSortsASmallInputInOneLaunch) {
+  const i64 width = opened().device().subgroup_size;
+  for (const i64 n : {width + 1, 100 * width - 3, 150 * width}) {
+    for (const char* how : {"distribution=uniform", "distribution=low-entropy", "disorder=1"}) {
+      const Plan plan =
+          plan_case(case_of("sort/pairs", {fmt::format("n={}", n), how}), opened().device());
+      EXPECT_EQ(plan.passes.size(), 1U) << n;
+      EXPECT_EQ(outcome(plan).status, passing()) << n << ' ' << how;
+    }
+  }
+}
+
+// Their tiles follow the size, and one tile needs no clear.
+TEST(DevicePrimitives, SmallInputsAreRightWithTheirOwnTuning) {
+  for (const char* name : {"reduce/f32", "scan/exclusive", "compact", "histogram", "sort/keys"}) {
+    for (const char* n : {"n=1", "n=1025", "n=12288", "n=12289"}) {
+      const Result result = run_case(opened(), case_of(name, {n}));
+      EXPECT_EQ(result.status, passing()) << explain(result);
+    }
+  }
 }
 
 TEST(DevicePrimitives, ValuesFollowTheirKeysWheneverTheyAreLoaded) {

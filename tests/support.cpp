@@ -52,6 +52,11 @@ std::string fact_text(const Result& result, const std::string& name, std::option
   return found == result.facts.end() ? "absent" : to_string(*found);
 }
 
+bool lacks_matrices(const Result& result) {
+  return opened().device().is_cpu() && result.status == Status::skipped &&
+         result.reason.starts_with("it needs cooperative matrices");
+}
+
 std::string identifier(std::string text) {
   std::ranges::replace_if(
       text, [](unsigned char letter) { return std::isalnum(letter) == 0; }, '_');

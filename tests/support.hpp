@@ -49,6 +49,9 @@ std::string explain(const Result& result);
 // A fact as the terminal prints it, or "absent".
 std::string fact_text(const Result& result, const std::string& name, std::optional<Api> api = {});
 
+// Whether a CPU driver skipped the case for want of cooperative matrices of its types.
+bool lacks_matrices(const Result& result);
+
 // Letters, digits and underscores, as GoogleTest wants of a test's name.
 std::string identifier(std::string text);
 

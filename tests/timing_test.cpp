@@ -83,6 +83,45 @@ TEST(Sampler, DriftAndTheCostOfSwitchingCancel) {
   EXPECT_LT(summarise(rounds[0]).median_us, 20);
 }
 
+// A workload is 10% slower in half of the places where its buffers may lie.
+TEST(Sampler, IntervalsOfSeparateRunsOverlapThoughPlacementMatters) {
+  std::mt19937 random(1);
+  std::normal_distribution<double> noise(0, 0.002);
+  const auto run = [&](bool moves) {
+    double place = 0;
+    const auto draw_place = [&] { place = random() % 2 == 0 ? 110 : 100; };
+    const auto source = [&](const double& time) -> SampleSource {
+      return
+          [&](std::size_t count) { return std::vector<double>(count, time * (1 + noise(random))); };
+    };
+    draw_place();
+    const double steady = 100;
+    const auto rounds = sample_in_turns(std::array{source(place), source(steady)}, kPatient, [&] {
+      if (moves) draw_place();
+    });
+    return ratio_across_runs(rounds[0], rounds[1]);
+  };
+  const auto overlaps_in_40 = [&](bool moves) {
+    int overlaps = 0;
+    for (int trial = 0; trial < 40; ++trial) {
+      const Interval a = run(moves);
+      const Interval b = run(moves);
+      overlaps += a.low <= b.high && b.low <= a.high ? 1 : 0;
+    }
+    return overlaps;
+  };
+  EXPECT_GE(overlaps_in_40(true), 38);
+  EXPECT_LE(overlaps_in_40(false), 30);
+}
+
+TEST(Statistics, AnIntervalAllowsForWhatDiffersBetweenProcesses) {
+  const auto half_width = [](double time) {
+    return ratio_across_runs(Rounds(12, {time}), Rounds(12, {time})).relative_half_width();
+  };
+  EXPECT_NEAR(half_width(1e6), std::sqrt(2) * 0.002, 1e-5);
+  EXPECT_NEAR(half_width(15), std::sqrt(2) * std::hypot(0.002, 0.15 / 15), 1e-4);
+}
+
 TEST(Sampler, StopsAtThePrecisionOrTheBudget) {
   std::mt19937 random(1);
   const auto rounds_taken = [&](unsigned spread, const StoppingRule& rule) {

@@ -19,8 +19,10 @@
 #include <string>
 #include <vector>
 
+#include "common/backend/machine_code.hpp"
 #include "common/backend/variation.hpp"
 #include "common/device.hpp"
+#include "common/error.hpp"
 #include "common/plan/demands.hpp"
 #include "common/plan/kernel_stats.hpp"
 #include "common/plan/plan.hpp"
@@ -55,7 +57,7 @@ class Memory {
 struct Insight {
   bool has_atomics = false;  // or a clock. Without them or a race, the schedule changes nothing.
   bool has_unwritten_output = false;
-  bool is_unsafe = false;         // It could crash or hang a real device.
+  bool is_unsafe = false;  // It could crash or hang a real device.
   bool has_float_choices = false;
   bool uses_subgroups = false;
   bool uses_matrices = false;
@@ -77,6 +79,9 @@ class Workload {
   // Keeps a device copy of every buffer that is `changed_in_place`, for `time` to restore.
   virtual void checkpoint() = 0;
 
+  // Moves every buffer, with its contents, to other memory. Where a buffer lies changes a time.
+  virtual void relocate() {}
+
   // Device microseconds for each of `samples` runs. Before each, untimed, the checkpoint is
   // restored and then `prelude`, a workload of the same backend, is run if there is one.
   // The clock is also read before each launch that `splits` lists, and a run then gives a time
@@ -95,7 +100,10 @@ class Workload {
 
 struct PreparedBaseline {
   std::unique_ptr<Workload> workload;
-  std::string build;  // the library's version, and the architecture whose code runs
+  std::string name;
+  std::string build;               // the library's version, and the architecture whose code runs
+  std::vector<std::string> forms;  // the ways to call it; the workload starts with the first
+  std::function<void(std::size_t form)> choose;
 };
 
 // Something that a driver is known to get wrong.
@@ -123,10 +131,18 @@ class Backend {
     return {};
   }
 
+  // Compiles, and runs nothing. Throws Unsupported if the code cannot be had.
+  virtual MachineCode machine_code(const Launch& /*launch*/) {
+    throw Unsupported("{} has no machine code", device().name);
+  }
+
   // Nothing, if this API has no baselines.
   virtual std::optional<PreparedBaseline> prepare_baseline(const Baseline& /*baseline*/) {
     return std::nullopt;
   }
+
+  // What has held the device back since the last call, such as throttling, where that is known.
+  virtual std::vector<std::string> take_disturbances() { return {}; }
 
   // Warnings and errors from the API's validation since the last call.
   virtual std::vector<std::string> take_validation_messages() { return {}; }
@@ -163,6 +179,11 @@ struct Language {
   std::function<Inspection(const Plan&)> inspect;
   std::vector<DriverLoader> drivers;
   std::function<std::unique_ptr<Backend>(const SimulatorOptions&)> simulator;
+
+  // Where the language's own tools can do so with no device: compiles as Backend::machine_code
+  // does, and turns a binary for a target into text. Both throw Unsupported without their tool.
+  std::function<MachineCode(const Launch&)> machine_code;
+  std::function<std::string(std::string_view binary, const std::string& target)> disassemble;
 };
 
 using Languages = PerApi<Language>;

@@ -14,7 +14,8 @@ Device nominal_device() {
           .max_shared_bytes = u64{48} << 10,
           .max_block_threads = 1024,
           .max_block = {1024, 1024, 64},
-          .max_grid = {kPortableGrid, kPortableGrid, kPortableGrid}};
+          .max_grid = {kPortableGrid, kPortableGrid, kPortableGrid},
+          .matrix_shapes = mma_sync_shapes()};
 }
 
 Settings small_params(const Variant& variant, Device device) {

@@ -29,6 +29,8 @@ namespace scan { Exercise exercise(); }
 namespace compact { Exercise exercise(); }
 namespace histogram { Exercise exercise(); }
 namespace sort { Exercise exercise(); }
+namespace gemm { Exercise exercise(); }
+namespace wmma { Exercise exercise(); }
 namespace coalescing { Exercise exercise(); }
 namespace bank_conflicts { Exercise exercise(); }
 namespace cuda_warp { Exercise exercise(); }

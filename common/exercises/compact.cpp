@@ -33,7 +33,7 @@ void build(PlanBuilder& plan) {
   plan.buffer("y").count = n;
   plan.buffer("y").valid = "count";
   plan.output<u32>("count", 1)[0] = static_cast<u32>(y.size());
-  plan.baseline("cub::DeviceSelect::If", {"x", "y", "count"});
+  plan.baseline(LibraryJob::keep_non_zero, {"x", "y", "count"});
   launch_with_look_back(plan, {"compact", "compact"}, plan.number("block") * plan.number("items"),
                         {"x", "y", "state", "count", n});
   plan.moves_bytes(x.size_bytes() + y.size_bytes());
@@ -49,7 +49,7 @@ Exercise exercise() {
     return Facts{fact("kept", seen.output<u32>("count")[0]), scratch_fact(seen)};
   };
   made.params.push_back(block_param(kBlock));
-  made.params.push_back(device_param("items", kItems, 1, 128));
+  made.params.push_back(items_param(kItems, 1, 128));
   made.params.push_back(device_param("pitch", {.gpu = 16, .cpu = 1}, 1, 32));
   add_look_back(made);
   return {"compact", "A tuned stream compaction in a single pass, against CUB", {made}};

@@ -51,6 +51,10 @@ struct Variant {
   // Further plans that are checked, and timed in the same race, for `facts` to compare with.
   std::vector<std::function<void(PlanBuilder&)>> controls;
 
+  // For a case whose check needs inputs that would flatter its time. Once `plan` has passed, this
+  // one is checked under its own rules, and timed in its place.
+  std::function<void(PlanBuilder&)> timed_plan;
+
   // Named texts for `list --json`, from which docs are generated.
   std::map<std::string, std::string> about;
 

@@ -30,7 +30,7 @@ void build(PlanBuilder& plan) {
   const auto x = plan.input<u8>("x", n, [&](Draw draw) { return words(draw) >> 24; });
   const auto y = plan.output<u32>("y", 256);
   for (const u8 byte : x) ++y[byte];
-  plan.baseline("cub::DeviceHistogram::HistogramEven", {"x", "y"});
+  plan.baseline(LibraryJob::count_bytes, {"x", "y"});
   plan.clear("y");
   launch_histogram(plan, "y", 1,
                    {plan.number("block"), plan.number("items"), plan.number("blocks_per_sm")});
@@ -46,6 +46,11 @@ Exercise exercise() {
   made.inputs = {flat_input("x", ElementType::of<u8>())};
   made.params.push_back(block_param({.gpu = kTuned.block, .cpu = kTuned.block}));
   made.params.push_back(integer_param("items", {i64{kTuned.items}}, 1, 16));
+  made.params.back().fit = [=](const Settings& earlier, const Device& device) -> Value {
+    // A small input is spread over more SMs.
+    const i64 one_each = 16 * whole_number(earlier, "block") * device.sm_count.value_or(0);
+    return whole_number(earlier, "n") <= one_each / 2 ? 1 : i64{kTuned.items};
+  };
   made.params.push_back(integer_param("blocks_per_sm", {i64{kTuned.blocks_per_sm}}, 1, 64));
   made.edges.push_back({{"n", 1000003}, {"block", 128}, {"items", 1}});  // Many tiles a block.
   return {"histogram", "A tuned histogram of bytes, against CUB", {made}};

@@ -3,6 +3,8 @@
 #include <limits>
 #include <thread>
 
+#include "common/error.hpp"
+
 namespace lanewise {
 namespace {
 
@@ -12,11 +14,11 @@ const std::vector<Value>& distributions() {
   return names;
 }
 
+}  // namespace
+
 bool is_nvidia(const Device& device) {
   return device.sm_limits || device.features.contains("VK_NV_shader_sm_builtins");
 }
-
-}  // namespace
 
 Variant primitive_variant(std::string name, std::string summary, i64 tile) {
   std::vector<Settings> edges = edge_sizes("n", tile);
@@ -35,6 +37,20 @@ Param block_param(SizeDefaults defaults) {
   Param block = device_param("block", defaults, 0, 0);
   block.choices = {128, 256, 512, 1024};
   return block;
+}
+
+Param items_param(SizeDefaults defaults, i64 per_item, i64 max) {
+  Param items = device_param("items", defaults, 1, max);
+  items.fit = [=](const Settings& earlier, const Device& device) -> Value {
+    constexpr i64 kSmallPerSm = 8192;
+    if (device.is_cpu()) return defaults.cpu;
+    const i64 n = whole_number(earlier, "n");
+    const i64 least_tile = round_up(std::max<i64>(n, 1), i64{4} * device.subgroup_size);
+    const i64 for_one_tile = ceil_div(least_tile, whole_number(earlier, "block") * per_item);
+    if (for_one_tile <= defaults.gpu) return for_one_tile;
+    return n <= kSmallPerSm * device.sm_count.value_or(0) ? defaults.gpu / 3 : defaults.gpu;
+  };
+  return items;
 }
 
 void add_look_back(Variant& variant) {
@@ -91,10 +107,12 @@ Fact scratch_fact(const Observation& seen) {
 
 void launch_with_look_back(PlanBuilder& plan, Kernel kernel, u32 tile,
                            const std::vector<Argument>& args) {
+  if (tile % (4 * plan.width()) != 0)
+    throw Unsupported("a tile of {} is not a multiple of 4 elements for each lane", tile);
   const u64 tiles = blocks_for(plan.number("n"), tile);
   require_room_to_recount(plan, tiles, tile / 4 / plan.width() + plan.number("spins") + 4);
   plan.scratch<u64>("state", 1 + tiles * plan.number("pitch"));
-  plan.clear("state");
+  if (tiles > 1 || plan.number("ticket") == 1) plan.clear("state");  // A lone tile reads no status.
   kernel.defines.merge(look_back_defines(plan));
   kernel.defines["BLOCK"] = plan.text("block");
   kernel.defines["PITCH"] = plan.text("pitch");

@@ -9,12 +9,18 @@
 
 namespace lanewise {
 
+bool is_nvidia(const Device& device);
+
 // Has `n`, which is 2^28 where that fits, and `distribution`; reads "x" from a file of u32; and has
 // edge cases around a tile of `tile` elements and for each distribution.
 Variant primitive_variant(std::string name, std::string summary, i64 tile);
 
 // `block`, in whole warps of any width.
 Param block_param(SizeDefaults defaults);
+
+// `items`, after `block`, for threads that take `per_item` elements with each. On a GPU a small
+// input gets a third as many, or just enough for one tile.
+Param items_param(SizeDefaults defaults, i64 per_item, i64 max);
 
 // Adds the params `ticket`, `spins` and `silent`, and edge cases that force the fallback.
 void add_look_back(Variant& variant);
@@ -32,7 +38,7 @@ Dim3 grid_of(u64 tiles, const Device& device);
 // `scratch_percent`: the scratch memory, against the input.
 Fact scratch_fact(const Observation& seen);
 
-// One launch of a kernel that is built on look_back.cuh, after a pass that clears its "state".
+// One launch of a kernel that is built on look_back.cuh, after any clear that its "state" needs.
 void launch_with_look_back(PlanBuilder& plan, Kernel kernel, u32 tile,
                            const std::vector<Argument>& args);
 

@@ -58,7 +58,7 @@ float ordered_sum(std::span<const float> x, const Tiling& tiling) {
 void add_data(PlanBuilder& plan, const WordSource& words, const Tiling& /*tiling*/, u32 /*type*/) {
   const auto x = plan.input<u32>("x", plan.number("n"), words);
   plan.output<u32>("y", 1)[0] = std::accumulate(x.begin(), x.end(), 0U);
-  plan.baseline("cub::DeviceReduce::Sum", {"x", "y"});
+  plan.baseline(LibraryJob::sum, {"x", "y"});
 }
 
 void add_data(PlanBuilder& plan, const WordSource& words, const Tiling& tiling, float /*type*/) {
@@ -71,8 +71,8 @@ void add_data(PlanBuilder& plan, const WordSource& words, const Tiling& tiling, 
   // reference may itself lie as far on the other side.
   const u64 depth = 64 + x.size() / 16384 + x.size() / (4 * tiling.block * tiling.blocks) +
                     tiling.blocks / tiling.block;
-  plan.baseline("cub::DeviceReduce::Sum", {"x", "y"}).buffers[1].rule = {
-      bounded_sum(x, depth).bound, "CUB adds in another order"};
+  plan.baseline(LibraryJob::sum, {"x", "y"}).buffers[1].rule = {bounded_sum(x, depth).bound,
+                                                                "CUB adds in another order"};
 }
 
 template <class T>
@@ -107,7 +107,7 @@ Variant variant(std::string summary) {
   made.inputs = {flat_input("x", ElementType::of<T>())};
   made.params.push_back(block_param({.gpu = kDefaultBlock, .cpu = kDefaultBlock}));
   made.params.push_back(integer_param("items", {kDefaultItems}, 1, 16));
-  made.params.push_back(integer_param("blocks", {4096}, 1, kPortableGrid));
+  made.params.push_back(integer_param("blocks", {512}, 1, kPortableGrid));
   made.edges.push_back({{"n", 1000003}, {"blocks", 7}});  // Many tiles a block.
   made.edges.push_back(
       {{"n", 1000003}, {"block", 128}, {"items", 1}});  // More blocks than threads.

@@ -18,8 +18,7 @@ void build(PlanBuilder& plan, bool inclusive) {
   } else {
     std::exclusive_scan(x.begin(), x.end(), y.begin(), 0U);
   }
-  plan.baseline(inclusive ? "cub::DeviceScan::InclusiveSum" : "cub::DeviceScan::ExclusiveSum",
-                {"x", "y"});
+  plan.baseline(inclusive ? LibraryJob::inclusive_sum : LibraryJob::exclusive_sum, {"x", "y"});
   launch_with_look_back(plan, {"scan", "scan", {{"INCLUSIVE", inclusive ? "1" : "0"}}},
                         4 * plan.number("block") * plan.number("items"), {"x", "y", "state", n});
   plan.moves_bytes(2 * x.size_bytes());
@@ -30,7 +29,7 @@ Variant variant(std::string name, std::string summary, bool inclusive) {
       primitive_variant(std::move(name), std::move(summary), 4 * kBlock.gpu * kItems.gpu);
   made.plan = [=](PlanBuilder& plan) { build(plan, inclusive); };
   made.params.push_back(block_param(kBlock));
-  made.params.push_back(device_param("items", kItems, 1, 32));
+  made.params.push_back(items_param(kItems, 4, 32));
   made.params.push_back(device_param("pitch", {.gpu = 16, .cpu = 1}, 1, 32));
   add_look_back(made);
   return made;

@@ -56,9 +56,8 @@ void require_host_memory(std::size_t bytes) {
   if (bytes < kWorthChecking) return;
   const std::size_t available = available_bytes();
   if (bytes <= available) return;
-  throw EnvironmentError(
-      "too little host memory: {} more is needed and {} is free; use a smaller size",
-      format_bytes(bytes), format_bytes(available));
+  throw OutOfMemory("too little host memory: {} more is needed and {} is free; use a smaller size",
+                    format_bytes(bytes), format_bytes(available));
 }
 
 Bytes allocate_bytes(std::size_t size) {

@@ -13,15 +13,14 @@
 namespace lanewise {
 namespace {
 
-std::string read_to_end(const Descriptor& stream) {
-  constexpr std::size_t kMostKept = std::size_t{64} << 10;
+std::string read_to_end(const Descriptor& stream, std::size_t most_kept) {
   std::string text;
   std::array<char, 4096> chunk{};
   while (true) {
     const ssize_t got = ::read(stream.get(), chunk.data(), chunk.size());
     if (got == 0 || (got < 0 && errno != EINTR)) return text;
     if (got > 0) text.append(chunk.data(), static_cast<std::size_t>(got));
-    if (text.size() > kMostKept) text.erase(0, text.size() - kMostKept);
+    if (text.size() > most_kept) text.erase(0, text.size() - most_kept);
   }
 }
 
@@ -40,7 +39,8 @@ int wait_for(pid_t process) {
   return status;
 }
 
-Completion run_command(std::vector<std::string> command, const std::filesystem::path& folder) {
+Completion run_command(std::vector<std::string> command, const std::filesystem::path& folder,
+                       std::size_t most_kept) {
   std::array<int, 2> ends{};
   if (::pipe2(ends.data(), O_CLOEXEC) != 0) {
     throw EnvironmentError("cannot open a pipe: {}", std::strerror(errno));
@@ -61,7 +61,7 @@ Completion run_command(std::vector<std::string> command, const std::filesystem::
                            std::strerror(error));
   }
   theirs = Descriptor();
-  std::string output = read_to_end(ours);
+  std::string output = read_to_end(ours, most_kept);
   return {wait_for(process) == 0, std::move(output)};
 }
 

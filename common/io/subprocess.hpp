@@ -35,6 +35,7 @@ struct Completion {
 
 // Runs a program in `folder`, with no shell and no input. Throws EnvironmentError if it cannot
 // be started.
-Completion run_command(std::vector<std::string> command, const std::filesystem::path& folder);
+Completion run_command(std::vector<std::string> command, const std::filesystem::path& folder,
+                       std::size_t most_kept = std::size_t{64} << 10);
 
 }  // namespace lanewise

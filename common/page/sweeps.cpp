@@ -63,7 +63,7 @@ std::vector<Curves::Series> series_of(const Sweep& sweep, const Column& column) 
   for (const Api api : kApis)
     add(party_of(api), column.side(api),
         [&](const Result& result) { return result.median_us(api); });
-  add(Party::neutral, "CUB", [](const Result& result) {
+  add(Party::neutral, "Library", [](const Result& result) {
     return result.baseline && result.baseline->time
                ? std::optional(result.baseline->time->median_us)
                : std::nullopt;

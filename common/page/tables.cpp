@@ -99,7 +99,8 @@ Cell bars_cell(const Result& result) {
   }
   if (!std::isnormal(bars.limit)) return {};
   if (result.baseline && result.baseline->time && result.baseline->time->median_us > 0)
-    bars.gb_per_s.push_back({Party::neutral, "CUB", kilobytes / result.baseline->time->median_us});
+    bars.gb_per_s.push_back(
+        {Party::neutral, "Library", kilobytes / result.baseline->time->median_us});
   return {.figure = bars};
 }
 
@@ -168,11 +169,12 @@ Blocks primitives(const Pool& pool) {
   std::stable_partition(rows.begin(), rows.end(),
                         [](const Row* row) { return row->sample->baseline.has_value(); });
   const auto headings = [](const Column& column) {
-    return Headings{"Bandwidth", "CUDA over CUB", "Vulkan over CUB",
+    return Headings{"Bandwidth", "CUDA over library", "Vulkan over library",
                     column.side(Api::cuda) + " of limit", column.side(Api::vulkan) + " of limit"};
   };
   return introduced(
-      "Speed over that of NVIDIA's CUB, where it ran: above 1 is faster than CUB. Bandwidth is the "
+      "Speed over that of NVIDIA's CUB or cuBLAS, where it ran: above 1 is faster. Bandwidth is "
+      "the "
       "least traffic that the algorithm needs, over the time. The limit is the device's measured "
       "copy bandwidth, which a kernel that only reads can pass.",
       pool.side_by_side(rows, {{"Case"}, case_cells, headings, primitive_cells}));

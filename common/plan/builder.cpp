@@ -50,8 +50,9 @@ Pass& PlanBuilder::launch(const Kernel& kernel, Dim3 grid, Dim3 block,
 
 void PlanBuilder::clear(const std::string& name) {
   constexpr u64 kBlock = 256;
+  constexpr u64 kMostBlocks = 2048;  // More would wait for their launch, and not for the memory.
   const auto words = static_cast<u32>(buffer(name).bytes() / sizeof(u32));
-  launch({"clear", "clear"}, {std::min(blocks_for(words, kBlock), device_.max_grid.x)}, {kBlock},
+  launch({"clear", "clear"}, {std::min(blocks_for(words, kBlock), kMostBlocks)}, {kBlock},
          {name, words});
 }
 
@@ -63,8 +64,8 @@ void PlanBuilder::require_loop_iterations(u64 iterations) const {
       iterations, *device_.loop_limit);
 }
 
-Baseline& PlanBuilder::baseline(std::string name, const std::vector<std::string>& buffers) {
-  Baseline& added = plan_.baseline.emplace(Baseline{std::move(name)});
+Baseline& PlanBuilder::baseline(LibraryJob job, const std::vector<std::string>& buffers) {
+  Baseline& added = plan_.baseline.emplace(Baseline{job});
   for (const auto& used : buffers) added.buffers.push_back(buffer(used));
   return added;
 }

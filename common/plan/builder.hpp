@@ -25,6 +25,7 @@ class PlanBuilder {
   [[nodiscard]] u32 width() const { return device_.subgroup_size; }
   [[nodiscard]] u32 number(std::string_view param) const;
   [[nodiscard]] std::string text(std::string_view param) const;
+  [[nodiscard]] RandomStream random(std::string_view name) const { return {seed_, name}; }
   [[nodiscard]] bool is_from_file(const std::string& buffer) const;
 
   // A read-only buffer: the user's file if there is one, else `generate(Draw)` for each element.
@@ -78,8 +79,8 @@ class PlanBuilder {
   // Skips the case on a driver that would silently end a thread's loops sooner.
   void require_loop_iterations(u64 iterations) const;
 
-  // Races the library routine `name`, on copies of the buffers named, as they stand now.
-  Baseline& baseline(std::string name, const std::vector<std::string>& buffers);
+  // Races a library at `job`, on copies of the buffers named, as they stand now.
+  Baseline& baseline(LibraryJob job, const std::vector<std::string>& buffers);
 
   void moves_bytes(u64 bytes) { plan_.bytes_moved = bytes; }
   void runs(std::size_t count) { plan_.runs = std::max(plan_.runs, count); }

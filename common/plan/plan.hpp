@@ -75,9 +75,21 @@ void require_within_limits(const Buffer& buffer, const Device& device);
 
 using Pass = PerApi<std::optional<Launch>>;
 
+// What a vendor's library can be asked to do, and the buffers that it then takes.
+enum class LibraryJob {
+  sum,             // input, output
+  inclusive_sum,   // likewise
+  exclusive_sum,   // likewise
+  keep_non_zero,   // input, output, count
+  count_bytes,     // input, bins
+  sort_keys,       // input, output
+  sort_pairs,      // the keys' input and output, and then the values'
+  matrix_product,  // a, b, c and b transposed, each with its shape
+};
+
 // A library routine that does the same job, as a third workload with buffers of its own.
 struct Baseline {
-  std::string name;
+  LibraryJob job = LibraryJob::sum;
   std::vector<Buffer> buffers;
 };
 

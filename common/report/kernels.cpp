@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <utility>
 
 #include <filesystem>
 
@@ -13,13 +14,31 @@ std::span<const KernelStats> kernels_of(const Result& result, Api api) {
   return result.sides[api] ? std::span(result.sides[api]->kernels) : std::span<const KernelStats>();
 }
 
+using Twins = PerApi<const KernelStats*>;
+
+// In order, or by name where one side has more.
+std::vector<Twins> twins_of(const Result& result) {
+  const auto count = [&](Api api) { return kernels_of(result, api).size(); };
+  const Api longer = std::ranges::max(kApis, {}, count);
+  const Api shorter = longer == Api::cuda ? Api::vulkan : Api::cuda;
+  std::vector<Twins> rows;
+  std::span<const KernelStats> left = kernels_of(result, shorter);
+  for (const KernelStats& kernel : kernels_of(result, longer)) {
+    const bool must_pair = left.size() == count(longer) - rows.size();
+    rows.emplace_back()[longer] = &kernel;
+    if (left.empty() || (!must_pair && left.front().name != kernel.name)) continue;
+    rows.back()[shorter] = &left.front();
+    left = left.subspan(1);
+  }
+  return rows;
+}
+
 // "CUDA's / Vulkan's", with a dash where an API does not say.
 template <class T>
-Table::Cell both(const Result& result, std::size_t kernel, std::optional<T> KernelStats::*figure) {
+Table::Cell both(const Twins& twins, std::optional<T> KernelStats::*figure) {
   const auto text = [&](Api api) -> std::string {
-    const auto kernels = kernels_of(result, api);
-    if (kernel >= kernels.size() || !(kernels[kernel].*figure)) return "-";
-    return to_string(value_of(*(kernels[kernel].*figure)));
+    if (twins[api] == nullptr || !(twins[api]->*figure)) return "-";
+    return to_string(value_of(*(twins[api]->*figure)));
   };
   return {fmt::format("{} / {}", text(Api::cuda), text(Api::vulkan))};
 }
@@ -65,17 +84,16 @@ std::string describe_kernels(const Report& report, const Style& style) {
                {"occupancy %", kRight}});
   for (const Result& result : report.results) {
     if (result.edge) continue;
-    const auto count = [&](Api api) { return kernels_of(result, api).size(); };
-    const Api longer = std::ranges::max(kApis, {}, count);
-    for (std::size_t k = 0; k < count(longer); ++k) {
-      table.add({{{k == 0 ? label(result, report.results) : ""},
-                  {kernels_of(result, longer)[k].name},
-                  both(result, k, &KernelStats::registers),
-                  both(result, k, &KernelStats::shared_bytes),
-                  both(result, k, &KernelStats::stack_bytes),
-                  both(result, k, &KernelStats::code_bytes),
-                  both(result, k, &KernelStats::calculated_blocks_per_sm),
-                  both(result, k, &KernelStats::occupancy_percent)}});
+    std::string heading = label(result, report.results);
+    for (const Twins& twins : twins_of(result)) {
+      table.add({{{std::exchange(heading, "")},
+                  {(twins.cuda != nullptr ? twins.cuda : twins.vulkan)->name},
+                  both(twins, &KernelStats::registers),
+                  both(twins, &KernelStats::shared_bytes),
+                  both(twins, &KernelStats::stack_bytes),
+                  both(twins, &KernelStats::code_bytes),
+                  both(twins, &KernelStats::calculated_blocks_per_sm),
+                  both(twins, &KernelStats::occupancy_percent)}});
     }
   }
   std::string text = table.render(style) + '\n';

@@ -47,7 +47,8 @@ std::string format_passes(const SideResult& side, Api api) {
 
 std::string format_baseline(const BaselineResult& baseline) {
   if (!baseline.time) return "baseline " + baseline.name;
-  std::string text = fmt::format("{} {}", baseline.name, format_time(baseline.time->median_us));
+  std::string text = baseline.name + (baseline.form.empty() ? "" : " (" + baseline.form + ")") +
+                     ' ' + format_time(baseline.time->median_us);
   for (const Api api : kApis) {
     if (!baseline.speedup[api]) continue;
     text +=
@@ -174,6 +175,12 @@ Lines describe_case(const Result& result) {
     std::ranges::copy(result.simulated->findings, std::back_inserter(known));
   }
   if (result.baseline) lines.push_back({format_baseline(*result.baseline), Tone::dim});
+  if (result.differences && result.differences->empty())
+    lines.push_back({"no difference was measured that could explain this ratio", Tone::plain});
+  for (const std::string& difference : result.differences.value_or(std::vector<std::string>()))
+    lines.push_back({"could explain the ratio: " + difference, Tone::plain});
+  for (const std::string& disturbance : result.disturbances)
+    lines.push_back({"while this was timed, " + disturbance, Tone::warning});
   for (const LooseRule& rule : result.rules) {
     std::string text = fmt::format("{}: {}, since {}", rule.buffer, rule.rule, rule.reason);
     if (rule.worst_difference > 0)

@@ -266,6 +266,8 @@ struct Codec<BaselineResult> : TimedCodec<BaselineResult> {
     field("name", baseline.name);
     field("build", baseline.build);
     field("speedup", baseline.speedup);
+    field("form", baseline.form);
+    field("forms_us", baseline.forms_us);
   }
 };
 
@@ -394,7 +396,9 @@ struct Codec<Result> {
     field("cuda", result.sides.cuda);
     field("vulkan", result.sides.vulkan);
     field("ratio", result.ratio);
+    field("differences", result.differences);
     field("baseline", result.baseline);
+    field("disturbances", result.disturbances);
     field("rules", result.rules);
     field("findings", result.findings);
     field("notes", result.notes);

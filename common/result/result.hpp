@@ -2,6 +2,7 @@
 
 // What a run found: the contents of the results JSON, described in docs/results-format.md.
 
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -56,6 +57,8 @@ struct BaselineResult {
   std::string build;
   std::optional<Summary> time;
   PerApi<std::optional<Interval>> speedup;  // the baseline's time over each side's
+  std::string form;                         // the fastest way to call it, where there are several
+  std::map<std::string, double> forms_us;   // each one's time, in the trial that chose it
 };
 
 // Whether a shader would be right on other devices. Apart from the status, which is about this one.
@@ -104,8 +107,10 @@ struct Result {
   Facts facts;
   Picture picture;
   PerApi<std::optional<SideResult>> sides;
-  std::optional<Interval> ratio;  // Vulkan's time over CUDA's
+  std::optional<Interval> ratio;                        // Vulkan's time over CUDA's
+  std::optional<std::vector<std::string>> differences;  // that could explain it, if looked for
   std::optional<BaselineResult> baseline;
+  std::vector<std::string> disturbances;  // what held the device back while it was timed
   std::vector<LooseRule> rules;
   std::vector<Finding> findings;
   std::vector<std::string> notes;

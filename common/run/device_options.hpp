@@ -15,6 +15,7 @@ struct DeviceOptions {
   bool warm = false;
   bool robust_buffers = false;  // Vulkan checks every buffer access
   bool host_visible = false;    // Vulkan's buffers lie in host memory
+  bool explains_gaps = false;   // a result with a large ratio gets its `differences`
   u32 subgroup_size = 0;        // one of the device's `subgroup_sizes`; 0 for its usual width
 };
 

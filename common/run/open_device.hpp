@@ -47,13 +47,16 @@ class OpenDevice {
   // Null for a side that does not run.
   [[nodiscard]] Backend* backend(Api api) const { return backends_[api].get(); }
 
-  // Samples the workloads in turns, with the cache flushed before each sample unless it is to be
-  // warm.
+  // Samples the workloads in turns, with their buffers in new places for each round, and the cache
+  // flushed before each sample unless it is to be warm.
   std::vector<Rounds> race(std::span<const TimedWorkload> timed);
 
   // The median microseconds of each part of a run, cut before the launches that `splits` lists.
   std::vector<double> time_parts(TimedWorkload item, std::span<const std::size_t> splits,
                                  std::size_t samples);
+
+  // What has held the device back since the last call, as far as any open API knows.
+  std::vector<std::string> take_disturbances();
 
  private:
   void open_hardware(PhysicalDevice physical);

@@ -101,13 +101,26 @@ void PlanRun::enter_baseline() {
     try {
       auto prepared = opened_.backend(side.api)->prepare_baseline(*plan_.baseline);
       if (!prepared) continue;
-      baseline_build_ = prepared->build;
+      library_ = std::move(*prepared);
       baseline_ = {side.api,
-                   {plan_.baseline->name, plan_.baseline->buffers, std::move(prepared->workload)}};
+                   {library_.name, plan_.baseline->buffers, std::move(library_.workload)}};
     } catch (const Unsupported& cause) {
-      notes_.push_back(fmt::format("{} did not run: {}", plan_.baseline->name, cause.what()));
+      notes_.push_back(fmt::format("the baseline did not run: {}", cause.what()));
     }
   }
+}
+
+// The trial's samples are not used again, or a form that was lucky in it would stay lucky.
+void PlanRun::choose_baseline_form() {
+  constexpr std::size_t kTrialSamples = 7;
+  if (!baseline_ || library_.forms.size() < 2) return;
+  Workload& workload = baseline_->checked.workload();
+  for (std::size_t form = 0; form < library_.forms.size(); ++form) {
+    library_.choose(form);
+    workload.run();  // The library may load its code only now.
+    forms_us_.push_back(opened_.time_parts({baseline_->api, &workload}, {}, kTrialSamples).front());
+  }
+  library_.choose(std::ranges::min_element(forms_us_) - forms_us_.begin());
 }
 
 void PlanRun::add_control(Plan plan) {
@@ -121,6 +134,7 @@ void PlanRun::add_control(Plan plan) {
 
 void PlanRun::time() {
   if (has_findings()) return;
+  choose_baseline_form();
   std::vector<Participant*> participants;
   for (Participant& side : sides_) participants.push_back(&side);
   if (baseline_) participants.push_back(&*baseline_);
@@ -133,7 +147,9 @@ void PlanRun::time() {
     participant->checked.before_timing();
     timed.push_back({participant->api, &participant->checked.workload()});
   }
+  opened_.take_disturbances();
   std::vector<Rounds> rounds = opened_.race(timed);
+  disturbances_ = opened_.take_disturbances();
   for (std::size_t i = 0; i < participants.size(); ++i) {
     const bool is_side =
         std::ranges::any_of(sides_, [&](Participant& side) { return &side == participants[i]; });
@@ -192,9 +208,10 @@ Result PlanRun::result() const {
 
   for (const Participant& side : sides_) result.sides[side.api] = side_result(side);
   if (sides_.size() > 1 && sides_.front().rounds) {
-    result.ratio = ratio_of_medians(*sides_.back().rounds, *sides_.front().rounds);
+    result.ratio = ratio_across_runs(*sides_.back().rounds, *sides_.front().rounds);
   }
   if (baseline_) result.baseline = baseline_result();
+  result.disturbances = disturbances_;
   return result;
 }
 
@@ -306,11 +323,16 @@ SideResult PlanRun::side_result(const Participant& side) const {
 }
 
 BaselineResult PlanRun::baseline_result() const {
-  BaselineResult result{plan_.baseline->name, baseline_build_};
+  BaselineResult result{library_.name, library_.build};
   if (!baseline_->rounds) return result;
   result.time = summarise(*baseline_->rounds);
+  for (std::size_t form = 0; form < forms_us_.size(); ++form) {
+    result.forms_us[library_.forms[form]] = forms_us_[form];
+    if (result.form.empty() && forms_us_[form] == std::ranges::min(forms_us_))
+      result.form = library_.forms[form];
+  }
   for (const Participant& side : sides_)
-    result.speedup[side.api] = ratio_of_medians(*baseline_->rounds, *side.rounds);
+    result.speedup[side.api] = ratio_across_runs(*baseline_->rounds, *side.rounds);
   return result;
 }
 

@@ -52,6 +52,7 @@ class PlanRun {
   void enter_sides();
   void enter_side(Api api, std::optional<Participant>& entered);
   void enter_baseline();
+  void choose_baseline_form();
   [[nodiscard]] std::vector<Finding> findings() const;
   [[nodiscard]] std::vector<LooseRule> loose_rules() const;
   [[nodiscard]] Status passing_status() const;
@@ -62,7 +63,9 @@ class PlanRun {
   const Plan& plan_;
   std::vector<Participant> sides_;
   std::optional<Participant> baseline_;
-  std::string baseline_build_;
+  PreparedBaseline library_;  // all but its workload
+  std::vector<double> forms_us_;
+  std::vector<std::string> disturbances_;
   std::list<Plan> control_plans_;
   std::vector<Participant> controls_;
   std::vector<std::string> notes_;

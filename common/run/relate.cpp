@@ -17,6 +17,17 @@ void relate_to_system(SideResult& side, Api api, const System& system) {
   }
 }
 
+// The one difference that the run's yardsticks measure, and the case's own run cannot.
+void add_launch_difference(Result& result, const System& system) {
+  const auto& empty = system.empty_launch_us;
+  if (!result.differences || !empty.cuda || !empty.vulkan) return;
+  const double gap = result.median_us(Api::vulkan).value() - result.median_us(Api::cuda).value();
+  if ((*empty.vulkan - *empty.cuda) / gap < 0.5) return;
+  result.differences->push_back(
+      fmt::format("an empty launch takes {:.2f} us in CUDA and {:.2f} us in Vulkan", *empty.cuda,
+                  *empty.vulkan));
+}
+
 void relate_to_other_case(Result& result, const TimeComparison& compared_with,
                           std::span<const Result> all) {
   const Settings wanted = with(result.params, compared_with.changes);
@@ -43,6 +54,7 @@ void relate_times(Report& report) {
     for (const Api api : kApis) {
       if (result.sides[api]) relate_to_system(*result.sides[api], api, report.system);
     }
+    add_launch_difference(result, report.system);
     if (!result.pair.empty()) continue;
     const auto& compared_with = match_variants({result.name()}).front().variant->compared_with;
     if (compared_with) relate_to_other_case(result, *compared_with, report.results);

@@ -5,6 +5,7 @@
 #include "common/io/array_file.hpp"
 #include "common/io/watch.hpp"
 #include "common/pair/plan_pair.hpp"
+#include "common/run/disassemble.hpp"
 #include "common/run/plan_run.hpp"
 #include "common/run/save.hpp"
 #include "common/run/selection.hpp"
@@ -31,6 +32,15 @@ std::optional<KernelCheck> check_kernel(const OpenDevice& opened, const Plan& pl
   }
 }
 
+Plan further_plan(const OpenDevice& opened, const Case& request,
+                  const std::function<void(PlanBuilder&)>& build) {
+  PlanBuilder builder(opened.device(), request.params, request.seed);
+  build(builder);
+  Plan plan = std::move(builder).finish();
+  plan.host_visible = opened.system().host_visible;
+  return plan;
+}
+
 // `kernel_check` is set as soon as it is known, so that a case which is then skipped keeps it.
 Result attempt(OpenDevice& opened, const Case& request, std::optional<KernelCheck>& kernel_check) {
   const Variant& variant = variant_of(request);
@@ -45,18 +55,26 @@ Result attempt(OpenDevice& opened, const Case& request, std::optional<KernelChec
       plan.notes.emplace_back(
           "debugPrintfEXT prints nothing on this device; it does with --device sim");
   }
+  std::optional<Status> checked_first;
+  if (request.timed && variant.timed_plan) {
+    Result checked = PlanRun(opened, plan).result();
+    if (!checked.findings.empty()) return named(std::move(checked), request);
+    checked_first = checked.status;
+    plan = further_plan(opened, request, variant.timed_plan);
+  }
   PlanRun run(opened, plan);
   if (request.timed) {
-    for (const auto& build : variant.controls) {
-      PlanBuilder builder(opened.device(), request.params, request.seed);
-      build(builder);
-      Plan control = std::move(builder).finish();
-      control.host_visible = plan.host_visible;
-      run.add_control(std::move(control));
-    }
+    for (const auto& build : variant.controls)
+      run.add_control(further_plan(opened, request, build));
     run.time();
   }
   Result result = result_of(opened, request, run);
+  if (checked_first && result.findings.empty()) result.status = *checked_first;
+  if (opened.options().explains_gaps) {
+    PerApi<std::vector<KernelStats>> stats;
+    for (const ObservedSide& side : run.observed()) stats[side.api] = side.stats;
+    add_differences(opened, plan, stats, result);
+  }
   if (request.save_to) save_buffers(request, run.observed(), result);
   return result;
 }

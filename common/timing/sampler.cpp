@@ -22,10 +22,10 @@ double warm_up(std::span<const SampleSource> sources, const StoppingRule& rule) 
   }
 }
 
-std::vector<double> take_block(const SampleSource& source, std::size_t size, bool after_another) {
-  // The first sample after another workload pays for the switch, and is dropped.
-  std::vector<double> block = source(size + (after_another ? 1 : 0));
-  if (after_another) block.erase(block.begin());
+std::vector<double> take_block(const SampleSource& source, std::size_t size) {
+  // The first sample pays for the switch of workload and of memory, and is dropped.
+  std::vector<double> block = source(size + 1);
+  block.erase(block.begin());
   // Whole nanoseconds make equal tick counts equal numbers, and a zero would have no ratio.
   for (double& sample : block) sample = std::max(1.0, std::round(sample * 1000)) / 1000;
   return block;
@@ -33,8 +33,8 @@ std::vector<double> take_block(const SampleSource& source, std::size_t size, boo
 
 }  // namespace
 
-std::vector<Rounds> sample_in_turns(std::span<const SampleSource> sources,
-                                    const StoppingRule& rule) {
+std::vector<Rounds> sample_in_turns(std::span<const SampleSource> sources, const StoppingRule& rule,
+                                    const std::function<void()>& renew) {
   const double slowest = std::max(warm_up(sources, rule), 1.0);
   const double longest_block =
       std::clamp(kRoundSamples / static_cast<double>(sources.size()), 1.0, kMaxBlock);
@@ -50,9 +50,10 @@ std::vector<Rounds> sample_in_turns(std::span<const SampleSource> sources,
   // Precision is looked at only as the rounds double: every look is a chance to stop on luck.
   std::size_t next_look = rule.min_rounds;
   for (std::size_t round = 1; round <= rule.max_rounds; ++round) {
+    renew();
     for (std::size_t turn = 0; turn < sources.size(); ++turn) {
       const std::size_t who = (round + turn) % sources.size();  // No one always goes first.
-      taken[who].push_back(take_block(sources[who], block, sources.size() > 1));
+      taken[who].push_back(take_block(sources[who], block));
     }
     if (round >= rule.min_rounds && Clock::now() - start >= rule.budget) break;
     if (round == next_look) {

@@ -20,11 +20,14 @@ struct StoppingRule {
   std::chrono::duration<double> budget{0.2};
   std::chrono::duration<double> warm_up{0.02};  // lets an idle GPU raise its clocks
   std::size_t min_rounds = 12;
-  std::size_t max_rounds = 400;
+  std::size_t max_rounds = 48;
 };
 
 // Takes a short block from each source in turn, round after round, so that drift hits all alike.
-std::vector<Rounds> sample_in_turns(std::span<const SampleSource> sources,
-                                    const StoppingRule& rule);
+// `renew` comes before each round, and draws again whatever would stay fixed in one run but differ
+// in the next. The intervals then cover that too.
+std::vector<Rounds> sample_in_turns(
+    std::span<const SampleSource> sources, const StoppingRule& rule,
+    const std::function<void()>& renew = [] {});
 
 }  // namespace lanewise

@@ -113,11 +113,23 @@ Interval ratio_of_medians(const Rounds& numerator, const Rounds& denominator) {
                              [](auto medians) { return medians[0] / medians[1]; });
 }
 
-Interval function_of_medians(std::span<const Rounds> checked_sides,
+Interval ratio_across_runs(const Rounds& numerator, const Rounds& denominator) {
+  // How far a time moves in 19 runs of 20, as measured on an H200: docs/timing.md.
+  constexpr double kFixedMicroseconds = 0.15;
+  constexpr double kShare = 0.002;
+  const Interval sampled = ratio_of_medians(numerator, denominator);
+  double reach = std::log(sampled.high / sampled.value);
+  for (const Rounds* rounds : {&numerator, &denominator})
+    reach =
+        std::hypot(reach, kShare, std::log1p(kFixedMicroseconds / summarise(*rounds).median_us));
+  return {sampled.value, sampled.value / std::exp(reach), sampled.value * std::exp(reach)};
+}
+
+Interval function_of_medians(std::span<const Rounds> workloads,
                              const std::function<double(std::span<const double>)>& function) {
-  const std::vector<SortedSamples> sorted(checked_sides.begin(), checked_sides.end());
+  const std::vector<SortedSamples> sorted(workloads.begin(), workloads.end());
   std::vector<double> medians(sorted.size());
-  return bootstrap(checked_sides.front().size(), [&](const auto& weights) {
+  return bootstrap(workloads.front().size(), [&](const auto& weights) {
     for (std::size_t i = 0; i < sorted.size(); ++i) medians[i] = sorted[i].quantile(0.5, weights);
     return function(medians);
   });

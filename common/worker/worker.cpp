@@ -32,6 +32,7 @@ struct Codec<DeviceOptions> {
     field("warm", options.warm);
     field("robust_buffers", options.robust_buffers);
     field("host_visible", options.host_visible);
+    field("explains_gaps", options.explains_gaps);
     field("subgroup_size", options.subgroup_size);
   }
 };
@@ -41,6 +42,36 @@ struct Codec<TracedWarp> {
   static void each(auto& traced, auto&& field) {
     field("block", traced.block);
     field("warp", traced.warp);
+  }
+};
+
+template <>
+struct Codec<SelectionOptions> {
+  static void each(auto& options, auto&& field) {
+    field("what", options.what);
+    field("sets", options.sets);
+    field("timed", options.timed);
+  }
+};
+
+template <>
+struct Codec<Figure> {
+  static void each(auto& figure, auto&& field) {
+    field("name", figure.name);
+    field("value", figure.value);
+  }
+};
+
+template <>
+struct Codec<Disassembly> {
+  static void each(auto& code, auto&& field) {
+    field("what", code.what);
+    field("pass", code.pass);
+    field("kernel", code.kernel);
+    field("side", code.side);
+    field("text", code.text);
+    field("problem", code.problem);
+    field("figures", code.figures);
   }
 };
 
@@ -128,6 +159,13 @@ Json answer(const Json& message, const Languages& languages, std::optional<OpenD
   if (call == "compile ahead") {
     compile_ahead(opened.value(), read_value<std::vector<Case>>(argument));
     return {};
+  }
+  if (call == "disassemble") {
+    const Selection selection(read_value<SelectionOptions>(argument.at("selection")));
+    return write_value(
+        argument.at("for radv") == true
+            ? disassemble_for_radv(languages, selection)
+            : disassemble(languages, read_value<DeviceOptions>(argument.at("device")), selection));
   }
   if (call == "run at width") {
     return write_value(run_at_width(opened.value(), read_value<Case>(argument.at("case")),
@@ -233,6 +271,14 @@ Json Worker::call_opened(std::string_view name, const Json& argument, Seconds ti
     if (error.code() == ExitCode::environment) process_.reset();
     throw;
   }
+}
+
+std::vector<Disassembly> Worker::disassemble(const SelectionOptions& selection, bool for_radv) {
+  constexpr Seconds kForAWholeCourse{1800};
+  const Json argument{{"selection", write_value(selection)},
+                      {"device", write_value(options_)},
+                      {"for radv", for_radv}};
+  return read_value<std::vector<Disassembly>>(call("disassemble", argument, kForAWholeCourse));
 }
 
 Json Worker::call(std::string_view name, const Json& argument, Seconds timeout) {

@@ -10,6 +10,7 @@
 #include "common/plan/case.hpp"
 #include "common/result/json.hpp"
 #include "common/run/device_options.hpp"
+#include "common/run/disassemble.hpp"
 #include "common/run/inventory.hpp"
 #include "common/simulate/variations.hpp"
 #include "common/worker/process.hpp"
@@ -41,6 +42,7 @@ class Worker {
   WidthRun run_at_width(const Case& request, const Snapshot& standard, Seconds timeout);
   Variations simulate_variations(const Case& request, const std::string& profile, Seconds timeout);
   Result simulate_both_sides(const Case& request, Seconds timeout);
+  std::vector<Disassembly> disassemble(const SelectionOptions& selection, bool for_radv);
 
  private:
   Json call_opened(std::string_view name, const Json& argument, Seconds timeout);

@@ -30,7 +30,7 @@ DevicePointer allocate_device(std::size_t bytes) {
   const cudaError_t status = cudaMalloc(&memory, bytes);
   if (status == cudaErrorMemoryAllocation) {
     cudaGetLastError();
-    throw EnvironmentError(
+    throw OutOfMemory(
         "too little device memory: CUDA could not allocate {}; use a smaller size or free the GPU",
         format_bytes(bytes));
   }

@@ -4,8 +4,10 @@
 #include <bit>
 
 #include "common/error.hpp"
+#include "cuda/backend/monitor.hpp"
 #include "cuda/backend/workload.hpp"
 #include "cuda/baselines/baselines.hpp"
+#include "cuda/frontend/inspect.hpp"
 
 namespace lanewise::cuda {
 namespace {
@@ -48,6 +50,7 @@ Device describe(int index, int driver_version) {
                 .sm_count = properties.multiProcessorCount,
                 .l2_bytes = properties.l2CacheSize,
                 .sm_limits = sm_limits(properties)};
+  if (properties.major >= 8) device.matrix_shapes = mma_sync_shapes();
   try {
     device.compiler = compiler_version();
   } catch (const Unsupported& cause) {
@@ -81,23 +84,48 @@ class CudaBackend final : public Backend {
     }
   }
 
+  MachineCode machine_code(const Launch& launch) override {
+    return cuda::machine_code(launch, context_.architecture());
+  }
+
   std::optional<PreparedBaseline> prepare_baseline(const Baseline& baseline) override {
-    const std::string build = baseline_build();
-    auto workload = std::make_unique<StreamWorkload>(context_, baseline.buffers);
-    const BaselineCall call =
-        bind_baseline(baseline, [&](std::string_view name) { return workload->address(name); });
-    std::size_t bytes = 0;
-    LANEWISE_CUDA(call({nullptr, bytes, context_.stream()}));
-    const std::shared_ptr<std::byte> temporary = allocate_device(std::max<std::size_t>(bytes, 1));
-    workload->add_step([=, stream = context_.stream()]() mutable {
-      LANEWISE_CUDA(call({temporary.get(), bytes, stream}));
-    });
-    return PreparedBaseline{std::move(workload), build};
+    LibraryRoutine routine = library_routine(baseline);
+    PreparedBaseline prepared{.name = routine.name, .build = routine.build};
+    std::vector<Buffer> buffers = baseline.buffers;
+    Buffer& temporary = buffers.emplace_back(
+        Buffer{.name = "temporary", .type = ElementType::of<u8>(), .role = Role::scratch});
+    for (const BaselineForm& form : routine.forms) {
+      prepared.forms.push_back(form.name);
+      temporary.count = std::max(temporary.count, form.temporary_bytes);
+    }
+
+    auto workload = std::make_unique<StreamWorkload>(context_, buffers);
+    const auto chosen = std::make_shared<BaselineForm>(routine.forms.front());
+    const auto step = [&](BaselineForm::Step BaselineForm::*part) {
+      return [=, owner = workload.get(), this] {
+        const std::vector<std::byte*> addresses = owner->addresses();
+        if (const auto& call = (*chosen).*part)
+          LANEWISE_CUDA(call({addresses, addresses.back(), context_.stream()}));
+      };
+    };
+    workload->add_set_up(step(&BaselineForm::set_up));
+    workload->add_step(step(&BaselineForm::run));
+    prepared.workload = std::move(workload);
+    prepared.choose = [chosen, forms = std::move(routine.forms)](std::size_t form) {
+      *chosen = forms.at(form);
+    };
+    return prepared;
+  }
+
+  std::vector<std::string> take_disturbances() override {
+    if (!monitor_) monitor_.emplace(device_.uuid);
+    return monitor_->take_disturbances();
   }
 
  private:
   Device device_;
   Context context_;
+  std::optional<Monitor> monitor_;  // Only a timed run needs it.
 };
 
 class CudaDriver final : public Driver {

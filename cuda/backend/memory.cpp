@@ -30,6 +30,15 @@ void DeviceMemory::read(std::size_t offset, std::size_t size, const ChunkSink& s
   }
 }
 
+void DeviceMemory::relocate() {
+  vacated_.move(allocation_, layout_.allocated, [&] {
+    DevicePointer fresh = allocate_device(layout_.allocated);
+    queue_copy(fresh.get(), allocation_.get(), layout_.allocated);
+    context_.finish();
+    return fresh;
+  });
+}
+
 void DeviceMemory::checkpoint() {
   const std::size_t bytes = layout_.end - layout_.begin;
   if (bytes == 0) return;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "common/backend/backend.hpp"
+#include "common/backend/vacated.hpp"
 #include "cuda/backend/context.hpp"
 
 namespace lanewise::cuda {
@@ -17,6 +18,7 @@ class DeviceMemory final : public Memory {
 
   [[nodiscard]] std::byte* data() const { return allocation_.get() + layout_.begin; }
 
+  void relocate();
   void checkpoint();
   void queue_restore();
 
@@ -27,6 +29,7 @@ class DeviceMemory final : public Memory {
   Layout layout_;
   DevicePointer allocation_;
   DevicePointer checkpoint_;
+  Vacated<DevicePointer> vacated_;
 };
 
 }  // namespace lanewise::cuda

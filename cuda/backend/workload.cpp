@@ -14,10 +14,13 @@ StreamWorkload::StreamWorkload(Context& context, std::span<const Buffer> buffers
 
 void StreamWorkload::add_launch(const Launch& launch) {
   const LoadedKernel& kernel = context_.kernel(launch.code);
-  std::vector<Bytes> values = pack_arguments(launch, kernel.entry(), [&](const Pointer& pointer) {
-    return pointer.buffer.empty() ? 0
-                                  : std::bit_cast<u64>(address(pointer.buffer) + pointer.offset);
-  });
+  const auto values = std::make_shared<std::vector<Bytes>>();
+  rebindings_.emplace_back([this, launch, values, &kernel] {
+    *values = pack_arguments(launch, kernel.entry(), [&](const Pointer& pointer) {
+      return pointer.buffer.empty() ? 0
+                                    : std::bit_cast<u64>(address(pointer.buffer) + pointer.offset);
+    });
+  })();
   kernel.require_launchable(launch);
   stats_.push_back(kernel.stats(launch));
   passes_.add(launch);
@@ -26,13 +29,13 @@ void StreamWorkload::add_launch(const Launch& launch) {
   for (const auto& [symbol, buffer] : constant_copies(launch, kernel.constants(), buffers_)) {
     constants[kernel.constant_address(symbol)] = buffer;
   }
-  add_step([this, &kernel, constants = std::move(constants), values = std::move(values),
-            grid = launch.grid, block = launch.block, shared_bytes = launch.shared_bytes,
-            stream = context_.stream()]() mutable {
+  add_step([this, &kernel, constants = std::move(constants), values, grid = launch.grid,
+            block = launch.block, shared_bytes = launch.shared_bytes,
+            stream = context_.stream()]() {
     for (const auto& [variable, buffer] : constants) queue_constant(variable, buffer);
     std::vector<void*> parameters;
-    parameters.reserve(values.size());
-    for (Bytes& value : values) parameters.push_back(value.data());
+    parameters.reserve(values->size());
+    for (Bytes& value : *values) parameters.push_back(value.data());
     kernel.launch(grid, block, parameters.data(), stream, shared_bytes);
   });
 }
@@ -41,7 +44,19 @@ std::byte* StreamWorkload::address(std::string_view buffer) const {
   return memories_[index_of(buffers_, buffer)].data();
 }
 
+std::vector<std::byte*> StreamWorkload::addresses() const {
+  std::vector<std::byte*> all;
+  for (const DeviceMemory& memory : memories_) all.push_back(memory.data());
+  return all;
+}
+
+void StreamWorkload::relocate() {
+  for (DeviceMemory& memory : memories_) memory.relocate();
+  for (const auto& rebind : rebindings_) rebind();
+}
+
 std::vector<Finding> StreamWorkload::run() {
+  set_up_();
   constants_.clear();
   passes_.run(steps_.size(), [&](std::size_t begin, std::size_t end) {
     for (std::size_t i = begin; i < end; ++i) steps_[i]();
@@ -66,6 +81,7 @@ std::vector<double> StreamWorkload::time(std::size_t samples, Workload* prelude,
     auto next = events.begin();
     const auto mark = [&] { LANEWISE_CUDA(cudaEventRecord((next++)->get(), context_.stream())); };
     for (DeviceMemory& memory : memories_) memory.queue_restore();
+    set_up_();
     context_.hold_stream();
     if (prelude != nullptr) dynamic_cast<StreamWorkload&>(*prelude).queue();
     mark();
@@ -75,8 +91,9 @@ std::vector<double> StreamWorkload::time(std::size_t samples, Workload* prelude,
     }
     mark();
     context_.release_stream();
+    // With more work queued behind it, a sample would read up to a microsecond longer.
+    context_.finish();
   }
-  context_.finish();
 
   std::vector<double> microseconds;
   for (const auto& events : marks) {

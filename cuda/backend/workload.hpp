@@ -17,11 +17,17 @@ class StreamWorkload final : public Workload {
   void add_launch(const Launch& launch);
   void add_step(std::function<void()> step) { steps_.push_back(std::move(step)); }
 
+  // A step that comes before the others, and is not timed.
+  void add_set_up(std::function<void()> step) { set_up_ = std::move(step); }
+
+  // These change when the workload is relocated.
   [[nodiscard]] std::byte* address(std::string_view buffer) const;
+  [[nodiscard]] std::vector<std::byte*> addresses() const;
 
   Memory& memory(std::size_t buffer) override { return memories_.at(buffer); }
   std::vector<Finding> run() override;
   void checkpoint() override;
+  void relocate() override;
   std::vector<double> time(std::size_t samples, Workload* prelude,
                            std::span<const std::size_t> splits) override;
   [[nodiscard]] std::vector<KernelStats> stats() const override { return stats_; }
@@ -34,6 +40,8 @@ class StreamWorkload final : public Workload {
   std::vector<Buffer> buffers_;
   std::deque<DeviceMemory> memories_;
   std::vector<std::function<void()>> steps_;
+  std::function<void()> set_up_ = [] {};
+  std::vector<std::function<void()>> rebindings_;  // each gives a step its new addresses
   std::vector<KernelStats> stats_;
   PassNames passes_;
   std::map<std::byte*, std::size_t> constants_;  // the buffer last copied to each variable

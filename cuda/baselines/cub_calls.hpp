@@ -30,8 +30,20 @@ cudaError_t cub_inclusive_scan(const CubCall& call, const Word* x, Word* y, Word
 cudaError_t cub_exclusive_scan(const CubCall& call, const Word* x, Word* y, Word n);
 cudaError_t cub_compact(const CubCall& call, const Word* x, Word* y, Word* count, Word n);
 cudaError_t cub_histogram(const CubCall& call, const std::uint8_t* x, Word* y, Word n);
-cudaError_t cub_sort_keys(const CubCall& call, const Word* x, Word* y, Word n);
-cudaError_t cub_sort_pairs(const CubCall& call, const Word* x, Word* y, const Word* x_values,
-                           Word* y_values, Word n);
+
+// Without values, both of theirs are null.
+struct SortBuffers {
+  Word* keys;
+  Word* other_keys;
+  Word* values;
+  Word* other_values;
+  bool in_other = false;  // set to where the result is
+};
+
+// The type of the count chooses CUB's tuning. Unless it may `overwrite` its input, the result is
+// always in the other buffers.
+template <class Count>
+cudaError_t cub_sort(const CubCall& call, SortBuffers& buffers, bool with_values, bool overwrite,
+                     Count n);
 
 }  // namespace lanewise::cuda

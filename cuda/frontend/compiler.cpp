@@ -149,21 +149,21 @@ T read_at(std::string_view file, std::size_t offset) {
   return value;
 }
 
+}  // namespace
+
 // A cubin is an ELF file, with a section of machine code for each kernel.
-std::optional<std::uint64_t> section_bytes(std::string_view cubin, const std::string& name) {
+std::string_view code_section(std::string_view cubin, const std::string& symbol) {
   const auto header = read_at<Elf64_Ehdr>(cubin, 0);
   const auto section = [&](std::size_t index) {
     return read_at<Elf64_Shdr>(cubin, header.e_shoff + index * header.e_shentsize);
   };
   const std::string_view names = cubin.substr(section(header.e_shstrndx).sh_offset);
   for (std::size_t index = 0; index < header.e_shnum; ++index) {
-    if (names.substr(section(index).sh_name).starts_with(name + '\0'))
-      return section(index).sh_size;
+    if (names.substr(section(index).sh_name).starts_with(".text." + symbol + '\0'))
+      return cubin.substr(section(index).sh_offset, section(index).sh_size);
   }
-  return std::nullopt;
+  return {};
 }
-
-}  // namespace
 
 std::string compiler_version() { return Nvrtc::get().version; }
 
@@ -227,7 +227,7 @@ CompiledKernel kernel_in(const Translation& made, const Code& code) {
            .stack_bytes = logged("bytes stack frame"),
            .spill_store_bytes = logged("bytes spill stores"),
            .spill_load_bytes = logged("bytes spill loads"),
-           .code_bytes = section_bytes(made.cubin, ".text." + entry.symbol)}};
+           .code_bytes = code_section(made.cubin, entry.symbol).size()}};
 }
 
 }  // namespace lanewise::cuda

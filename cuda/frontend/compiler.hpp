@@ -33,6 +33,9 @@ bool has_option(const Code& code, std::string_view word);
 // Throws UndefinedMacros if the log of a failed compile has any.
 void require_macros_defined(const Code& code, const std::string& log);
 
+// The machine code of one of a cubin's kernels.
+std::string_view code_section(std::string_view cubin, const std::string& symbol);
+
 // "NVRTC 13.0". Throws Unsupported if the library cannot be found. Needs no GPU.
 std::string compiler_version();
 

@@ -74,6 +74,18 @@ CompiledKernel compile_without_gpu(const Code& code) {
   return kernel_in(translate_without_gpu(code), code);
 }
 
+MachineCode machine_code(const Launch& launch, int architecture) {
+  CompiledKernel kernel = compile(launch.code, architecture);
+  kernel.stats.shared_bytes = kernel.stats.shared_bytes.value_or(0) + launch.shared_bytes;
+  return {.binary = std::string(code_section(kernel.cubin, kernel.entry.symbol)),
+          .target = fmt::format("sm_{}", architecture),
+          .figures = figures_of(kernel.stats)};
+}
+
+MachineCode machine_code_without_gpu(const Launch& launch) {
+  return machine_code(launch, kArchitectureWithoutGpu);
+}
+
 Inspection inspect(const Plan& plan) {
   Inspection found;
   std::map<std::string, CompiledKernel> compiled;  // A pass may be repeated thousands of times.

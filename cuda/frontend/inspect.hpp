@@ -10,6 +10,10 @@ namespace lanewise::cuda {
 Translation translate_without_gpu(const Code& code);
 CompiledKernel compile_without_gpu(const Code& code);
 
+// The kernel's code for sm_<architecture>, or with no GPU for an H100.
+MachineCode machine_code(const Launch& launch, int architecture);
+MachineCode machine_code_without_gpu(const Launch& launch);
+
 // Compiles a plan's kernels likewise, and holds their arguments to them.
 Inspection inspect(const Plan& plan);
 

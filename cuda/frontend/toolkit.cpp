@@ -147,4 +147,21 @@ Translation run_ptxas(const Code& code, int architecture) {
           std::string(text_of(read_file(folder / "kernel.cubin")))};
 }
 
+std::string run_nvdisasm(std::string_view binary, const std::string& target) {
+  const TempFolder folder;
+  write_file(folder / "code", {bytes_of(binary)});
+  const Completion done = run_command(
+      {find_tool("nvdisasm"), "--binary", "SM" + target.substr(target.find('_') + 1), "code"},
+      folder / "", SIZE_MAX);
+  if (!done.succeeded) throw Unsupported("nvdisasm cannot read the code: {}", trimmed(done.output));
+  std::string text;
+  for (const std::string& line : split(done.output, '\n')) {
+    const std::string_view words = trimmed(line);
+    const std::size_t gap = words.find(' ');
+    if (words.starts_with("/*") && gap != std::string::npos)
+      text += fmt::format("{} {}\n", words.substr(0, gap), trimmed(words.substr(gap)));
+  }
+  return text;
+}
+
 }  // namespace lanewise::cuda

@@ -17,4 +17,7 @@ Translation run_nvcc(const Code& code, int architecture, Dependencies& read);
 // For a source that is PTX.
 Translation run_ptxas(const Code& code, int architecture);
 
+// Machine code for a target such as "sm_90", as a line for each instruction.
+std::string run_nvdisasm(std::string_view binary, const std::string& target);
+
 }  // namespace lanewise::cuda

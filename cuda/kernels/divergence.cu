@@ -3,9 +3,9 @@
 #include "lanes.cuh"
 
 // Each path is a loop of its own, which the compiler cannot merge with the others.
-#define PATH(p)                                                                \
-  case p:                                                                      \
-    for (unsigned step = 0; step < steps; ++step) value = churn(value, p + 1); \
+#define PATH(p)                                    \
+  case p:                                          \
+    value = churn_repeatedly(value, p + 1, steps); \
     break;
 #define FOUR_PATHS(p) PATH(p) PATH(p + 1) PATH(p + 2) PATH(p + 3)
 #define SIXTEEN_PATHS(p) FOUR_PATHS(p) FOUR_PATHS(p + 4) FOUR_PATHS(p + 8) FOUR_PATHS(p + 12)

@@ -14,7 +14,6 @@ __global__ void partial_warp(const unsigned* seeds, unsigned* y, unsigned* censu
   }
 
   const unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
-  unsigned value = seeds[i % SEEDS];
-  for (unsigned step = 0; step < steps; ++step) value = churn(value, 1);
+  const unsigned value = churn_repeatedly(seeds[i % SEEDS], 1, steps);
   if (i < n) y[i] = value;
 }

@@ -33,7 +33,16 @@ __device__ T thread_sum(const T* __restrict__ x, unsigned n) {
 #pragma unroll
     for (unsigned item = 0; item < ITEMS; ++item) accumulate(sum, loaded[item]);
   }
-  for (unsigned i = start + thread_index(); i < count; i += BLOCK) accumulate(sum, quads[i]);
+  if (start < count) {
+    Quad loaded[ITEMS] = {};
+#pragma unroll
+    for (unsigned item = 0; item < ITEMS; ++item) {
+      const unsigned i = start + item * BLOCK + thread_index();
+      if (i < count) loaded[item] = quads[i];
+    }
+#pragma unroll
+    for (unsigned item = 0; item < ITEMS; ++item) accumulate(sum, loaded[item]);
+  }
 
   T total = (sum.x + sum.y) + (sum.z + sum.w);
   if (global_index() < n % 4) total += x[count * 4 + global_index()];
@@ -45,6 +54,10 @@ __global__ void __launch_bounds__(BLOCK)
     reduce(const T* __restrict__ x, T* y, T* partials, unsigned* finished, unsigned n) {
   __shared__ bool is_last;
   const T partial = block_sum(thread_sum(x, n));
+  if (gridDim.x == 1) {
+    if (thread_index() == 0) *y = partial;
+    return;
+  }
   if (thread_index() == 0) {
     partials[blockIdx.x] = partial;
     __threadfence();

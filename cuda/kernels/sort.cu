@@ -4,7 +4,6 @@
 
 constexpr unsigned kBlock = WARPS * kWidth;
 constexpr unsigned kTile = kBlock * ITEMS;
-constexpr unsigned kOwned = (256 + kBlock - 1) / kBlock;  // digits that each thread looks after
 
 // A status is a flag above a 30-bit count. The flag for a prefix alternates, so what the last pass
 // left reads as nothing, and the statuses are cleared only once.
@@ -29,10 +28,6 @@ __shared__ unsigned offsets[256];  // from a place in the sorted tile to one in 
 __shared__ uint2 warp_sums[WARPS];
 __shared__ unsigned stuck_at;
 
-__device__ unsigned digit_of(unsigned key, unsigned pass) {
-  return __byte_perm(key, 0, 0x4440 + pass);
-}
-__device__ unsigned owned_digit(unsigned o) { return thread_index() * kOwned + o; }
 __device__ unsigned& counter(unsigned of_warp, unsigned digit) {
   return space[of_warp * 256 + digit];
 }
@@ -219,6 +214,7 @@ __global__ void __launch_bounds__(kBlock, blocks_with(kBlock, (2 + PAIRS) * ITEM
     return;
   }
 
+  prefetch_tile(io, tile + PREFETCH);
   Places places;
   if (!try_atomics || !rank_by_atomics(keys, pass, places)) rank_by_peers(keys, pass, places);
   unsigned totals[kOwned];

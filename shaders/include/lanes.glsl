@@ -19,4 +19,14 @@ uint global_index() { return gl_WorkGroupID.x * gl_WorkGroupSize.x + thread_inde
 // Three instructions of work that lose no bits and that a compiler cannot fold.
 uint churn(uint value, uint salt) { return (value ^ (value >> 15)) * 0x2c1b3c6du + salt; }
 
+// Unrolled by hand, since the compilers would unroll it differently, and the loop's own
+// instructions take time too.
+uint churn_repeatedly(uint value, uint salt, uint steps) {
+  [[dont_unroll]] for (; steps >= 16; steps -= 16) {
+    [[unroll]] for (uint step = 0; step < 16; ++step) value = churn(value, salt);
+  }
+  [[dont_unroll]] for (; steps > 0; --steps) value = churn(value, salt);
+  return value;
+}
+
 #endif

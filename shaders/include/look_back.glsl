@@ -12,12 +12,13 @@ layout(binding = 2) buffer State {
 
 const uint kTotal = 1, kPrefix = 2;
 
+// Every lane stores the same word, so that none has to leave the others.
 void publish(uint tile, uint flag, uint value) {
-  if (lane() != 0 || is_silent(tile, silent)) return;
-  store_status(status[tile * PITCH], packUint2x32(uvec2(value, flag)));
+  if (!is_silent(tile, silent)) store_status(status[tile * PITCH], packUint2x32(uvec2(value, flag)));
 }
 
-// This lane's share of a predecessor's total, from the input itself.
+// This lane's share of a predecessor's total, from the input itself. The host keeps a tile to a whole
+// number of quads a lane, so all lanes leave the loop together.
 uint recount(uint tile) {
   uint sum = 0;
   [[dont_unroll]] for (uint i = lane(); i < kTile / 4; i += kWidth) {
@@ -37,16 +38,19 @@ bool has_published(uint tile) {
 
 // Run by one warp, with a lane for each predecessor. No block is promised progress while another
 // waits, so after `max_spins` looks in vain it works out the missing total itself.
+//
+// Inside a branch that only one warp takes, nothing makes lanes that have parted meet again. So
+// here they never part: every branch is on a vote, and a lane's own choices are made with mix().
 uint look_back(uint tile) {
   uint sum = 0;
   for (uint left = tile; left > 0;) {
     const uvec2 word = unpackUint2x32(load_status(status[(left - 1 - min(lane(), left - 1)) * PITCH]));
-    const uint flag = lane() < left ? word.y : 0;
+    const uint flag = mix(0u, word.y, lane() < left);
 
     // Totals count as far as the first gap or prefix.
     const uint run = min(ffs(ballot(flag != kTotal)) - 1, kWidth);
-    const bool ends_here = lane() == run && flag == kPrefix;
-    if (lane() < run || ends_here) sum += word.x;
+    const bool ends_here = all(bvec2(lane() == run, flag == kPrefix));
+    sum += mix(0u, word.x, any(bvec2(lane() < run, ends_here)));
     if (any(ends_here)) break;
     left -= run;
     if (run < kWidth && left > 0 && !has_published(left - 1)) sum += recount(--left);

@@ -1,6 +1,18 @@
 // Ranks each key among those of its warp's stretch that have its digit, and leaves the digits'
 // counts in the warp's row of counters. Lower lanes come first, which keeps the sort stable.
-// Its twin is cuda/kernels/include/sort_rank.cuh.
+// Its twin is cuda/kernels/include/sort_rank.cuh. Define `kBlock`, `counter` and `pass` before including it.
+
+// A CPU driver would take seconds to compile the unrolled tile.
+#if UNROLL
+#define TILE_LOOP [[unroll]]
+#else
+#define TILE_LOOP [[dont_unroll]]
+#endif
+#define FOR_EACH_ITEM TILE_LOOP for (uint item = 0; item < ITEMS; ++item)
+
+const uint kOwned = (256 + kBlock - 1) / kBlock;  // digits that each thread looks after
+uint owned_digit(uint o) { return thread_index() * kOwned + o; }
+uint digit_of(uint key) { return key >> 8 * pass & 255; }
 
 const uint kRankBits = WIDTH <= 32 ? 12 : 16, kRankMask = (1 << kRankBits) - 1;
 
@@ -55,9 +67,9 @@ uint own_addend() { return uint(exp2(0.575 * (31 - lane()))) << kRankBits | 1; }
 // An atomic returns the right rank if the lanes take their turns in order. NVIDIA's do, but nothing
 // promises it, so each lane checks what was added after it: any lower lane adds at least the next
 // lower one's weight, which it takes several higher ones to reach. Returns whether the whole block
-// is sure of its order. Ends with a barrier.
+// is sure of its order. Only the first `present` items are counted. Ends with a barrier.
 shared bool in_doubt[WARPS];
-bool rank_by_atomics(uint keys[ITEMS], out Places places) {
+bool rank_by_atomics(uint keys[ITEMS], out Places places, uint present) {
   const bool order_matters = PAIRS == 1 || pass > 0;  // Keys alone have no order yet to keep.
   start_ranking(places);
   const uint addend = own_addend();
@@ -66,11 +78,12 @@ bool rank_by_atomics(uint keys[ITEMS], out Places places) {
     const uint digit = digit_of(keys[item]);
     uint before;
     const bool jumps = DISORDER == 1 && lane() % 2 == 1;  // For tests: odd lanes go first.
-    if (jumps) before = atomicAdd(counter(warp(), digit), addend);
+    const uint added = item < present ? addend : 0;
+    if (jumps) before = atomicAdd(counter(warp(), digit), added);
     if (DISORDER == 1) syncwarp_shared();
-    if (!jumps) before = atomicAdd(counter(warp(), digit), addend);
+    if (!jumps) before = atomicAdd(counter(warp(), digit), added);
     syncwarp_shared();
-    if (order_matters) most_added = max(most_added, counter(warp(), digit) - before);
+    if (order_matters && item < present) most_added = max(most_added, counter(warp(), digit) - before);
     syncwarp_shared();
     advance(places, item, before & kRankMask);
   }

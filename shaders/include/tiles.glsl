@@ -1,5 +1,6 @@
 // What the single-pass primitives share. Its twin is cuda/kernels/include/tiles.cuh.
 // Define TICKET_COUNTER before including this.
+#include "syncwarp_shared.glsl"
 
 // With TICKET, tiles are handed out in the order that blocks start, so no tile waits for one that
 // has not begun. Without it, that rests on the GPU starting blocks in order. Either is right,
@@ -21,10 +22,5 @@ bool is_silent(uint tile, uint silent) { return silent != 0 && tile % silent == 
 // A status holds its flag and its value in one word, so relaxed accesses need no fence.
 #define load_status(status) atomicLoad(status, gl_ScopeQueueFamily, 0, gl_SemanticsRelaxed)
 #define store_status(status, word) atomicStore(status, word, gl_ScopeQueueFamily, 0, gl_SemanticsRelaxed)
-
-// syncwarp() for shared memory alone.
-void syncwarp_shared() {
-  controlBarrier(gl_ScopeSubgroup, gl_ScopeSubgroup, gl_StorageSemanticsShared, gl_SemanticsAcquireRelease);
-}
 
 bool is_empty(uvec4 mask) { return kWidth <= 32 ? mask.x == 0 : mask == uvec4(0); }

@@ -74,8 +74,11 @@ void add_newer_properties(Adapter& adapter) {
   if (adapter.is_lavapipe) {
     device.width_variable = "LP_NATIVE_VECTOR_WIDTH";
     device.width_values = {{4, "128"}, {8, "256"}, {16, "512"}};
+    // Mesa 26 offers them at 16 lanes too, and crashes as it compiles them.
+    if (device.subgroup_size != 8) device.features.erase("cooperativeMatrix");
   }
-  if (device.features.contains("VK_KHR_cooperative_matrix")) {
+  if (device.features.contains("VK_KHR_cooperative_matrix") &&
+      device.features.contains("cooperativeMatrix")) {
     device.matrix_shapes = matrix_shapes_of(adapter.handle);
   }
   adapter.max_required_subgroups = v13.maxComputeWorkgroupSubgroups;

@@ -21,8 +21,11 @@ std::string explain(VkResult status) {
 void check(VkResult status, const char* call, const char* file, int line) {
   if (status >= VK_SUCCESS) return;
   const std::string_view text = call;
-  throw EnvironmentError("{} failed: {} ({}:{})", text.substr(0, text.find('(')), explain(status),
-                         file, line);
+  const std::string message = fmt::format("{} failed: {} ({}:{})", text.substr(0, text.find('(')),
+                                          explain(status), file, line);
+  if (status == VK_ERROR_OUT_OF_DEVICE_MEMORY || status == VK_ERROR_OUT_OF_HOST_MEMORY)
+    throw OutOfMemory("{}", message);
+  throw EnvironmentError("{}", message);
 }
 
 }  // namespace lanewise::vulkan

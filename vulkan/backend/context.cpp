@@ -62,15 +62,18 @@ Context::Context(Adapter adapter, bool robust_buffers)
       .commandPool = pool_.get(),
       .commandBufferCount = 1};
   LANEWISE_VK(vkAllocateCommandBuffers(device(), &commands, &commands_));
-  done_ =
-      LANEWISE_VK_CREATE(Fence, device(), VkFenceCreateInfo{VK_STRUCTURE_TYPE_FENCE_CREATE_INFO});
+}
 
+void Context::prepare_to_run() {
+  if (done_) return;
   staging_ = allocate(kStagingBytes,
                       VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT,
                       VK_MEMORY_PROPERTY_HOST_CACHED_BIT);
   void* mapped = nullptr;
   LANEWISE_VK(vkMapMemory(device(), staging_.memory.get(), 0, VK_WHOLE_SIZE, 0, &mapped));
   staging_data_ = static_cast<std::byte*>(mapped);
+  done_ =
+      LANEWISE_VK_CREATE(Fence, device(), VkFenceCreateInfo{VK_STRUCTURE_TYPE_FENCE_CREATE_INFO});
 }
 
 Allocation Context::allocate_storage(std::size_t bytes, bool host_visible) const {

@@ -27,6 +27,9 @@ class Context {
     return adapter_.device.features.contains(feature);
   }
 
+  // Comes before any of the calls below. A device that can only compile has no fences or memory.
+  void prepare_to_run();
+
   [[nodiscard]] Allocation allocate_storage(std::size_t bytes, bool host_visible = false) const;
   [[nodiscard]] VkBuffer staging_buffer() const { return staging_.buffer.get(); }
   [[nodiscard]] std::byte* staging() const { return staging_data_; }

@@ -37,19 +37,37 @@ VkDescriptorBufferInfo uniform_range(const DeviceMemory& memory, const Pointer& 
 
 Dispatch::Dispatch(Context& context, PipelineCache& pipelines, const Launch& launch,
                    const MemoryOf& memory_of)
-    : grid_(launch.grid) {
+    : launch_(launch) {
   const Shader shader(compile(launch.code), launch);
-  const Interface interface = reflect(shader, launch.shader);
-  const BoundArguments bound = bind_arguments(launch, interface, [&](const Pointer& pointer) {
+  interface_ = reflect(shader, launch.shader);
+  std::map<u32, u32> surplus;
+  const auto ranges = take_arguments(context, memory_of, surplus);
+  pipeline_ = &pipelines.get(context, patched_for_driver(shader.module(), surplus), interface_,
+                             launch.shader);
+  stats_ = pipeline_->stats();
+  stats_.name = launch.code.entry;
+  bind_buffers(context.device(), ranges);
+}
+
+void Dispatch::rebind(Context& context, const MemoryOf& memory_of) {
+  own_buffers_.clear();
+  unguarded_.clear();
+  std::map<u32, u32> surplus;
+  bind_buffers(context.device(), take_arguments(context, memory_of, surplus));
+}
+
+std::vector<VkDescriptorBufferInfo> Dispatch::take_arguments(Context& context,
+                                                             const MemoryOf& memory_of,
+                                                             std::map<u32, u32>& surplus) {
+  const BoundArguments bound = bind_arguments(launch_, interface_, [&](const Pointer& pointer) {
     return pointer.buffer.empty() ? 0 : memory_of(pointer.buffer).address() + pointer.offset;
   });
   push_constants_ = bound.push_constants;
 
   const VkPhysicalDeviceLimits& limits = context.adapter().limits;
   std::vector<VkDescriptorBufferInfo> ranges;
-  std::map<u32, u32> surplus;
   for (std::size_t i = 0; i < bound.bindings.size(); ++i) {
-    const Binding& binding = interface.bindings[i];
+    const Binding& binding = interface_.bindings[i];
     const auto* pointer = std::get_if<Pointer>(&bound.bindings[i]);
     if (pointer == nullptr) {
       ranges.push_back(own_buffer(context, std::get<Bytes>(bound.bindings[i])));
@@ -65,12 +83,7 @@ Dispatch::Dispatch(Context& context, PipelineCache& pipelines, const Launch& lau
                                      limits.maxStorageBufferRange, surplus));
     }
   }
-
-  pipeline_ = &pipelines.get(context, patched_for_driver(shader.module(), surplus), interface,
-                             launch.shader);
-  stats_ = pipeline_->stats();
-  stats_.name = launch.code.entry;
-  if (!ranges.empty()) bind_buffers(context.device(), interface, ranges);
+  return ranges;
 }
 
 VkDescriptorBufferInfo Dispatch::own_buffer(Context& context, const Bytes& contents) {
@@ -89,11 +102,24 @@ VkDescriptorBufferInfo Dispatch::storage_range(const DeviceMemory& memory, const
   return {memory.buffer(), pointer.offset, memory.layout().end - pointer.offset + guard};
 }
 
-void Dispatch::bind_buffers(VkDevice device, const Interface& interface,
-                            const std::vector<VkDescriptorBufferInfo>& ranges) {
+void Dispatch::bind_buffers(VkDevice device, const std::vector<VkDescriptorBufferInfo>& ranges) {
+  if (ranges.empty()) return;
+  if (sets_.empty()) allocate_sets(device, count_of(ranges));
+  for (std::size_t i = 0; i < ranges.size(); ++i) {
+    const VkWriteDescriptorSet write{.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
+                                     .dstSet = sets_[interface_.bindings[i].slot.set],
+                                     .dstBinding = interface_.bindings[i].slot.binding,
+                                     .descriptorCount = 1,
+                                     .descriptorType = descriptor_type(interface_.bindings[i]),
+                                     .pBufferInfo = &ranges[i]};
+    vkUpdateDescriptorSets(device, 1, &write, 0, nullptr);
+  }
+}
+
+void Dispatch::allocate_sets(VkDevice device, u32 bindings) {
   const auto layouts = pipeline_->set_layouts();
-  const std::array sizes{VkDescriptorPoolSize{VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, count_of(ranges)},
-                         VkDescriptorPoolSize{VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, count_of(ranges)}};
+  const std::array sizes{VkDescriptorPoolSize{VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, bindings},
+                         VkDescriptorPoolSize{VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, bindings}};
   const VkDescriptorPoolCreateInfo pool{.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO,
                                         .maxSets = count_of(layouts),
                                         .poolSizeCount = count_of(sizes),
@@ -105,16 +131,6 @@ void Dispatch::bind_buffers(VkDevice device, const Interface& interface,
                                          .pSetLayouts = layouts.data()};
   sets_.resize(layouts.size());
   LANEWISE_VK(vkAllocateDescriptorSets(device, &sets, sets_.data()));
-
-  for (std::size_t i = 0; i < ranges.size(); ++i) {
-    const VkWriteDescriptorSet write{.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
-                                     .dstSet = sets_[interface.bindings[i].slot.set],
-                                     .dstBinding = interface.bindings[i].slot.binding,
-                                     .descriptorCount = 1,
-                                     .descriptorType = descriptor_type(interface.bindings[i]),
-                                     .pBufferInfo = &ranges[i]};
-    vkUpdateDescriptorSets(device, 1, &write, 0, nullptr);
-  }
 }
 
 void Dispatch::record(VkCommandBuffer commands) const {
@@ -127,8 +143,8 @@ void Dispatch::record(VkCommandBuffer commands) const {
     vkCmdPushConstants(commands, pipeline_->layout(), VK_SHADER_STAGE_COMPUTE_BIT, 0,
                        count_of(push_constants_), push_constants_.data());
   }
-  vkCmdDispatch(commands, static_cast<u32>(grid_.x), static_cast<u32>(grid_.y),
-                static_cast<u32>(grid_.z));
+  vkCmdDispatch(commands, static_cast<u32>(launch_.grid.x), static_cast<u32>(launch_.grid.y),
+                static_cast<u32>(launch_.grid.z));
 }
 
 }  // namespace lanewise::vulkan

@@ -21,6 +21,9 @@ class Dispatch {
   Dispatch(Context& context, PipelineCache& pipelines, const Launch& launch,
            const MemoryOf& memory_of);
 
+  // After its buffers have moved.
+  void rebind(Context& context, const MemoryOf& memory_of);
+
   void record(VkCommandBuffer commands) const;
 
   [[nodiscard]] const KernelStats& stats() const { return stats_; }
@@ -29,15 +32,20 @@ class Dispatch {
   [[nodiscard]] const std::vector<std::string>& unguarded() const { return unguarded_; }
 
  private:
+  // Sets the push constants, and gives a range for each binding. `surplus` gets how many elements
+  // of each measured array are guard band.
+  std::vector<VkDescriptorBufferInfo> take_arguments(Context& context, const MemoryOf& memory_of,
+                                                     std::map<u32, u32>& surplus);
   VkDescriptorBufferInfo own_buffer(Context& context, const Bytes& contents);
   VkDescriptorBufferInfo storage_range(const DeviceMemory& memory, const Pointer& pointer,
                                        const Binding& binding, u64 max_range,
                                        std::map<u32, u32>& surplus);
-  void bind_buffers(VkDevice device, const Interface& interface,
-                    const std::vector<VkDescriptorBufferInfo>& ranges);
+  void bind_buffers(VkDevice device, const std::vector<VkDescriptorBufferInfo>& ranges);
+  void allocate_sets(VkDevice device, u32 bindings);
 
   const Pipeline* pipeline_ = nullptr;
-  Dim3 grid_;
+  Launch launch_;
+  Interface interface_;
   Bytes push_constants_;
   std::list<DeviceMemory> own_buffers_;  // uniform blocks, and stand-ins for null pointers
   Owned<VkDescriptorPool> pool_;

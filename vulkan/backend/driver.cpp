@@ -2,6 +2,7 @@
 
 #include "vulkan/backend/instance.hpp"
 #include "vulkan/backend/known_faults.hpp"
+#include "vulkan/backend/machine_code.hpp"
 #include "vulkan/backend/patch.hpp"
 #include "vulkan/backend/workload.hpp"
 #include "vulkan/frontend/compiler.hpp"
@@ -17,6 +18,7 @@ class VulkanBackend final : public Backend {
   [[nodiscard]] const Device& device() const override { return context_.adapter().device; }
 
   std::unique_ptr<Workload> prepare(const Plan& plan) override {
+    context_.prepare_to_run();
     return std::make_unique<QueueWorkload>(context_, pipelines_, plan);
   }
 
@@ -29,6 +31,10 @@ class VulkanBackend final : public Backend {
       pipelines_.get(context_, patched_for_driver(shader.module()), reflect(shader, settings),
                      settings);
     }
+  }
+
+  MachineCode machine_code(const Launch& launch) override {
+    return vulkan::machine_code(context_, launch);
   }
 
   [[nodiscard]] std::vector<KnownFault> known_faults(const Plan& plan,

@@ -11,6 +11,7 @@ namespace lanewise::vulkan {
 DeviceMemory::DeviceMemory(Context& context, std::size_t bytes, bool host_visible)
     : context_(context),
       layout_{0, bytes, round_up(bytes + 2 * kGuardBytes, sizeof(u32))},
+      host_visible_(host_visible),
       allocation_(context.allocate_storage(layout_.allocated, host_visible)) {}
 
 void DeviceMemory::fill(std::byte value) {
@@ -43,6 +44,14 @@ u64 DeviceMemory::address() const {
   const VkBufferDeviceAddressInfo info{.sType = VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO,
                                        .buffer = buffer()};
   return vkGetBufferDeviceAddress(context_.device(), &info);
+}
+
+void DeviceMemory::relocate() {
+  vacated_.move(allocation_, layout_.allocated, [&] {
+    Allocation fresh = context_.allocate_storage(layout_.allocated, host_visible_);
+    copy(buffer(), fresh.buffer.get(), {0, 0, layout_.allocated});
+    return fresh;
+  });
 }
 
 void DeviceMemory::checkpoint() {

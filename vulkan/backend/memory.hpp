@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "common/backend/backend.hpp"
+#include "common/backend/vacated.hpp"
 #include "vulkan/backend/context.hpp"
 
 namespace lanewise::vulkan {
@@ -20,6 +21,7 @@ class DeviceMemory final : public Memory {
   [[nodiscard]] VkBuffer buffer() const { return allocation_.buffer.get(); }
   [[nodiscard]] u64 address() const;
 
+  void relocate();
   void checkpoint();
   void record_restore(VkCommandBuffer commands) const;
 
@@ -28,7 +30,9 @@ class DeviceMemory final : public Memory {
 
   Context& context_;
   Layout layout_;
+  bool host_visible_;
   Allocation allocation_;
+  Vacated<Allocation> vacated_;
   std::optional<Allocation> checkpoint_;
 };
 

@@ -58,28 +58,33 @@ u32 required_subgroup_size(const Adapter& adapter, const Interface& interface,
   return size;
 }
 
+std::vector<Figure> driver_figures(VkDevice device, VkPipeline pipeline) {
+  const VkPipelineExecutableInfoKHR executable{
+      .sType = VK_STRUCTURE_TYPE_PIPELINE_EXECUTABLE_INFO_KHR, .pipeline = pipeline};
+  std::vector<Figure> figures;
+  for (const auto& statistic : enumerate<VkPipelineExecutableStatisticKHR>(
+           [&](auto*count, auto*items) {
+             LANEWISE_VK(vkGetPipelineExecutableStatisticsKHR(device, &executable, count, items));
+           },
+           {VK_STRUCTURE_TYPE_PIPELINE_EXECUTABLE_STATISTIC_KHR})) {
+    if (statistic.format == VK_PIPELINE_EXECUTABLE_STATISTIC_FORMAT_UINT64_KHR)
+      figures.push_back({statistic.name, statistic.value.u64});
+  }
+  return figures;
+}
+
 namespace {
 
 // The names are the driver's own; these are NVIDIA's. What CUDA calls the stack, they split
 // between "Stack Size" and "Local Memory Size", and only the low word of the latter is a size.
 KernelStats read_stats(VkDevice device, VkPipeline pipeline) {
-  const VkPipelineExecutableInfoKHR executable{
-      .sType = VK_STRUCTURE_TYPE_PIPELINE_EXECUTABLE_INFO_KHR, .pipeline = pipeline};
-  const auto statistics = enumerate<VkPipelineExecutableStatisticKHR>(
-      [&](auto* count, auto* items) {
-        LANEWISE_VK(vkGetPipelineExecutableStatisticsKHR(device, &executable, count, items));
-      },
-      {VK_STRUCTURE_TYPE_PIPELINE_EXECUTABLE_STATISTIC_KHR});
   KernelStats stats;
-  for (const auto& statistic : statistics) {
-    const std::string_view name = statistic.name;
-    if (statistic.format != VK_PIPELINE_EXECUTABLE_STATISTIC_FORMAT_UINT64_KHR) continue;
-    if (name == "Register Count") stats.registers = statistic.value.u64;
-    if (name == "Shared Memory Size") stats.shared_bytes = statistic.value.u64;
-    if (name == "Stack Size" || name == "Local Memory Size") {
-      stats.stack_bytes = stats.stack_bytes.value_or(0) + static_cast<u32>(statistic.value.u64);
-    }
-    if (name == "Binary Size") stats.code_bytes = statistic.value.u64;
+  for (const auto& [name, value] : driver_figures(device, pipeline)) {
+    if (name == "Register Count") stats.registers = value;
+    if (name == "Shared Memory Size") stats.shared_bytes = value;
+    if (name == "Stack Size" || name == "Local Memory Size")
+      stats.stack_bytes = stats.stack_bytes.value_or(0) + static_cast<u32>(value);
+    if (name == "Binary Size") stats.code_bytes = value;
   }
   return stats;
 }
@@ -87,10 +92,10 @@ KernelStats read_stats(VkDevice device, VkPipeline pipeline) {
 }  // namespace
 
 Pipeline::Pipeline(const Context& context, const Spirv& spirv, const Interface& interface,
-                   const ShaderSettings& settings) {
+                   const ShaderSettings& settings, VkPipelineCache kept_in) {
   require_supported(context.adapter(), interface);
   create_layout(context, interface);
-  create_pipeline(context, spirv, interface, settings);
+  create_pipeline(context, spirv, interface, settings, kept_in);
   if (context.has("pipelineExecutableInfo")) stats_ = read_stats(context.device(), handle());
 }
 
@@ -127,7 +132,8 @@ void Pipeline::create_layout(const Context& context, const Interface& interface)
 }
 
 void Pipeline::create_pipeline(const Context& context, const Spirv& spirv,
-                               const Interface& interface, const ShaderSettings& settings) {
+                               const Interface& interface, const ShaderSettings& settings,
+                               VkPipelineCache kept_in) {
   const VkShaderModuleCreateInfo code{.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
                                       .codeSize = spirv.size() * sizeof(u32),
                                       .pCode = spirv.data()};
@@ -166,9 +172,10 @@ void Pipeline::create_pipeline(const Context& context, const Spirv& spirv,
   }
   if (context.has("pipelineExecutableInfo"))
     info.flags = VK_PIPELINE_CREATE_CAPTURE_STATISTICS_BIT_KHR;
+  if (kept_in != VK_NULL_HANDLE)
+    info.flags |= VK_PIPELINE_CREATE_CAPTURE_INTERNAL_REPRESENTATIONS_BIT_KHR;
   VkPipeline pipeline = VK_NULL_HANDLE;
-  LANEWISE_VK(
-      vkCreateComputePipelines(context.device(), VK_NULL_HANDLE, 1, &info, nullptr, &pipeline));
+  LANEWISE_VK(vkCreateComputePipelines(context.device(), kept_in, 1, &info, nullptr, &pipeline));
   pipeline_ = own(context.device(), pipeline, vkDestroyPipeline);
 }
 

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "common/plan/kernel_stats.hpp"
+#include "common/backend/machine_code.hpp"
 #include "vulkan/backend/context.hpp"
 #include "vulkan/frontend/reflection.hpp"
 
@@ -16,11 +16,15 @@ inline VkDescriptorType descriptor_type(const Binding& binding) {
 u32 required_subgroup_size(const Adapter& adapter, const Interface& interface,
                            const ShaderSettings& settings);
 
+// What the driver says of a pipeline, under its own names. Needs pipelineExecutableInfo.
+std::vector<Figure> driver_figures(VkDevice device, VkPipeline pipeline);
+
 class Pipeline {
  public:
   // Throws Unsupported, naming the feature or the limit, if the device cannot run the shader.
+  // With a cache, the driver is asked to keep its code, there and as text.
   Pipeline(const Context& context, const Spirv& spirv, const Interface& interface,
-           const ShaderSettings& settings);
+           const ShaderSettings& settings, VkPipelineCache kept_in = VK_NULL_HANDLE);
 
   [[nodiscard]] VkPipeline handle() const { return pipeline_.get(); }
   [[nodiscard]] VkPipelineLayout layout() const { return layout_.get(); }
@@ -30,7 +34,7 @@ class Pipeline {
  private:
   void create_layout(const Context& context, const Interface& interface);
   void create_pipeline(const Context& context, const Spirv& spirv, const Interface& interface,
-                       const ShaderSettings& settings);
+                       const ShaderSettings& settings, VkPipelineCache kept_in);
 
   std::vector<Owned<VkDescriptorSetLayout>> set_layouts_;
   Owned<VkPipelineLayout> layout_;

@@ -16,15 +16,23 @@ QueueWorkload::QueueWorkload(Context& context, PipelineCache& pipelines, const P
     require_within_limits(buffer, device);
     memories_.emplace_back(context_, buffer.bytes(), plan.host_visible);
   }
-  const auto memory_of = [&](const std::string& name) -> const DeviceMemory& {
-    return memories_[index_of(buffers_, name)];
-  };
   for (const Pass& pass : plan.passes) {
     if (!pass.vulkan) continue;
     require_within_limits(*pass.vulkan, device);
     const Activity activity("the compiling of " + passes_.add(*pass.vulkan));
-    dispatches_.emplace_back(context_, pipelines, *pass.vulkan, memory_of);
+    dispatches_.emplace_back(context_, pipelines, *pass.vulkan, memory_of());
   }
+}
+
+Dispatch::MemoryOf QueueWorkload::memory_of() const {
+  return [this](const std::string& name) -> const DeviceMemory& {
+    return memories_[index_of(buffers_, name)];
+  };
+}
+
+void QueueWorkload::relocate() {
+  for (DeviceMemory& memory : memories_) memory.relocate();
+  for (Dispatch& dispatch : dispatches_) dispatch.rebind(context_, memory_of());
 }
 
 std::vector<Finding> QueueWorkload::run() {

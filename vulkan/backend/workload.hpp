@@ -15,12 +15,15 @@ class QueueWorkload final : public Workload {
   Memory& memory(std::size_t buffer) override { return memories_.at(buffer); }
   std::vector<Finding> run() override;
   void checkpoint() override;
+  void relocate() override;
   std::vector<double> time(std::size_t samples, Workload* prelude,
                            std::span<const std::size_t> splits) override;
   [[nodiscard]] std::vector<KernelStats> stats() const override;
   [[nodiscard]] std::vector<std::string> notes() const override;
 
  private:
+  [[nodiscard]] Dispatch::MemoryOf memory_of() const;
+
   // Calls `between` with the index of each dispatch but the first, before it.
   void record(VkCommandBuffer commands, const std::function<void(std::size_t)>& between = {}) const;
 

@@ -71,4 +71,7 @@ std::vector<Operation> table();
 
 Exercise exercise_of(const Operation& operation);
 
+// `op-mma`, whose operands are a warp's matrices and not each lane's number.
+Exercise matrix_product();
+
 }  // namespace lanewise::ops

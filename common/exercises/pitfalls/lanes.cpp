@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "common/exercises/matrices.hpp"
 #include "common/exercises/pitfalls/pitfall.hpp"
 
 namespace lanewise::pitfalls {
@@ -43,6 +44,31 @@ void inactive_lane(PlanBuilder& plan, const Port& port) {
   port.launch(plan, "row_min", {kBlocks}, {kBlock}, {"x", "y", u32{kRow}});
 }
 
+void matrix_layout(PlanBuilder& plan, const Port& port) {
+  constexpr std::size_t kRows = 64;
+  constexpr std::size_t kSide = 16;
+  const MatrixTypes types{"f16", "f32"};
+  const MatrixShape shape = largest_shape(plan.device(), types, kSide);
+  const auto whole = [&](Draw draw) {
+    return bits_of(types.in_type(), static_cast<double>(draw.integer(1, 9)));
+  };
+  add_matrix(plan, "a", types.in_type(), {kRows, kSide}, whole);
+  add_matrix(plan, "b", types.in_type(), {kSide, kSide}, whole);
+  const std::vector<double> a = numbers_of(plan.buffer("a"));
+  const std::vector<double> b = numbers_of(plan.buffer("b"));
+  const auto scales = plan.input<float>("scales", kRows, [](Draw draw) { return draw.index + 1; });
+  const auto c = plan.output<float>("c", kRows * kSide);
+  for (std::size_t i = 0; i < c.size(); ++i) {
+    for (std::size_t d = 0; d < kSide; ++d)
+      c[i] += static_cast<float>(a[i / kSide * kSide + d] * b[i % kSide * kSide + d]);
+    c[i] *= scales[i / kSide];
+  }
+  port.launch(plan, "scaled_product", {}, {kBlock}, {"a", "b", "scales", "c"})
+      .vulkan->code.defines = {{"M", std::to_string(shape.m)},
+                               {"N", std::to_string(shape.n)},
+                               {"K", std::to_string(shape.k)}};
+}
+
 }  // namespace
 
 std::vector<Pitfall> of_lanes() {
@@ -58,6 +84,7 @@ std::vector<Pitfall> of_lanes() {
       {"inactive-lane", "A shuffle from a lane that has returned", inactive_lane},
       {"reconvergence", "Expecting lanes to meet again after a loop",
        block_totals("count_ones", "counts", {kBlock}, halves_to_one, 2 * kWarp)},
+      {"matrix-layout", "Assuming which lane holds which element of a matrix", matrix_layout},
   };
 }
 

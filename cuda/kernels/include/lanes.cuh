@@ -26,3 +26,16 @@ __device__ inline Number inclusive_scan(Number sum) {
 __device__ inline unsigned churn(unsigned value, unsigned salt) {
   return (value ^ (value >> 15)) * 0x2c1b3c6du + salt;
 }
+
+// Unrolled by hand, since the compilers would unroll it differently, and the loop's own
+// instructions take time too.
+__device__ inline unsigned churn_repeatedly(unsigned value, unsigned salt, unsigned steps) {
+#pragma unroll 1
+  for (; steps >= 16; steps -= 16) {
+#pragma unroll
+    for (unsigned step = 0; step < 16; ++step) value = churn(value, salt);
+  }
+#pragma unroll 1
+  for (; steps > 0; --steps) value = churn(value, salt);
+  return value;
+}

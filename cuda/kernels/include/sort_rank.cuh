@@ -1,7 +1,13 @@
 // Ranks each key among those of its warp's stretch that have its digit, and leaves the digits'
 // counts in the warp's row of counters. Lower lanes come first, which keeps the sort stable.
-// Its twin is shaders/include/sort_rank.glsl.
+// Its twin is shaders/include/sort_rank.glsl. Define `kBlock` and `counter` before including it.
 #pragma once
+
+constexpr unsigned kOwned = (256 + kBlock - 1) / kBlock;  // digits that each thread looks after
+__device__ inline unsigned owned_digit(unsigned o) { return thread_index() * kOwned + o; }
+__device__ inline unsigned digit_of(unsigned key, unsigned pass) {
+  return __byte_perm(key, 0, 0x4440 + pass);
+}
 
 constexpr unsigned kRankBits = 12, kRankMask = (1 << kRankBits) - 1;
 
@@ -75,10 +81,10 @@ __device__ inline unsigned own_addend() {
 // An atomic returns the right rank if the lanes take their turns in order. NVIDIA's do, but nothing
 // promises it, so each lane checks what was added after it: any lower lane adds at least the next
 // lower one's weight, which it takes several higher ones to reach. Returns whether the whole block
-// is sure of its order. Ends with a barrier.
+// is sure of its order. Only the first `present` items are counted. Ends with a barrier.
 __shared__ bool in_doubt[WARPS];
-__device__ inline bool rank_by_atomics(const unsigned (&keys)[ITEMS], unsigned pass,
-                                       Places& places) {
+__device__ inline bool rank_by_atomics(const unsigned (&keys)[ITEMS], unsigned pass, Places& places,
+                                       unsigned present = ITEMS) {
   const bool order_matters = PAIRS == 1 || pass > 0;  // Keys alone have no order yet to keep.
   start_ranking(places);
   const unsigned addend = own_addend();
@@ -88,11 +94,13 @@ __device__ inline bool rank_by_atomics(const unsigned (&keys)[ITEMS], unsigned p
     const unsigned digit = digit_of(keys[item], pass);
     unsigned before;
     const bool jumps = DISORDER == 1 && lane() % 2 == 1;  // For tests: odd lanes go first.
-    if (jumps) before = atomicAdd(&counter(warp(), digit), addend);
+    const unsigned added = item < present ? addend : 0;
+    if (jumps) before = atomicAdd(&counter(warp(), digit), added);
     if (DISORDER == 1) __syncwarp();
-    if (!jumps) before = atomicAdd(&counter(warp(), digit), addend);
+    if (!jumps) before = atomicAdd(&counter(warp(), digit), added);
     __syncwarp();
-    if (order_matters) most_added = max(most_added, counter(warp(), digit) - before);
+    if (order_matters && item < present)
+      most_added = max(most_added, counter(warp(), digit) - before);
     __syncwarp();
     advance(places, item, before & kRankMask);
   }

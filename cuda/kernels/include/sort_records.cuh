@@ -75,6 +75,26 @@ __device__ inline void load_values(const Buffers& io, unsigned tile, unsigned (&
   load_tile(io, tile, unused, values);
 }
 
+// Has L2 fetch a tile that a later block will load, without waiting for it. GLSL has no such
+// request.
+__device__ inline void prefetch_tile(const Buffers& io, unsigned tile) {
+#if PREFETCH > 0 && __CUDA_ARCH__ >= 900
+  if (thread_index() != 0 || tile >= io.n / kTile) return;
+  const auto prefetch = [](const unsigned* from, unsigned words) {
+    asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(from), "r"(4 * words));
+  };
+  const unsigned split = split_in(io), first = tile * kTile;
+  if (first < split) {
+    prefetch(io.keys_in + 2 * first, 2 * kTile);
+  } else if (first < 2 * split) {
+    prefetch(io.values_in + 2 * (first - split), 2 * kTile);
+  } else {
+    prefetch(io.keys_in + first, kTile);
+    if (PAIRS == 1) prefetch(io.values_in + first, kTile);
+  }
+#endif
+}
+
 __device__ inline void store_record(const Buffers& io, unsigned i, unsigned key, unsigned value) {
   const unsigned split = split_out(io);
   const bool is_apart = i - 2 * split < io.n - 2 * split;

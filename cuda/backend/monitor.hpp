@@ -1,0 +1,30 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "common/data/element.hpp"
+#include "common/io/shared_library.hpp"
+
+namespace lanewise::cuda {
+
+// Watches a GPU through NVML, which comes with the driver. Without NVML it sees nothing.
+class Monitor {
+ public:
+  explicit Monitor(const std::string& uuid);
+
+  // What has held the GPU back since the last call.
+  std::vector<std::string> take_disturbances();
+
+ private:
+  template <class... Args>
+  bool ask(const char* function, Args... args) const;
+
+  std::optional<SharedLibrary> nvml_;
+  void* device_ = nullptr;
+  std::array<u64, 2> throttled_ns_{};  // for power, and for heat
+};
+
+}  // namespace lanewise::cuda

@@ -1,0 +1,156 @@
+// gemm's references, and each of its forms.
+
+#include <cmath>
+
+#include "common/check/compare.hpp"
+#include "common/exercises/matrices.hpp"
+#include "common/run/plan_run.hpp"
+#include "common/run/run_case.hpp"
+#include "common/run/selection.hpp"
+#include "tests/support.hpp"
+
+#ifdef LANEWISE_HAS_CUDA
+#include "cuda/frontend/compiler.hpp"
+#endif
+
+namespace lanewise::test {
+namespace {
+
+// More rows and columns than the reference has different ones.
+constexpr std::size_t kRows = 270;
+constexpr std::size_t kColumns = 260;
+constexpr std::size_t kDepth = 9;
+
+Plan gemm_plan(const std::string& variant, bool timed, std::size_t depth = kDepth) {
+  const Case request =
+      Selection({.what = {"gemm/" + variant},
+                 .sets = {fmt::format("m={}", kRows), fmt::format("n={}", kColumns),
+                          fmt::format("k={}", depth)}})
+          .cases(nominal_device())
+          .front();
+  PlanBuilder builder(nominal_device(), request.params, request.seed);
+  (timed ? variant_of(request).timed_plan : variant_of(request).plan)(builder);
+  return std::move(builder).finish();
+}
+
+const Buffer& buffer_of(const Plan& plan, const char* name) {
+  return plan.buffers[index_of(plan.buffers, name)];
+}
+
+// By the definition, or with `magnitudes` of the terms' magnitudes.
+std::vector<double> plain_product(const Plan& plan, bool magnitudes = false) {
+  const std::vector<double> a = numbers_of(buffer_of(plan, "a"));
+  const std::vector<double> b = numbers_of(buffer_of(plan, "b"));
+  const std::size_t depth = a.size() / kRows;
+  std::vector<double> c(kRows * kColumns);
+  for (std::size_t i = 0; i < c.size(); ++i) {
+    for (std::size_t d = 0; d < depth; ++d) {
+      const double term = a[i / kColumns * depth + d] * b[d * kColumns + i % kColumns];
+      c[i] += magnitudes ? std::fabs(term) : term;
+    }
+  }
+  return c;
+}
+
+TEST(Gemm, TheReferenceIsTheProductAndExactInAnyOrder) {
+  for (const char* type : {"f32", "f16", "bf16", "i8"}) {
+    const Plan plan = gemm_plan(type, false);
+    Buffer reference = buffer_of(plan, "c");
+    reference.contents = reference.expected;
+    EXPECT_EQ(numbers_of(reference), plain_product(plan)) << type;
+    EXPECT_LE(std::ranges::max(plain_product(plan, true)), 1 << 24) << type;
+
+    const std::vector<double> b = numbers_of(buffer_of(plan, "b"));
+    const std::vector<double> by_columns = numbers_of(plan.baseline->buffers.back());
+    for (std::size_t i = 0; i < b.size(); ++i)
+      ASSERT_EQ(by_columns[i % kColumns * kDepth + i / kColumns], b[i]) << type;
+  }
+}
+
+TEST(Gemm, TheExactValuesOfF32NeedMoreBitsThanTf32Has) {
+  const Plan plan = gemm_plan("f32", false, 4096);
+  for (const char* operand : {"a", "b"}) {
+    EXPECT_TRUE(std::ranges::any_of(view_as<u32>(*buffer_of(plan, operand).contents),
+                                    [](u32 bits) { return (bits & 0x1fff) != 0; }));
+  }
+}
+
+TEST(Gemm, DenseValuesAreHeldToABoundInEachElement) {
+  const Plan plan = gemm_plan("f16", true);
+  const std::vector<double> exact = plain_product(plan);
+  const Buffer& c = buffer_of(plan, "c");
+  const auto first_wrong = [&](float added) {
+    std::vector<float> got(exact.begin(), exact.end());
+    got[got.size() - 2] += added;
+    const auto wrong = compare(c.rule, c.type, *data_of(got), {});
+    return wrong ? wrong->first : 0;
+  };
+  EXPECT_EQ(first_wrong(0), 0U);
+  EXPECT_EQ(first_wrong(1e-4F), exact.size() - 2);
+  EXPECT_EQ(first_wrong(NAN), exact.size() - 2);
+}
+
+TEST(Gemm, ADeviceWithoutMatricesSkipsByName) {
+  Device plain = nominal_device();
+  plain.matrix_shapes.clear();
+  for (const Case& request :
+       Selection({.what = {"gemm/*16*", "gemm/i8*", "wmma", "op-mma", "pitfall-matrix-layout"}})
+           .cases(plain)) {
+    EXPECT_THAT(refusal<Unsupported>([&] { plan_case(request, plain); }),
+                testing::HasSubstr("VK_KHR_cooperative_matrix"));
+  }
+}
+
+TEST(Gemm, TheTunedKernelsCompileForAmpereToo) {
+#ifdef LANEWISE_HAS_CUDA
+  Device ampere = nominal_device();
+  ampere.sm_limits = SmLimits{.shared_bytes = 100 << 10, .shared_reserved = 1 << 10};
+  for (const Case& request :
+       Selection({.what = {"gemm/bf16"}, .sets = {"tile=128", "cuda_form=pipelined,packed"}})
+           .cases(ampere)) {
+    for (const Pass& pass : plan_case(request, ampere).passes) {
+      EXPECT_FALSE(cuda::compile(pass.cuda->code, 86).cubin.empty());
+      EXPECT_LE(pass.cuda->shared_bytes, 99U << 10);
+    }
+  }
+#else
+  GTEST_SKIP() << "this build is Vulkan-only";
+#endif
+}
+
+class DeviceGemm : public testing::TestWithParam<std::pair<const char*, const char*>> {};
+
+TEST_P(DeviceGemm, IsRightWithEachTileAtRaggedSizes) {
+  const auto [type, form] = GetParam();
+  const bool on_cpu = opened().device().is_cpu();
+  for (const char* tile : {"tile=32", "tile=64", "tile=128"}) {
+    if (on_cpu && tile == std::string_view("tile=128")) continue;  // It takes minutes to compile.
+    std::vector<std::string> sets{"m=1100", "n=260", on_cpu ? "k=70" : "k=1100", tile};
+    for (const Api api : *form == '\0' ? std::span<const Api>() : kApis)
+      sets.push_back(fmt::format("{}_form={}", key(api), form));
+    const Result result = run_case(opened(), case_of(fmt::format("gemm/{}", type), sets));
+    if (on_cpu && result.status == Status::skipped && *form != '\0') GTEST_SKIP() << result.reason;
+    EXPECT_EQ(result.status, on_cpu ? Status::one_sided : Status::identical) << explain(result);
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(
+    Each, DeviceGemm,
+    testing::Values(std::pair("f32", ""), std::pair("f16", "staged"), std::pair("f16", "pipelined"),
+                    std::pair("f16", "packed"), std::pair("bf16", "staged"),
+                    std::pair("bf16", "pipelined"), std::pair("bf16", "packed"),
+                    std::pair("i8", "staged"), std::pair("i8", "pipelined")),
+    [](const auto& test) { return fmt::format("{}_{}", test.param.first, test.param.second); });
+
+TEST(DeviceGemmRun, ChecksExactValuesAndThenTimesDenseOnes) {
+  Case request = case_of("gemm/f32", {"m=64", "n=64", "k=64"});
+  EXPECT_THAT(run_case(opened(), request).rules, testing::IsEmpty());
+  request.timed = true;
+  const Result result = run_case(opened(), request);
+  EXPECT_EQ(result.status, opened().system().has_both() ? Status::identical : Status::one_sided);
+  EXPECT_TRUE(result.median_us(Api::vulkan));
+  EXPECT_THAT(result.rules.at(0).reason, testing::HasSubstr("dense"));
+}
+
+}  // namespace
+}  // namespace lanewise::test
