@@ -41,9 +41,8 @@ std::string coverage_of(const Portability& verdict) {
   text += verdict.simulated_widths == verdict.widths
               ? ", each simulated"
               : fmt::format(", of which {} simulated", fmt::join(verdict.simulated_widths, ", "));
-  return verdict.varied.empty()
-             ? text
-             : fmt::format("{}; also {}", text, join(verdict.varied, "; "));
+  return verdict.varied.empty() ? text
+                                : fmt::format("{}; also {}", text, join(verdict.varied, "; "));
 }
 
 }  // namespace

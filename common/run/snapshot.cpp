@@ -18,13 +18,16 @@ std::optional<Finding> difference(const Plan& plan, const Buffer& buffer, const 
     return finding;
   }
   // Two runs may lie at opposite ends of a tolerance, so the reference is the judge if it can be.
-  if (buffer.expected && is_elementwise(buffer.rule) && !buffer.rule.is_exact() && !compare(buffer.rule, buffer.type, theirs, *buffer.expected)) return {};
+  if (buffer.expected && is_elementwise(buffer.rule) && !buffer.rule.is_exact() &&
+      !compare(buffer.rule, buffer.type, theirs, *buffer.expected))
+    return {};
   const auto wrong = compare(buffer.rule, buffer.type, ours, theirs);
   if (!wrong) return {};
 
   finding.index = wrong->first;
   finding.field = wrong->field;
-  finding.message = fmt::format("{}{} {} {} as {} ({} of {} differ)", run.name, run.name.starts_with("at") ? "" : ",",
+  finding.message = fmt::format("{}{} {} {} as {} ({} of {} differ)", run.name,
+                                run.name.starts_with("at") ? "" : ",",
                                 element_name(buffer.name, *finding.index, wrong->field),
                                 wrong->detail, standard.name, wrong->count, elements);
   if (is_elementwise(buffer.rule)) {

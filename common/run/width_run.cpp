@@ -49,7 +49,8 @@ std::optional<u32> required_width(const Plan& plan) {
   return width;
 }
 
-WidthRun width_run_of(const Plan& plan, const PlanRun& run, u32 width, const Snapshot& standard, const std::string& name) {
+WidthRun width_run_of(const Plan& plan, const PlanRun& run, u32 width, const Snapshot& standard,
+                      const std::string& name) {
   const CheckedWorkload& shader = *run.side(Api::vulkan);
   Snapshot ours = snapshot_of(plan, shader, width);
   if (!name.empty()) ours.name = name;

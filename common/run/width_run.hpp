@@ -10,14 +10,15 @@ namespace lanewise {
 struct WidthRun {
   Portability part;  // `widths` is empty if the case did not run
   Snapshot snapshot;
-  std::string refusal;  // why a real device did not run it
+  std::string refusal;               // why a real device did not run it
   bool has_output = false;           // of at least one element
   std::vector<std::string> caveats;  // the driver's known faults, if there are findings
 };
 
 // What the shader's side of `run` says about its width. Its outputs are held to `standard`, or are
 // returned if there is no standard yet. `name` says how it differs, if not by its width.
-WidthRun width_run_of(const Plan& plan, const PlanRun& run, u32 width, const Snapshot& standard, const std::string& name = "");
+WidthRun width_run_of(const Plan& plan, const PlanRun& run, u32 width, const Snapshot& standard,
+                      const std::string& name = "");
 
 // Likewise, at the one width that a real device is open at.
 WidthRun run_at_width(OpenDevice& opened, const Case& request, const Snapshot& standard);

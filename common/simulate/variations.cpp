@@ -47,7 +47,8 @@ class VariedRuns {
   void keep_first() {
     const std::string smaller = changed_params(first_->simulation().request, simulation_.request);
     made_.is_full_size = smaller.empty();
-    if (!made_.is_full_size) made_.others.not_covered.push_back("its own size on the simulator, which ran " + smaller);
+    if (!made_.is_full_size)
+      made_.others.not_covered.push_back("its own size on the simulator, which ran " + smaller);
     made_.others.notes = first_->run().side(Api::vulkan)->workload().notes();
 
     Outcome first = outcome_of(*first_, "");
@@ -59,7 +60,8 @@ class VariedRuns {
   [[nodiscard]] Outcome outcome_of(const SimulatedRun& run, const std::string& name) const {
     Snapshot standard = standard_;
     if (!name.empty()) standard.name = "by default";
-    return {width_run_of(run.plan(), run.run(), run.width(), standard, name), run.insight(Api::vulkan)->is_unsafe};
+    return {width_run_of(run.plan(), run.run(), run.width(), standard, name),
+            run.insight(Api::vulkan)->is_unsafe};
   }
 
   [[nodiscard]] Outcome try_choice(const Choice& choice) const {
@@ -68,12 +70,14 @@ class VariedRuns {
     try {
       Simulation simulation = first_->simulation().varied(choice.variation);
       if (choice.name.empty() && required_width(simulation.planned()) == first_->width()) return {};
-      if (choice.name.empty() && made_.is_full_size) needs = simulation.languages->vulkan.inspect(simulation.planned()).needs;
+      if (choice.name.empty() && made_.is_full_size)
+        needs = simulation.languages->vulkan.inspect(simulation.planned()).needs;
       outcome = outcome_of(SimulatedRun(std::move(simulation)), choice.name);
     } catch (const Error& cause) {
       outcome.is_over_budget = dynamic_cast<const OverBudget*>(&cause) != nullptr;
-      outcome.run.part.not_covered = {
-          fmt::format("{} lanes{}{}: {}", choice.variation.width, choice.name.empty() ? "" : " ", choice.name, cause.what())};
+      outcome.run.part.not_covered = {fmt::format("{} lanes{}{}: {}", choice.variation.width,
+                                                  choice.name.empty() ? "" : " ", choice.name,
+                                                  cause.what())};
     }
     outcome.run.part.needs = std::move(needs);
     return outcome;
@@ -88,7 +92,8 @@ class VariedRuns {
   void keep(const Choice& choice, Outcome outcome) {
     Portability& others = made_.others;
     if (!choice.variation.fills_by_default) {
-      if (!outcome.ran() || !changes(outcome).empty()) others.needs.features.insert("computeFullSubgroups");
+      if (!outcome.ran() || !changes(outcome).empty())
+        others.needs.features.insert("computeFullSubgroups");
       return;
     }
     others.simulator_failed |= outcome.is_over_budget;
@@ -97,7 +102,8 @@ class VariedRuns {
       made_.widths.push_back(std::move(outcome.run));
     } else if (outcome.ran()) {
       add_once(others.varied, choice.name);
-      if (choice.kind != FindingKind::precision_dependent || !blame_a_part(choice, outcome)) blame(choice, outcome);
+      if (choice.kind != FindingKind::precision_dependent || !blame_a_part(choice, outcome))
+        blame(choice, outcome);
     } else {
       for (const std::string& gap : outcome.run.part.not_covered) add_once(others.not_covered, gap);
     }
@@ -131,12 +137,16 @@ class VariedRuns {
       if (!has_fault(made_.others.findings, finding)) made_.others.findings.push_back(finding);
     };
     for (Finding finding : changes(outcome)) {
-      for (u32 width = 1; outcome.is_unsafe && width <= kMostLanes; width *= 2) made_.unsafe_widths.insert(width);
+      for (u32 width = 1; outcome.is_unsafe && width <= kMostLanes; width *= 2)
+        made_.unsafe_widths.insert(width);
       if (finding.was_detected()) {
-        finding.message += fmt::format(" (At {} lanes, {}.)", outcome.run.part.widths[0], choice.name);
+        finding.message +=
+            fmt::format(" (At {} lanes, {}.)", outcome.run.part.widths[0], choice.name);
         add(finding);
         if (finding.kind == choice.kind) continue;
-        finding = {.message = fmt::format("the `{}` finding appears only {}", to_string(finding.kind), choice.name), .side = Api::vulkan};
+        finding = {.message = fmt::format("the `{}` finding appears only {}",
+                                          to_string(finding.kind), choice.name),
+                   .side = Api::vulkan};
       } else if (!finding.message.starts_with(choice.name)) {
         finding.message = fmt::format("{}, {}", choice.name, finding.message);
       }
@@ -154,7 +164,8 @@ class VariedRuns {
 
 }  // namespace
 
-Variations simulate_variations(const OpenDevice& opened, const Case& request, const std::string& profile) {
+Variations simulate_variations(const OpenDevice& opened, const Case& request,
+                               const std::string& profile) {
   return VariedRuns(opened, request, profile == "core").run();
 }
 

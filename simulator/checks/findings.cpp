@@ -34,11 +34,13 @@ void Findings::add(FindingKind kind, const Actor& first, const Actor& second,
   ++findings_[place].count;
 }
 
-void Findings::add_clearer(FindingKind kind, const Actor& first, const Actor& second, const std::function<void(Finding&)>& describe) {
+void Findings::add_clearer(FindingKind kind, const Actor& first, const Actor& second,
+                           const std::function<void(Finding&)>& describe) {
   const auto [place, is_new] = place_for(kind, first, second);
   if (is_new) findings_.push_back({.count = 0});
   is_clear_.resize(findings_.size());
-  if (!is_clear_[place]) describe(findings_[place] = {.kind = kind, .count = findings_[place].count});
+  if (!is_clear_[place])
+    describe(findings_[place] = {.kind = kind, .count = findings_[place].count});
   is_clear_[place] = true;
   ++findings_[place].count;
 }
@@ -49,9 +51,11 @@ std::vector<Finding> Findings::all() const {
     if (finding.kind != FindingKind::uninitialized) return false;
     const Location& read = finding.locations.front();
     return std::ranges::any_of(findings_, [&](const Finding& race) {
-      return race.kind == FindingKind::race && std::ranges::any_of(race.locations, [&](const Location& at) {
-        return at.file == read.file && at.line == read.line && at.message.find(") reads ") != std::string::npos;
-      });
+      return race.kind == FindingKind::race &&
+             std::ranges::any_of(race.locations, [&](const Location& at) {
+               return at.file == read.file && at.line == read.line &&
+                      at.message.find(") reads ") != std::string::npos;
+             });
     });
   });
   return kept;

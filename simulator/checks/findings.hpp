@@ -15,7 +15,8 @@ class Findings {
            const std::function<void(Finding&)>& describe);
 
   // Likewise, but it also replaces what `add` said of the same fault.
-  void add_clearer(FindingKind kind, const Actor& first, const Actor& second, const std::function<void(Finding&)>& describe);
+  void add_clearer(FindingKind kind, const Actor& first, const Actor& second,
+                   const std::function<void(Finding&)>& describe);
   void note(const Actor& first, const Actor& second, const std::function<std::string()>& describe);
 
   // A read that loses a race may find its memory unset. That is the race, and is left out.

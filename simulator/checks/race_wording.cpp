@@ -86,7 +86,8 @@ void RaceCheck::report(const Attempt& attempt, Record earlier, bool was_write, F
     name_buffer(finding, *grid_, event.step.block.windows[event.window], offset);
   };
   // Told as the author meant it: a write, and then the read of it.
-  if (was_write && !attempt.writes) return findings_.add_clearer(FindingKind::race, first, second, describe);
+  if (was_write && !attempt.writes)
+    return findings_.add_clearer(FindingKind::race, first, second, describe);
   findings_.add(FindingKind::race, first, second, describe);
 }
 

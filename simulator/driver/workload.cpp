@@ -79,7 +79,8 @@ void SimulatedWorkload::add_stage(const Launch& launch) {
   Stage& stage = stages_.emplace_back();
   Grid& grid = stage.grid = {.blocks = launch.grid, .block = launch.block, .buffers = buffers_};
   for (u32 b = 0; b < buffers_.size(); ++b) {
-    grid.buffer_windows.push_back({&memories_[b].storage(), 0, buffers_[b].bytes(), Space::buffer, b, b});
+    grid.buffer_windows.push_back(
+        {&memories_[b].storage(), 0, buffers_[b].bytes(), Space::buffer, b, b});
   }
   launcher_->prepare(launch, stage);
   for (const Region& region : grid.program->regions) {
