@@ -20,10 +20,11 @@ enum class Schedule {
 // By default, as NVIDIA's CUDA computes.
 struct FloatChoices {
   bool fuses = true;
-  bool approximates =
-      false;  // and flushes denormals, rounds halves to even, and sums in another order
+  // And flushes denormals, rounds halves to even, and sums in another order.
+  bool approximates = false;
   bool narrows_toward_zero = false;
   bool goes_to_the_limit = false;  // Conversions flush too, and exact quotients are off.
+  bool cancels = false;            // A shader's (a + b) - a is b, unless it is `precise`.
 
   bool operator==(const FloatChoices&) const = default;
 };

@@ -66,7 +66,7 @@ bool floats_could_explain(const SimulatedRun& run, std::span<const Finding> find
 bool approximation_could_break(const SimulatedRun& run) {
   if (run.insight(Api::vulkan) == nullptr || !run.insight(Api::vulkan)->has_float_choices)
     return false;
-  const SimulatedRun other(with_floats(run, {.approximates = true}));
+  const SimulatedRun other(with_floats(run, {.approximates = true, .cancels = true}));
   if (other.run().has_findings(Api::vulkan)) return true;
   return run.run().side(Api::cuda) != nullptr &&
          !differences(run.plan(),

@@ -1,5 +1,5 @@
 // The simulator cannot know the last bits of what a GPU approximates, nor where its compiler fuses
-// a multiply and an add. These say when a verdict rests on them.
+// a multiply and an add, or cancels terms. These say when a verdict rests on them.
 #pragma once
 
 #include "common/simulate/simulated_run.hpp"

@@ -10,7 +10,7 @@
 namespace lanewise {
 namespace {
 
-constexpr const char* kFloatDoubt = "could come from what a GPU approximates or fuses";
+constexpr const char* kFloatDoubt = "could come from what a GPU approximates, fuses or cancels";
 
 // The result of a run, with what was left undone, and with no finding that rests on a guess.
 Result careful_result(const SimulatedRun& run, const Case& asked) {

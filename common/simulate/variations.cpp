@@ -123,6 +123,14 @@ class VariedRuns {
     return findings;
   }
 
+  // A buffer that is declared to depend on the width depends on who shares a subgroup.
+  [[nodiscard]] bool shows_the_lanes(const Finding& finding) const {
+    return !finding.was_detected() &&
+           std::ranges::any_of(first_->plan().buffers, [&](const Buffer& buffer) {
+             return buffer.name == finding.buffer && buffer.width_dependent;
+           });
+  }
+
   bool blame_a_part(const Choice& floats, const Outcome& outcome) {
     if (changes(outcome).empty()) return false;
     const std::vector<Choice> parts = parts_of(floats);
@@ -137,6 +145,7 @@ class VariedRuns {
       if (!has_fault(made_.others.findings, finding)) made_.others.findings.push_back(finding);
     };
     for (Finding finding : changes(outcome)) {
+      if (choice.kind == FindingKind::lane_dependent && shows_the_lanes(finding)) continue;
       for (u32 width = 1; outcome.is_unsafe && width <= kMostLanes; width *= 2)
         made_.unsafe_widths.insert(width);
       if (finding.was_detected()) {

@@ -96,8 +96,10 @@ Translation run_nvrtc(const Code& code, const std::vector<std::string>& options)
   return {symbol, log, ptx, fetch(program.get(), nvrtc.cubin_size, nvrtc.cubin)};
 }
 
-Translation run_nvrtc_on_files(const Code& code, std::vector<std::string> options,
-                               Dependencies& read) {
+// NVRTC's time trace names the headers that it read. Once it has been asked for one it writes one
+// every time, to ".json" in the current folder unless it is told where, so it is always told.
+Translation run_nvrtc_traced(const Code& code, std::vector<std::string> options,
+                             Dependencies& read) {
   std::optional<TempFolder> folder;
   try {
     options.push_back("--fdevice-time-trace=" + folder.emplace() / "trace");
@@ -106,6 +108,7 @@ Translation run_nvrtc_on_files(const Code& code, std::vector<std::string> option
     return run_nvrtc(code, options);
   }
   Translation made = run_nvrtc(code, options);
+  if (code.include_folders.empty()) return made;
   try {
     read = dependencies_of(code, headers_in_trace(text_of(read_own_file(*folder / "trace.json"))));
   } catch (const std::exception&) {
@@ -200,11 +203,9 @@ Translation translate(const Code& code, int architecture) {
   Code whole = code;
   std::ranges::move(marked_headers(code, whole.include_folders), std::back_inserter(whole.headers));
   const std::vector<std::string> options = options_for(whole, architecture);
-  return deserialise(
-      whole.compiled(Nvrtc::get().identity + '\n' + join(options, "\n"), [&](Dependencies& read) {
-        return serialise(code.include_folders.empty() ? run_nvrtc(whole, options)
-                                                      : run_nvrtc_on_files(whole, options, read));
-      }));
+  return deserialise(whole.compiled(
+      Nvrtc::get().identity + '\n' + join(options, "\n"),
+      [&](Dependencies& read) { return serialise(run_nvrtc_traced(whole, options, read)); }));
 }
 
 CompiledKernel compile(const Code& code, int architecture) {

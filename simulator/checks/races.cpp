@@ -167,7 +167,19 @@ void RaceCheck::check_unit(const Attempt& attempt, Shadow& shadow, u64 unit) {
     const bool is_unordered = earlier != 0 && conflicts(attempt, earlier, plane >= 4);
     if (plane == own) last_is_unordered = is_unordered;
   }
+  if (observes_earlier_writes(attempt)) {
+    last_is_unordered = false;
+    if (shadow.planes[own + 1]) shadow.planes[own + 1][unit] = 0;
+  }
   remember(shadow, own, unit, attempt.record, last_is_unordered);
+}
+
+// An atomic update reads what the atomic writes before it left, so they precede all that follows
+// it: the last block to count itself in may reset the counter. Vulkan's model promises no such
+// order.
+bool RaceCheck::observes_earlier_writes(const Attempt& attempt) const {
+  return attempt.writes && attempt.event.step.instruction().op == Op::atomic &&
+         grid_->program->model != MemoryModel::vulkan;
 }
 
 // An access that the new one is ordered after need not be kept: whatever races with it races with

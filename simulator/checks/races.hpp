@@ -68,6 +68,7 @@ class RaceCheck final : public Observer {
 
   Shadow& shadow_for(const AccessEvent& event, const Window& window);
   void check_unit(const Attempt& attempt, Shadow& shadow, u64 unit);
+  [[nodiscard]] bool observes_earlier_writes(const Attempt& attempt) const;
   bool conflicts(const Attempt& attempt, Record earlier, bool was_write);
   [[nodiscard]] bool is_visible(const Attempt& attempt, const Stamp& stamp, const Access& first,
                                 bool was_write, Scope apart) const;

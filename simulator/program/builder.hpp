@@ -14,6 +14,7 @@ struct Label {
 struct Tidying {
   bool fuses = true;
   bool keeps_every_line = false;  // for a trace
+  bool cancels = false;
 };
 
 // Writes a Program. A computation on constants is done at once, and gives a constant.

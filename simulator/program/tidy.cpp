@@ -21,7 +21,9 @@ class Tidier {
       if (!tidying.keeps_every_line) write_in_place();
     };
     simplify();
-    if (fuse(tidying.fuses)) simplify();
+    if (!program_.is_cuda() && rewrite_uses(Op::add, tidying.cancels, &Tidier::append_cancelled))
+      simplify();
+    if (rewrite_uses(Op::multiply, tidying.fuses, &Tidier::append_as_fma)) simplify();
     const Liveness liveness(blocks_, registers_, true);
     unset_what_is_never_written(liveness);
     assign_rows(liveness);
@@ -93,43 +95,67 @@ class Tidier {
 
   Register fresh_like(Register model) { return {2 * registers_++ + model.code % 2}; }
 
-  // Makes an fma of each add that takes a product, the first if both operands are, as NVIDIA's
-  // compilers do. The factors are kept from the time of the multiply, as they may change after it.
-  bool fuse(bool is_wanted) {
-    const std::vector<u32> writes = count_each(&Instruction::out);
-    std::map<u32, Instruction> products;  // by row, with the copies of the factors as operands
-    for_each_instruction([&](const Instruction& instruction) {
-      if (instruction.op != Op::multiply || !instruction.may_fuse ||
-          writes[instruction.out[0].row()] != 1)
-        return;
-      products[instruction.out[0].row()] = instruction;
-      products[instruction.out[0].row()].in = {fresh_like(instruction.out[0]),
-                                               fresh_like(instruction.out[0])};
-    });
+  // By row, with copies of their operands, since the originals may change afterwards.
+  using Producers = std::map<u32, Instruction>;
+  using Rewrite = bool (Tidier::*)(const Instruction&, const Producers&, BasicBlock&);
 
-    bool found = false;
+  // Offers `rewrite` each instruction that may use the result of a float `op`. Whether or not it is
+  // wanted, the program notes that a GPU's compiler has the choice.
+  bool rewrite_uses(Op op, bool is_wanted, Rewrite rewrite) {
+    const std::vector<u32> writes = count_each(&Instruction::out);
+    Producers producers;
+    for_each_instruction([&](const Instruction& instruction) {
+      if (instruction.op != op || !instruction.may_fuse || writes[instruction.out[0].row()] != 1)
+        return;
+      producers[instruction.out[0].row()] = instruction;
+      producers[instruction.out[0].row()].in = {fresh_like(instruction.out[0]),
+                                                fresh_like(instruction.out[0])};
+    });
+    if (producers.empty()) return false;
+
     for (BasicBlock& block : blocks_) {
-      BasicBlock fused;
+      BasicBlock rewritten;
       for (const Instruction& instruction : block) {
-        if (instruction.op == Op::multiply && products.contains(instruction.out[0].row())) {
-          const Registers& kept = products[instruction.out[0].row()].in;
+        if ((this->*rewrite)(instruction, producers, rewritten)) {
+          program_.has_float_choices = true;
+          continue;
+        }
+        if (instruction.op == op && producers.contains(instruction.out[0].row())) {
+          const Registers& kept = producers[instruction.out[0].row()].in;
           for (const int i : {0, 1})
-            fused.push_back(like(instruction, Op::copy, kept[i], {instruction.in[i]}));
+            rewritten.push_back(like(instruction, Op::copy, kept[i], {instruction.in[i]}));
         }
-        if (append_as_fma(instruction, products, fused)) {
-          found = true;
-        } else {
-          fused.push_back(instruction);
-        }
+        rewritten.push_back(instruction);
       }
-      if (is_wanted) block = std::move(fused);
+      if (is_wanted) block = std::move(rewritten);
     }
-    program_.has_float_choices = program_.has_float_choices || found;
-    return is_wanted && !products.empty();
+    return is_wanted;
   }
 
-  bool append_as_fma(const Instruction& sum, const std::map<u32, Instruction>& products,
-                     BasicBlock& block) {
+  // (a + b) - c is b where c has the bits of a. A compiler knows that from two loads of one place,
+  // which here only their values show.
+  bool append_cancelled(const Instruction& difference, const Producers& sums, BasicBlock& block) {
+    if (difference.op != Op::subtract || !difference.may_fuse) return false;
+    const auto sum = sums.find(difference.in[0].row());
+    if (sum == sums.end() || sum->second.type != difference.type) return false;
+    const Instruction on_bits{.type = integer_type(bits_of(difference.type)),
+                              .detail = kEqual,
+                              .place = difference.place};
+    Register result = fresh_like(difference.out[0]);
+    block.push_back(like(difference, Op::subtract, result, difference.in));
+    for (const int side : {0, 1}) {
+      const Register is_equal = fresh_like({});
+      block.push_back(
+          like(on_bits, Op::compare, is_equal, {sum->second.in[side], difference.in[1]}));
+      block.push_back(like(on_bits, Op::select, side == 0 ? fresh_like(result) : difference.out[0],
+                           {is_equal, sum->second.in[1 - side], result}));
+      result = block.back().out[0];
+    }
+    return true;
+  }
+
+  // An add that takes a product, the first if both operands are, as NVIDIA's compilers do.
+  bool append_as_fma(const Instruction& sum, const Producers& products, BasicBlock& block) {
     if ((sum.op != Op::add && sum.op != Op::subtract) || !sum.may_fuse) return false;
     for (const int side : {0, 1}) {
       const auto product = products.find(sum.in[side].row());

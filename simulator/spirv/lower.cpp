@@ -62,7 +62,7 @@ void Lowering::run(const Code& code) {
   const std::size_t known_in_memory = in_memory_.size();
   inline_call(shader_.entry(), {});
   if (in_memory_.size() == known_in_memory)
-    build_.finish({floats_.fuses, options_.traced.has_value()});
+    build_.finish({floats_.fuses, options_.traced.has_value(), floats_.cancels});
 }
 
 // File 0 is the main source.
