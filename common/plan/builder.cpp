@@ -49,7 +49,7 @@ Pass& PlanBuilder::launch(const Kernel& kernel, Dim3 grid, Dim3 block,
 }
 
 void PlanBuilder::clear(const std::string& name) {
-  constexpr u64 kBlock = 256;
+  constexpr u64 kBlock = 128;        // the most that Vulkan promises
   constexpr u64 kMostBlocks = 2048;  // More would wait for their launch, and not for the memory.
   const auto words = static_cast<u32>(buffer(name).bytes() / sizeof(u32));
   launch({"clear", "clear"}, {std::min(blocks_for(words, kBlock), kMostBlocks)}, {kBlock},
