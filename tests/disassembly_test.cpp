@@ -100,10 +100,11 @@ TEST(Differences, AreOnlyThoseThatCountAgainstTheSlowerSide) {
   const LaunchProfile heavy{{8},
                             {256},
                             {"k", 158, 0, 24, {}, {}, {}, {}, {}, 12.5},
-                            InstructionMix("/*00*/ LDG.E R4, [R2] ;")};
+                            InstructionMix("/*00*/ LDG.E R4, [R2] ;\n/*10*/ STL [R1], R4 ;")};
   EXPECT_THAT(differences({{lean}, {heavy}}, Api::vulkan),
               ElementsAre(HasSubstr("Vulkan's k has 12.5% occupancy, from 158 registers"),
                           HasSubstr("24 bytes a thread of spills"),
+                          HasSubstr("1 of its instructions on local memory, against 0"),
                           HasSubstr("global loads of 4 bytes a lane on average, against 16")));
   EXPECT_THAT(differences({{lean}, {heavy}}, Api::cuda), testing::IsEmpty());
   EXPECT_THAT(differences({{lean}, {lean}}, Api::vulkan), testing::IsEmpty());

@@ -29,18 +29,26 @@ std::vector<std::string> compare_launches(const LaunchProfile& slow, const Launc
   }
   if (!slow.mix || !fast.mix) return found;
 
-  // Unrolling and edge cases move the averages a little.
-  constexpr double kClearlyWider = 1.5;
+  // Unrolling and edge cases move the counts and the averages a little.
+  constexpr double kClearlyMore = 1.5;
+  const auto local_accesses = [](const LaunchProfile& launch) {
+    return static_cast<double>(launch.mix->count(InstructionKind::local_load) +
+                               launch.mix->count(InstructionKind::local_store));
+  };
+  if (local_accesses(slow) > kClearlyMore * local_accesses(fast)) {
+    found.push_back(fmt::format("{} of its instructions on local memory, against {}",
+                                local_accesses(slow), local_accesses(fast)));
+  }
   for (const auto& [kind, name] : {std::pair{InstructionKind::global_load, "loads"},
                                    {InstructionKind::global_store, "stores"}}) {
     const auto narrow = slow.mix->mean_bytes(kind);
     const auto wide = fast.mix->mean_bytes(kind);
-    if (!narrow || !wide || *wide < kClearlyWider * *narrow) continue;
+    if (!narrow || !wide || *wide < kClearlyMore * *narrow) continue;
     found.push_back(fmt::format("global {} of {:.3g} bytes a lane on average, against {:.3g}", name,
                                 *narrow, *wide));
   }
-  if (!slow.mix->mean_bytes(InstructionKind::async_copy) &&
-      fast.mix->mean_bytes(InstructionKind::async_copy)) {
+  if (slow.mix->count(InstructionKind::async_copy) == 0 &&
+      fast.mix->count(InstructionKind::async_copy) > 0) {
     found.emplace_back("no asynchronous copies, which the other side has");
   }
   return found;

@@ -100,16 +100,17 @@ InstructionMix::InstructionMix(std::string_view listing) {
   }
 }
 
-std::optional<double> InstructionMix::mean_bytes(InstructionKind kind) const {
+u64 InstructionMix::count(InstructionKind kind) const {
   u64 instructions = 0;
+  for (const auto& [key, number] : counts_) instructions += key.first == kind ? number : 0;
+  return instructions;
+}
+
+std::optional<double> InstructionMix::mean_bytes(InstructionKind kind) const {
+  if (count(kind) == 0) return std::nullopt;
   u64 bytes = 0;
-  for (const auto& [key, count] : counts_) {
-    if (key.first != kind) continue;
-    instructions += count;
-    bytes += count * key.second;
-  }
-  if (instructions == 0) return std::nullopt;
-  return static_cast<double>(bytes) / static_cast<double>(instructions);
+  for (const auto& [key, number] : counts_) bytes += key.first == kind ? number * key.second : 0;
+  return static_cast<double>(bytes) / static_cast<double>(count(kind));
 }
 
 std::vector<Figure> InstructionMix::rows(const std::vector<InstructionMix>& mixes) const {

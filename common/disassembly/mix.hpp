@@ -32,6 +32,8 @@ class InstructionMix {
   // Of NVIDIA's code as nvdisasm prints it, or of AMD's as RADV does.
   explicit InstructionMix(std::string_view listing);
 
+  [[nodiscard]] u64 count(InstructionKind kind) const;
+
   // The bytes that a lane moves with an average instruction of that kind, if there is any.
   [[nodiscard]] std::optional<double> mean_bytes(InstructionKind kind) const;
 

@@ -55,8 +55,8 @@ Blocks method(const Pool& pool) {
             "hits both. On a GPU, L2 is flushed before each sample, unless the run is marked "
             "\"warm cache\". A case that failed has no time. An interval covers the noise, "
             "the buffers' places and another run, but not another driver or card; no ratio is made "
-            "across two "
-            "devices. A time under twice that of an empty launch is launch-bound. The self ratio "
+            "across two devices. A time under twice that of an empty launch is launch-bound. The "
+            "self ratio "
             "is one kernel timed against itself, and should be 0.99 to 1.01."});
   return blocks;
 }

@@ -174,8 +174,8 @@ Blocks primitives(const Pool& pool) {
   };
   return introduced(
       "Speed over that of NVIDIA's CUB or cuBLAS, where it ran: above 1 is faster. Bandwidth is "
-      "the "
-      "least traffic that the algorithm needs, over the time. The limit is the device's measured "
+      "the least traffic that the algorithm needs, over the time. The limit is the device's "
+      "measured "
       "copy bandwidth, which a kernel that only reads can pass.",
       pool.side_by_side(rows, {{"Case"}, case_cells, headings, primitive_cells}));
 }
