@@ -130,6 +130,12 @@ void RaceCheck::accessed(const AccessEvent& event) {
   Attempt attempt{event, orders_[is_shared ? 0 : 1], access, is_shared};
   const Record common = step.block.number << block_shift_ |
                         u64{clocks_[step.block.seat].now} << time_shift_ | numbers_[step.pc];
+  // Of shared memory, only what the block has done since its last barrier can matter.
+  if (is_shared && grid_->program->model != MemoryModel::vulkan) {
+    const Record settled = u64{attempt.order.settled(step.block)} << time_shift_;
+    attempt.first_open = std::max<Record>(step.block.number << block_shift_ | settled, 1);
+    attempt.open_count = ((step.block.number + 1) << block_shift_) - attempt.first_open;
+  }
   const u64 units = event.bytes >> shadow.unit_bits;
   step.lanes.for_each([&](u32 lane) {
     attempt.lane = lane;
@@ -155,7 +161,7 @@ void RaceCheck::follow_atomics(const AccessEvent& event, const Window& window) {
   }
 }
 
-void RaceCheck::check_unit(const Attempt& attempt, Shadow& shadow, u64 unit) {
+inline void RaceCheck::check_unit(const Attempt& attempt, Shadow& shadow, u64 unit) {
   // Planes 0 to 3 have reads, plain and then atomic, and 4 to 7 have writes.
   constexpr u32 kWritePlanes = 0xf0;
   const u32 own = (attempt.writes ? 4 : 0) + (attempt.is_atomic(attempt.access) ? 2 : 0);
@@ -164,7 +170,8 @@ void RaceCheck::check_unit(const Attempt& attempt, Shadow& shadow, u64 unit) {
        rest != 0; rest &= rest - 1) {
     const u32 plane = std::countr_zero(rest);
     const Record earlier = shadow.planes[plane][unit];
-    const bool is_unordered = earlier != 0 && conflicts(attempt, earlier, plane >= 4);
+    const bool is_unordered = earlier - attempt.first_open < attempt.open_count &&
+                              conflicts(attempt, earlier, plane >= 4);
     if (plane == own) last_is_unordered = is_unordered;
   }
   if (observes_earlier_writes(attempt)) {
@@ -184,8 +191,8 @@ bool RaceCheck::observes_earlier_writes(const Attempt& attempt) const {
 
 // An access that the new one is ordered after need not be kept: whatever races with it races with
 // the new one too. Of two that are not, the one farther from the new one is kept.
-void RaceCheck::remember(Shadow& shadow, u32 plane, u64 unit, Record record,
-                         bool last_is_unordered) const {
+inline void RaceCheck::remember(Shadow& shadow, u32 plane, u64 unit, Record record,
+                                bool last_is_unordered) const {
   const Record last = std::exchange(shadow.at(plane, unit), record);
   if (!last_is_unordered) return;
   Record& other = shadow.at(plane + 1, unit);

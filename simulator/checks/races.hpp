@@ -47,6 +47,9 @@ class RaceCheck final : public Observer {
     u32 lane = 0;
     Record record = 0;
     bool writes = false;
+    // The records outside this range are ordered before it, and visible.
+    Record first_open = 1;
+    Record open_count = ~Record{0};
 
     [[nodiscard]] bool is_atomic(const Access& either) const {
       return either.is_atomic && !(either.is_volatile && in_shared_memory);

@@ -1,6 +1,7 @@
 #include "simulator/driver/backend.hpp"
 
 #include "simulator/driver/workload.hpp"
+#include "vulkan/frontend/compiler.hpp"
 
 namespace lanewise::sim {
 namespace {
@@ -20,6 +21,7 @@ Device simulated_device(Api api, u32 width) {
                 .max_grid = {(u64{1} << 31) - 1, kPortableGrid, kPortableGrid}};
   for (u32 offered = 1; !is_cuda && offered <= kMostLanes; offered *= 2)
     device.subgroup_sizes.insert(offered);
+  if (is_cuda || vulkan::compiles_cooperative_matrices()) device.matrix_shapes = mma_sync_shapes();
   return device;
 }
 

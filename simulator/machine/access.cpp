@@ -1,5 +1,7 @@
 // Loads, stores and atomics.
 
+#include <cmath>
+
 #include "simulator/machine/definedness.hpp"
 #include "simulator/machine/machine.hpp"
 
@@ -14,6 +16,16 @@ u32 bytes_moved_by(const Instruction& instruction) {
   const std::size_t parts =
       instruction.op == Op::store ? instruction.in.size() - kFirstValue : instruction.out.size();
   return size_of(instruction) * static_cast<u32>(parts);
+}
+
+// The adder of NVIDIA's global memory passes a NaN of f64 on as it is.
+u64 combined(const Instruction& combine, u64 old, u64 given, Space space) {
+  if (combine.type == Scalar::f64 && combine.op == Op::add && space == Space::buffer) {
+    for (const u64 bits : {given, old}) {
+      if (std::isnan(to_double(Scalar::f64, bits))) return bits;
+    }
+  }
+  return evaluate(combine, old, given, 0);
 }
 
 }  // namespace
@@ -225,7 +237,7 @@ void Machine::update(RegisterFile& registers, const Step& step, AccessEvent& eve
     const bool compares = atomic.in.size() > kFirstValue + 1;
     const bool writes = !compares || old.value == operand(kFirstValue + 1, lane).value;
     if (atomic.combine != Op::copy) {
-      made = {evaluate(combine, old.value, made.value, 0),
+      made = {combined(combine, old.value, made.value, memory.space),
               taint_of(combine.op, combine, {old, made})};
     }
     if (writes) {

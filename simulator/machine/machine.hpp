@@ -99,5 +99,6 @@ class Machine {
 // Runs a collective other than a barrier, for all the lanes of `parts` together. Returns the
 // work that it took beyond the usual.
 u64 run_collective(RegisterFile& registers, std::span<const Step> parts);
+u64 multiply_matrices(RegisterFile& registers, const Step& step);
 
 }  // namespace lanewise::sim

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace lanewise::sim {
 namespace {
@@ -11,6 +12,14 @@ using Code = VectorStep::Code;
 
 template <class T>
 using Vector = std::array<T, kVector>;
+
+// By a bit for each lane.
+constexpr auto kMasks = [] {
+  std::array<Vector<u32>, 1 << kVector> all{};
+  for (u32 i = 0; i < all.size() * kVector; ++i)
+    all[i / kVector][i % kVector] = 0 - (i / kVector >> i % kVector & 1);
+  return all;
+}();
 
 template <class T>
 Vector<T> vector_at(const u32* row, u32 lane) {
@@ -66,7 +75,13 @@ u32 outcome_bits(T a, T b) {
 
 template <class T>
 Code comparison(const Instruction& instruction) {
-  return code_for<T>(LANEWISE_LANES(u32{(outcome_bits(a, b) & detail) != 0}));
+  switch (instruction.detail) {
+    case kLess: return code_for<T>(LANEWISE_LANES(u32{a < b}));
+    case kEqual: return code_for<T>(LANEWISE_LANES(u32{a == b}));
+    case kGreater: return code_for<T>(LANEWISE_LANES(u32{a > b}));
+    case kGreater | kEqual: return code_for<T>(LANEWISE_LANES(u32{a >= b}));
+    default: return code_for<T>(LANEWISE_LANES(u32{(outcome_bits(a, b) & detail) != 0}));
+  }
 }
 
 // What is the same for every type of one size.
@@ -124,29 +139,44 @@ Code word_arithmetic(const Instruction& instruction) {
   }
 }
 
-// `kept` has the bits that a denormal keeps: all of them, or its sign alone.
-float kept_of(float value, u32 kept) {
-  const auto bits = std::bit_cast<u32>(value);
-  return std::bit_cast<float>((bits & 0x7f800000) == 0 ? bits & kept : bits);
-}
-
-u32 result_of(float value, u32 kept) {
-  return value != value ? 0x7fffffff : std::bit_cast<u32>(kept_of(value, kept));
+u32 bits_with_one_nan(float value) {
+  return value != value ? 0x7fffffff : std::bit_cast<u32>(value);
 }
 
 Code float_arithmetic(const Instruction& instruction) {
-#define LANEWISE_FLOATS(expression)                                                       \
-  LANEWISE_LANES((a = kept_of(a, detail), b = kept_of(b, detail), c = kept_of(c, detail), \
-                  result_of(expression, detail)))
+#define LANEWISE_FLOATS(expression) \
+  code_for<float, float, float>(LANEWISE_LANES(bits_with_one_nan(expression)))
   switch (instruction.op) {
-    case Op::add: return code_for<float, float, float>(LANEWISE_FLOATS(a + b));
-    case Op::subtract: return code_for<float, float, float>(LANEWISE_FLOATS(a - b));
-    case Op::multiply: return code_for<float, float, float>(LANEWISE_FLOATS(a * b));
-    case Op::divide: return code_for<float, float, float>(LANEWISE_FLOATS(a / b));
-    case Op::fma: return code_for<float, float, float>(LANEWISE_FLOATS(std::fma(a, b, c)));
+    case Op::add: return LANEWISE_FLOATS(a + b);
+    case Op::subtract: return LANEWISE_FLOATS(a - b);
+    case Op::multiply: return LANEWISE_FLOATS(a * b);
+    case Op::divide: return LANEWISE_FLOATS(a / b);
+    case Op::fma: return LANEWISE_FLOATS(std::fma(a, b, c));
     default: return nullptr;
   }
 #undef LANEWISE_FLOATS
+}
+
+// Whether a float is not zero, and no larger than the least normal one.
+bool has_tiny(const u32* row, const ActiveLanes& active) {
+  u32 found = 0;
+  for (u32 lane = active.begin; lane < active.end; ++lane)
+    found |= u32{(row[lane] & 0x7fffffff) - 1 < 0x800000} & active.masks[lane];
+  return found != 0;
+}
+
+// Flushing changes nothing unless something is tiny. Then the result is taken back, since it may
+// have replaced an operand.
+bool run_unless_tiny(u32* words, const VectorStep& step, const ActiveLanes& active) {
+  const auto is_tiny = [&](u32 offset) { return has_tiny(words + offset, active); };
+  if (std::any_of(step.offsets.begin() + 1, step.offsets.end(), is_tiny)) return false;
+  PerLane<u32> before;
+  u32* const out = words + step.offsets[0];
+  std::copy(out + active.begin, out + active.end, before.begin());
+  step.unflushed(words, step, active);
+  if (!is_tiny(step.offsets[0])) return true;
+  std::copy_n(before.begin(), active.end - active.begin, out + active.begin);
+  return false;
 }
 
 Code conversion(const Instruction& instruction) {
@@ -197,8 +227,9 @@ void choose_code(const Instruction& instruction, const Program& program, VectorS
   } else if (type == Scalar::f32 && instruction.op == Op::compare) {
     if (!instruction.flushes) step.code = comparison<float>(instruction);
   } else if (type == Scalar::f32) {
-    step.detail = instruction.flushes ? 0x80000000 : ~0U;
     if (instruction.rounding == Rounding::nearest_even) step.code = float_arithmetic(instruction);
+    if (step.code != nullptr && instruction.flushes)
+      step.unflushed = std::exchange(step.code, run_unless_tiny);
   } else if (!is_float(type) && bits_of(type) >= 32) {
     const auto shift = fixed_shift(instruction, program);
     step.detail = shift.value_or(step.detail);
@@ -216,8 +247,8 @@ void ActiveLanes::set(Lanes wanted) {
   begin = wanted.first() / kVector * kVector;
   end = round_up(wanted.end(), kVector);
   for (u32 lane = begin; lane < end; lane += kVector) {
-    const u32 bits = wanted.word(lane / 32) >> (lane % 32);
-    for (u32 i = 0; i < kVector; ++i) masks[lane + i] = (bits & (1U << i)) != 0 ? ~0U : 0;
+    std::memcpy(&masks[lane], &kMasks[(wanted.word(lane / 32) >> (lane % 32)) % kMasks.size()],
+                sizeof kMasks[0]);
   }
 }
 

@@ -18,13 +18,14 @@ struct ActiveLanes {
 
 // An instruction, ready to run on registers that have no undefined bits.
 struct VectorStep {
-  // False, with nothing done, if a result would be undefined.
+  // False, with nothing done, if a result would be undefined or must be flushed.
   using Code = bool (*)(u32* words, const VectorStep& step, const ActiveLanes& active);
 
   Code code = nullptr;        // null if it must be run lane by lane
   std::array<u32, 4> rows{};  // the result's, and each operand's
   std::array<u32, 4> offsets{};
   u32 detail = 0;
+  Code unflushed = nullptr;
 };
 
 VectorStep vector_step(const Instruction& instruction, const Program& program, u32 width);

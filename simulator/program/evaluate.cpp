@@ -65,6 +65,14 @@ u32 outcome_of(const Instruction& instruction, u64 a, u64 b) {
   return outcome(to_double(type, flushed(type, a)), to_double(type, flushed(type, b)));
 }
 
+// To or from f64, a NaN becomes quiet and keeps its sign and the top of its fraction.
+u64 converted_nan(Scalar to, Scalar from, u64 bits) {
+  const int kept = format_of(to).fraction_bits;
+  const u64 fraction = bits << (64 - format_of(from).fraction_bits) >> (64 - kept);
+  return ((bits & sign_bit_of(from)) != 0 ? sign_bit_of(to) : 0) | format_of(to).overflow() |
+         u64{1} << (kept - 1) | fraction;
+}
+
 u64 converted(const Instruction& instruction, u64 bits) {
   const Scalar from = instruction.from;
   const Scalar to = instruction.type;
@@ -76,6 +84,9 @@ u64 converted(const Instruction& instruction, u64 bits) {
   }
   if (instruction.flushes) bits = flushed(from, bits);
   if (is_float(to)) {
+    const bool keeps_nan =
+        (to == Scalar::f64 || from == Scalar::f64) && std::min(bits_of(to), bits_of(from)) > 8;
+    if (keeps_nan && std::isnan(to_double(from, bits))) return converted_nan(to, from, bits);
     const u64 result =
         from_double(to, to_double(from, bits), instruction.rounding, instruction.saturates);
     return instruction.flushes ? flushed(to, result) : result;

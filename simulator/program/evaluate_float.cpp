@@ -168,7 +168,8 @@ double unrounded(const Instruction& instruction, u64 a_bits, u64 b_bits, u64 c_b
       result = type == Scalar::f64 ? double_result(instruction, a, b, c)
                                    : odd_result(instruction, a, b, c);
   }
-  return with_chosen_nan(result, {b, c, a});
+  return instruction.op == Op::divide ? with_chosen_nan(result, {a, b})
+                                      : with_chosen_nan(result, {b, c, a});
 }
 
 }  // namespace
@@ -178,7 +179,15 @@ u64 evaluate_float(const Instruction& instruction, u64 a, u64 b, u64 c) {
   const u64 bits = instruction.accuracy == Accuracy::rounded
                        ? from_double(instruction.type, value, instruction.rounding)
                        : approximated(instruction, value, a, b);
-  return instruction.flushes ? flushed(instruction.type, bits) : bits;
+  if (!instruction.flushes) return bits;
+  // A result is flushed unless it would be normal even with every bit of a normal number's
+  // fraction.
+  const u64 sign = sign_bit_of(instruction.type);
+  const u64 least_normal = u64{1} << format_of(instruction.type).fraction_bits;
+  const bool rounded_up_to_normal =
+      (bits & ~sign) == least_normal &&
+      (from_double(instruction.type, 2 * value, instruction.rounding) & ~sign) < 2 * least_normal;
+  return rounded_up_to_normal ? bits & sign : flushed(instruction.type, bits);
 }
 
 }  // namespace lanewise::sim

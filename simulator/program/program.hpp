@@ -86,7 +86,25 @@ inline u64 offset_in(const Access& access, u64 base, u64 index) {
   return base + index * access.stride;
 }
 
-// Each lane holds every `width`th element of each matrix, counted by rows or by columns.
+// Which lane holds what: every `width`th element, counted by rows or by columns, or as PTX says.
+enum class MatrixLayout : u8 { by_rows, by_columns, as_mma };
+
+// A matrix as PTX's mma spreads it over a warp, in blocks of 8 lines by 4 runs, a run to each lane.
+// A line is a row, or for the matrix b a column.
+struct MmaFragment {
+  u32 lines = 0;
+  u32 length = 0;
+  u32 run = 0;
+  bool is_b = false;
+
+  // Its place among a lane's elements, and that lane.
+  [[nodiscard]] std::pair<u32, u32> holder(u32 line, u32 along) const {
+    const u32 block = is_b ? line / 8 * (length / run / 4) + along / run / 4
+                           : along / run / 4 * (lines / 8) + line / 8;
+    return {block * run + along % run, line % 8 * 4 + along / run % 4};
+  }
+};
+
 struct MatrixProduct {
   u32 m = 0;
   u32 n = 0;
@@ -94,7 +112,7 @@ struct MatrixProduct {
   Scalar a = Scalar::f16;
   Scalar b = Scalar::f16;
   Scalar c = Scalar::f16;
-  bool by_columns = false;
+  MatrixLayout layout = MatrixLayout::by_rows;
 };
 
 struct Place {

@@ -5,6 +5,17 @@
 #include "simulator/ptx/lowering.hpp"
 
 namespace lanewise::sim::ptx {
+namespace {
+
+const std::map<std::string_view, Op> kArithmetic{
+    {"add", Op::add},          {"sub", Op::subtract}, {"mul", Op::multiply},
+    {"div", Op::divide},       {"fma", Op::fma},      {"mad", Op::fma},
+    {"sqrt", Op::square_root}, {"min", Op::minimum},  {"max", Op::maximum}};
+const std::map<std::string_view, Function> kFunctions{
+    {"rsqrt", Function::inverse_sqrt}, {"sin", Function::sin},  {"cos", Function::cos},
+    {"lg2", Function::log2},           {"ex2", Function::exp2}, {"tanh", Function::tanh}};
+
+}  // namespace
 
 std::optional<Rounding> Lowering::take_rounding() {
   const auto mode = modifiers_.take_one({"rn", "rz", "rm", "rp"});
@@ -23,6 +34,18 @@ Register Lowering::rectified(Scalar type, Register value) {
                        apply(Op::maximum, type, value, build_.constant(type, 0)));
 }
 
+// div.approx multiplies by a reciprocal, which is flushed where it is denormal.
+Register Lowering::infinite_if_huge(Register divisor) {
+  const Register is_huge = build_.compare(
+      kGreater, Scalar::f32, on_words(Op::bit_and, divisor, sign_bit_of(Scalar::f32) - 1),
+      build_.number(Scalar::f32, 0x1p126));
+  return build_.select(
+      is_huge,
+      on_words(Op::bit_or, on_words(Op::bit_and, divisor, sign_bit_of(Scalar::f32)),
+               format_of(Scalar::f32).overflow()),
+      divisor);
+}
+
 Register Lowering::without_denormal(Register value) {
   return build_.compute({.op = Op::convert,
                          .type = Scalar::f32,
@@ -32,13 +55,6 @@ Register Lowering::without_denormal(Register value) {
 }
 
 Register Lowering::float_part(Instruction model, const Registers& in, bool propagates_nan) {
-  static const std::map<std::string_view, Op> kArithmetic{
-      {"add", Op::add},          {"sub", Op::subtract}, {"mul", Op::multiply},
-      {"div", Op::divide},       {"fma", Op::fma},      {"mad", Op::fma},
-      {"sqrt", Op::square_root}, {"min", Op::minimum},  {"max", Op::maximum}};
-  static const std::map<std::string_view, Function> kFunctions{
-      {"rsqrt", Function::inverse_sqrt}, {"sin", Function::sin},  {"cos", Function::cos},
-      {"lg2", Function::log2},           {"ex2", Function::exp2}, {"tanh", Function::tanh}};
   const std::string& name = modifiers_.name();
   const Scalar type = model.type;
   const auto compute = [&](Op op, Registers operands) {
@@ -65,7 +81,6 @@ Register Lowering::float_part(Instruction model, const Registers& in, bool propa
   if (name == "rcp") return compute(Op::divide, {build_.number(type, 1), in.at(0)});
   if (name == "copysign")
     return apply(Op::bit_or, type, apply(Op::bit_and, type, in.at(0), sign), magnitude(in.at(1)));
-  if (name != "abs" && name != "neg") throw NotCovered();
   // The card adds -0 to the result, which makes a NaN its own.
   model.may_fuse = false;
   const Register changed =
@@ -76,13 +91,17 @@ Register Lowering::float_part(Instruction model, const Registers& in, bool propa
 }
 
 bool Lowering::lower_float(PackedType type) {
-  if (modifiers_.name() == "testp") {
+  static const std::set<std::string_view> kOthers{"rcp", "copysign", "abs", "neg", "testp"};
+  const std::string& name = modifiers_.name();
+  if (!kArithmetic.contains(name) && !kFunctions.contains(name) && !kOthers.contains(name))
+    return false;
+  if (name == "testp") {
     write(operand(0), test_class(type.scalar), Scalar::u32);
     return true;
   }
   // Without a rounding mode, the assembler may fuse a multiply and an add.
   const auto rounding = take_rounding();
-  const bool is_approximate = modifiers_.take_one({"approx", "full"}).has_value();
+  const auto is_approximate = modifiers_.take_one({"approx", "full"});
   Instruction model{.type = type.scalar,
                     .rounding = rounding.value_or(Rounding::nearest_even),
                     .flushes = modifiers_.take("ftz"),
@@ -94,7 +113,8 @@ bool Lowering::lower_float(PackedType type) {
   const bool saturates = modifiers_.take("sat");
   const bool rectifies = modifiers_.take("relu");
   const bool propagates_nan = modifiers_.take("NaN");
-  each_part(type, [&](const Registers& in) {
+  each_part(type, [&](Registers in) {
+    if (name == "div" && is_approximate == 0U) in.at(1) = infinite_if_huge(in.at(1));
     const Register result = float_part(model, in, propagates_nan);
     return saturates   ? saturated(type.scalar, result)
            : rectifies ? rectified(type.scalar, result)
@@ -131,7 +151,13 @@ Register Lowering::test_class(Scalar type) {
 Register Lowering::converted(Instruction model, Register value, bool to_whole, bool flushes) {
   const Scalar to = model.type;
   const Scalar from = model.from;
-  if (flushes && from == Scalar::f32) value = without_denormal(value);
+  if (flushes && from == Scalar::f32 && to != Scalar::f16) value = without_denormal(value);
+  // These move bits, and so keep a NaN as it is.
+  if (to == Scalar::f32 && !to_whole && !flushes) {
+    if (from == Scalar::f32) return value;
+    if (from == Scalar::bf16) return on_words(Op::shift_left, value, 16);
+  }
+  model.flushes = flushes && to == Scalar::f32 && from != Scalar::f16;
   model.in = {value};
   if (to_whole && is_float(to)) {
     model.in = {build_.compute(
@@ -142,7 +168,7 @@ Register Lowering::converted(Instruction model, Register value, bool to_whole, b
     return build_.select(build_.compare(kUnordered, from, value, value),
                          build_.constant(to, sign_bit_of(to)), result);
   }
-  return flushes && to == Scalar::f32 ? without_denormal(result) : result;
+  return result;
 }
 
 void Lowering::lower_conversion(PackedType to) {

@@ -88,14 +88,17 @@ Register Lowering::integer_part(Scalar type, const Registers& in, bool clamps) {
     return apply(
         Op::add, type, in.at(2),
         apply(Op::subtract, type, apply(Op::maximum, type, a, b), apply(Op::minimum, type, a, b)));
-  if (name != "div" && name != "rem") throw NotCovered();
   return build_.undefined_if(build_.compare(kEqual, type, b, zero),
                              apply(name == "div" ? Op::divide : Op::remainder, type, a, b),
                              "divides {} by zero", a, type);
 }
 
 bool Lowering::lower_integer(PackedType type) {
+  static const std::set<std::string_view> kNames{"mul",  "mul24", "mad", "mad24", "madc", "dp4a",
+                                                 "dp2a", "neg",   "abs", "add",   "addc", "sub",
+                                                 "subc", "min",   "max", "sad",   "div",  "rem"};
   const std::string& name = modifiers_.name();
+  if (!kNames.contains(name)) return false;
   if (name.starts_with("mul") || name.starts_with("mad")) {
     lower_multiply(type.scalar);
   } else if (name == "dp4a" || name == "dp2a") {

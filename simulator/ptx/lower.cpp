@@ -175,7 +175,7 @@ void Lowering::lower_operation() {
     modifiers_ = Modifiers("");
     return;
   }
-  if (lower_memory() || lower_warp()) return;
+  if (lower_memory() || lower_warp() || lower_matrix()) return;
   const PackedType type = modifiers_.take_type();
   if (name == "cvt") return lower_conversion(type);
   const bool is_covered = lower_bits(type) || lower_comparison(type) ||

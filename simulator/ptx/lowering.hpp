@@ -48,6 +48,11 @@ class Modifiers {
   std::vector<std::string> words_;
 };
 
+// As take_space numbers them.
+constexpr std::size_t kSharedSpace = 0;
+constexpr std::size_t kGlobalSpace = 1;
+constexpr std::size_t kLocalSpace = 2;
+
 class Lowering {
  public:
   Lowering(const Module& module, const Launch& launch, const SimulatorOptions& options,
@@ -157,10 +162,22 @@ class Lowering {
   Register saturated(Scalar type, Register value);
   Register rectified(Scalar type, Register value);
   Register converted(Instruction model, Register value, bool to_whole, bool flushes);
+  Register infinite_if_huge(Register divisor);
   Register without_denormal(Register value);
   void lower_conversion(PackedType to);
   bool lower_comparison(PackedType type);
   Register test_class(Scalar type);
+
+  // In matrices.cpp.
+  bool lower_matrix();
+  Registers fragment_in(std::size_t index, Scalar type, u32 count);
+  void write_fragment(const Registers& elements, Scalar type);
+  void lower_product(MatrixProduct shape, Scalar sum);
+  void lower_mma();
+  void lower_wmma();
+  void lower_block_transfer(Op op);
+  Register generic_address(const Operand& address);
+  void move_element(Op op, Register address, Register index, Scalar type, Register value);
 
   // In warps.cpp.
   bool lower_warp();

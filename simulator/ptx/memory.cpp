@@ -5,11 +5,6 @@
 namespace lanewise::sim::ptx {
 namespace {
 
-// As take_space numbers them.
-constexpr std::size_t kSharedSpace = 0;
-constexpr std::size_t kGlobalSpace = 1;
-constexpr std::size_t kLocalSpace = 2;
-
 constexpr u8 kAllMemory = kSharedMemory | kBufferMemory;
 
 }  // namespace

@@ -96,10 +96,11 @@ bool Lowering::lower_matrix(const Source& at) {
       sum.rows * inner % width_ != 0) {
     module_.fail("cooperative matrices of different shapes are multiplied");
   }
-  program_.products.push_back({static_cast<u32>(sum.rows), static_cast<u32>(sum.columns),
-                               static_cast<u32>(inner), with_sign(scalar_in(at[0]), 0),
-                               with_sign(scalar_in(at[1]), 1), with_sign(scalar_in(at[2]), 2),
-                               lays_by_columns(options_.variation)});
+  program_.products.push_back(
+      {static_cast<u32>(sum.rows), static_cast<u32>(sum.columns), static_cast<u32>(inner),
+       with_sign(scalar_in(at[0]), 0), with_sign(scalar_in(at[1]), 1),
+       with_sign(scalar_in(at[2]), 2),
+       lays_by_columns(options_.variation) ? MatrixLayout::by_columns : MatrixLayout::by_rows});
   if (is_float(product.type)) {
     program_.has_float_choices = true;
     if (floats_.approximates) product.rounding = Rounding::toward_zero;

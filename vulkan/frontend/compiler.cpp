@@ -191,6 +191,8 @@ std::string run_compiler(const Code& code, Dependencies& dependencies) {
 
 }  // namespace
 
+bool compiles_cooperative_matrices() { return !kIsOldToolchain; }
+
 std::string compiler_version() {
   return fmt::format("shaderc with glslang {}.{}.{}, from {}", GLSLANG_VERSION_MAJOR,
                      GLSLANG_VERSION_MINOR, GLSLANG_VERSION_PATCH, toolchain());

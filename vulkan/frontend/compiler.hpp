@@ -10,6 +10,7 @@
 namespace lanewise::vulkan {
 
 std::string compiler_version();
+bool compiles_cooperative_matrices();
 
 // SPIR-V with line numbers, from GLSL or HLSL, through the disk cache. It is not optimised: the
 // driver does that, and reflection must see the bindings that the shader does not use. A source
