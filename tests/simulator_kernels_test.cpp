@@ -1,0 +1,220 @@
+// The detectors, by CUDA's rules: each fault is found at its lines, and each cure passes.
+
+#include "common/io/array_file.hpp"
+#include "common/run/selection.hpp"
+#include "common/simulate/simulate_case.hpp"
+#include "cuda/frontend/compiler.hpp"
+#include "tests/one_launch.hpp"
+
+namespace lanewise::test {
+namespace {
+
+using testing::AllOf;
+using testing::Contains;
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+class SimKernel : public testing::Test {
+ protected:
+  void SetUp() override {
+    try {
+      cuda::compiler_version();
+    } catch (const Unsupported& cause) {
+      GTEST_SKIP() << cause.what();
+    }
+  }
+
+  // `body` starts at line 2 of k.cu, in blocks of 64. It has the thread t and 64 zeros in y.
+  Result run(const std::string& body, int blocks = 1) {
+    write_text(folder_ / "before.cuh", before_);
+    write_text(folder_ / "k.cu",
+               "#include \"before.cuh\"\n__global__ void k(unsigned* y, unsigned* z) { const "
+               "unsigned t = threadIdx.x; " +
+                   body + "\n}\n");
+    write_text(folder_ / "pair.toml", fmt::format(R"([buffers]
+y = {{ type = "u32", count = 64, fill = 0, output = true }}
+z = {{ type = "u32", count = 64, fill = 0, scratch = true }}
+[[pass]]
+cuda = {{ file = "k.cu", kernel = "k", shared_bytes = 256 }}
+grid = [{}]
+block = [64]
+args = ["y", "z"]
+)",
+                                                  blocks));
+    const OpenDevice device = simulator();
+    return simulate_case(device, Selection({.what = {folder_ / ""}, .save_to = folder_ / "saved"})
+                                     .cases(device.device())
+                                     .at(0));
+  }
+
+  // The message of the one finding, which must have this kind and these lines.
+  std::string finding(FindingKind kind, const std::vector<u32>& lines, const std::string& body,
+                      int blocks = 1) {
+    const Result result = run(body, blocks);
+    EXPECT_EQ(result.findings.size(), 1U) << explain(result);
+    if (result.findings.empty()) return "";
+    std::vector<u32> found;
+    for (const Location& location : result.findings[0].locations) found.push_back(location.line);
+    EXPECT_EQ(result.findings[0].kind, kind) << explain(result);
+    EXPECT_THAT(found, testing::UnorderedElementsAreArray(lines)) << explain(result);
+    return result.findings[0].message;
+  }
+
+  // There is no finding, and y[t] is `expected(t)`.
+  void passes(const std::function<u32(u32)>& expected, const std::string& body, int blocks = 1) {
+    const Result result = run(body, blocks);
+    ASSERT_EQ(result.status, Status::unchecked) << explain(result);
+    const auto y = values_of<u32>(
+        load_array(folder_ / ("saved/" + result.name() + "/cuda/y.npy"), ElementType::of<u32>())
+            .data);
+    for (u32 t = 0; t < 64; ++t) ASSERT_EQ(y.at(t), expected(t)) << "y[" << t << "] of " << body;
+  }
+
+  std::string before_;  // what the kernel includes
+
+ private:
+  TempFolder folder_;
+};
+
+auto only_first(u32 value) {
+  return [=](u32 t) { return t == 0 ? value : 0; };
+}
+
+TEST_F(SimKernel, AMissingSyncthreadsIsShownItsTwoLines) {
+  const auto reversed = [](const std::string& between) {
+    return "__shared__ unsigned s[64];\n s[t] = t;\n" + between + "\n y[t] = s[63 - t];";
+  };
+  EXPECT_THAT(finding(FindingKind::race, {3, 5}, reversed("")),
+              HasSubstr("with no __syncthreads() between"));
+  EXPECT_THAT(finding(FindingKind::race, {3, 5}, reversed("__threadfence_block();")),
+              HasSubstr("waits for no thread"));
+  EXPECT_THAT(finding(FindingKind::race, {3, 5}, reversed("__syncwarp();")),
+              HasSubstr("only for its own warp"));
+  passes([](u32 t) { return 63 - t; }, reversed("__syncthreads();"));
+}
+
+TEST_F(SimKernel, LanesOfAWarpNeedSyncwarpEvenIfVolatile) {
+  const auto swapped = [](const std::string& between) {
+    return "extern __shared__ volatile unsigned s[];\n s[t] = t;\n" + between +
+           "\n y[t] = s[t ^ 1];";
+  };
+  EXPECT_THAT(finding(FindingKind::race, {3, 5}, swapped("")), HasSubstr("__syncwarp()"));
+  passes([](u32 t) { return t ^ 1; }, swapped("__syncwarp();"));
+}
+
+TEST_F(SimKernel, AMaskMustNameTheLanesThatCall) {
+  finding(FindingKind::divergent_barrier, {3}, "\n y[t] = __ballot_sync(0xffff, t & 1);");
+  finding(FindingKind::divergent_barrier, {3, 4},
+          "\n if (t % 32 < 16) y[t] = __shfl_sync(~0u, t, 0);\n __syncthreads();");
+  finding(FindingKind::undefined, {3, 3},
+          "\n if (t % 32 < 16) y[t] = __shfl_down_sync(0xffff, t, 8);");
+  passes([](u32 t) { return t % 32 < 16 ? 0xaaaa : 0; },
+         "if (t % 32 < 16) y[t] = __ballot_sync(0xffff, t & 1);");
+  // A lane that has exited need not take part, and lanes may meet from two branches.
+  passes([](u32 t) { return t < 40 ? t / 32 * 32 : 0; },
+         "if (t >= 40) return; y[t] = __shfl_sync(~0u, t, 0);");
+  passes([](u32 t) { return t ^ 1; },
+         "if (t & 1) { y[t] = __shfl_xor_sync(~0u, t, 1); } else { z[t] = 1; y[t] = "
+         "__shfl_xor_sync(~0u, t, 1); }");
+}
+
+TEST_F(SimKernel, ThreadsMustWaitAtOneBarrierUnlessTheyHaveExited) {
+  finding(FindingKind::divergent_barrier, {3, 4},
+          "\n if (t < 32) { y[t] = 1; __syncthreads(); }\n else { __syncthreads(); z[t] = 2; }");
+  passes([](u32 t) { return t < 32 ? 1 : 0; }, "if (t >= 32) return; __syncthreads(); y[t] = 1;");
+}
+
+TEST_F(SimKernel, AnIndexMustStayInItsArray) {
+  EXPECT_THAT(finding(FindingKind::out_of_bounds, {3},
+                      "__shared__ unsigned s[64], next[64];\n s[t + 1] = t;\n next[t] = t; "
+                      "__syncthreads(); y[t] = s[t | 1] + next[t ^ 1];"),
+              HasSubstr("s[64]"));
+  finding(FindingKind::out_of_bounds, {3}, "extern __shared__ unsigned s[];\n s[2 * t] = t;");
+  EXPECT_THAT(finding(FindingKind::out_of_bounds, {3}, "\n y[t + 1] = t;"),
+              HasSubstr("the buffer y has 64 elements"));
+  EXPECT_THAT(finding(FindingKind::out_of_bounds, {3},
+                      "\n if (t == 0) *(uint4*)(y + 1) = make_uint4(1, 2, 3, 4);"),
+              HasSubstr("not a multiple of 16"));
+}
+
+TEST_F(SimKernel, UnsetSharedMemoryCountsOnlyWhereItIsUsed) {
+  const std::string half_set =
+      "__shared__ unsigned s[64]; if (t < 32) s[t] = t; __syncthreads();\n";
+  finding(FindingKind::uninitialized, {3, 4},
+          half_set + "const unsigned read = s[63 - t];\n y[t] = read;");
+  passes([](u32 t) { return t >= 32 ? 63 - t : 7; },
+         half_set +
+             "const unsigned read = ((volatile unsigned*)s)[63 - t]; y[t] = t >= 32 ? read : 7;");
+}
+
+TEST_F(SimKernel, BlocksShareAWordOnlyThroughAtomics) {
+  EXPECT_THAT(finding(FindingKind::race, {3, 3}, "\n if (t == 0) y[0] += 1;", 4),
+              HasSubstr("nothing to order the two blocks"));
+  EXPECT_THAT(finding(FindingKind::race, {3, 3}, "\n atomicAdd_block(y, 1);", 4),
+              HasSubstr("scope"));
+  passes(only_first(256), "atomicAdd(y, 1);", 4);
+}
+
+TEST_F(SimKernel, TheLastBlockMayReadWhatTheOthersFencedAndResetItsCounter) {
+  const auto gathered = [](const std::string& fence) {
+    return "if (t != 0) return;\n z[1 + blockIdx.x] = blockIdx.x;\n" + fence +
+           " if (atomicAdd(z, 1) != 3) return;" + fence +
+           "\n y[0] = z[1] + z[2] + z[3] + z[4];\n z[0] = 0;";
+  };
+  finding(FindingKind::race, {3, 5}, gathered(""), 4);
+  passes(only_first(6), gathered("__threadfence();"), 4);
+}
+
+TEST_F(SimKernel, AWholeWarpTakesALockInTurn) {
+  passes(only_first(128),
+         "while (atomicCAS(z, 0, 1) != 0) {} __threadfence(); y[0] += 1; __threadfence(); "
+         "atomicExch(z, 0);",
+         2);
+  finding(FindingKind::schedule_dependent, {3}, "\n while (atomicAdd(z, 0) == 0) {}");
+}
+
+TEST_F(SimKernel, CallsRecurAndTakeGenericPointers) {
+  before_ =
+      R"(__device__ unsigned fibonacci(unsigned n) { return n < 2 ? n : fibonacci(n - 1) + fibonacci(n - 2); }
+__device__ __noinline__ void add(unsigned* to, unsigned value) { *to += value; })";
+  passes([](u32 t) { return 3 + std::array{0, 1, 1, 2, 3, 5, 8, 13}.at(t % 8); },
+         "__shared__ unsigned s[64]; unsigned own = 1; s[t] = 2; add(&own, fibonacci(t % 8)); "
+         "add(s + t, own); add(y + t, s[t]);");
+}
+
+TEST_F(SimKernel, CooperativeGroupsAndCubWork) {
+  before_ =
+      "#include <cooperative_groups.h>\n#include <cooperative_groups/reduce.h>\nnamespace cg = "
+      "cooperative_groups;";
+  passes(
+      [](u32 t) { return t / 8 * 64 + 28 + (t % 2 == 1 ? t % 32 / 2 : 0); },
+      "y[t] = cg::reduce(cg::tiled_partition<8>(cg::this_thread_block()), t, cg::plus<unsigned>());"
+      "if (t % 2 == 1) y[t] += cg::coalesced_threads().thread_rank();");
+  before_ = "#include <cub/block/block_radix_sort.cuh>\n#include <cub/block/block_scan.cuh>";
+  passes([](u32 t) { return t * (t + 1) / 2; },
+         "using Sort = cub::BlockRadixSort<unsigned, 64, 1>; using Scan = cub::BlockScan<unsigned, "
+         "64>;"
+         "__shared__ Sort::TempStorage sort; __shared__ Scan::TempStorage scan; unsigned keys[1] = "
+         "{t * 37 % 64};"
+         "Sort(sort).Sort(keys); Scan(scan).InclusiveSum(keys[0], y[t]);");
+}
+
+TEST_F(SimKernel, PrintfAndAssertNameTheirThread) {
+  const Result printed = run(R"(if (t == 33) printf("%d %.1f %s\n", -5, 2.5, "text");)", 2);
+  EXPECT_THAT(
+      printed.sides.cuda.value().recording.printed,
+      ElementsAre(AllOf(HasSubstr("block 0"), HasSubstr("thread 33"), HasSubstr("-5 2.5 text")),
+                  HasSubstr("block 1")));
+  EXPECT_THAT(finding(FindingKind::assertion, {3}, "\n assert(t != 9);"),
+              AllOf(HasSubstr("thread 9"), HasSubstr("t != 9")));
+}
+
+TEST_F(SimKernel, WhatIsNotCoveredIsNamed) {
+  const Result result = run(
+      R"(asm volatile("{ .reg .b32 a; movmatrix.sync.aligned.m8n8.trans.b16 %0, %1; }" : "=r"(y[t]) : "r"(t));)");
+  EXPECT_EQ(result.status, Status::skipped);
+  EXPECT_THAT(result.reason, AllOf(HasSubstr("does not cover movmatrix"), HasSubstr("k.cu:2")));
+}
+
+}  // namespace
+}  // namespace lanewise::test
