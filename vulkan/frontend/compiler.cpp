@@ -13,6 +13,7 @@
 #include "common/plan/macros.hpp"
 #include "common/text.hpp"
 #include "common/version.hpp"
+#include "vulkan/frontend/hlsl.hpp"
 #include "vulkan/frontend/module.hpp"
 
 namespace lanewise::vulkan {
@@ -151,11 +152,13 @@ void require_compute_version(const Source& source) {
   throw InputError("{} does not compile:\n{}", code.source.name, log);
 }
 
+bool is_hlsl(const Code& code) { return code.source.name.ends_with(".hlsl"); }
+
 std::string run_compiler(const Code& code, Dependencies& dependencies) {
   shaderc::CompileOptions options;
   options.SetGenerateDebugInfo();
   std::uint32_t vulkan_minor = code.vulkan_minor;
-  if (code.source.name.ends_with(".hlsl")) {
+  if (is_hlsl(code)) {
     // An old compiler declares HLSL's buffers in a way that later SPIR-V forbids.
     if (kIsOldToolchain) vulkan_minor = std::min(vulkan_minor, 1U);
     options.SetSourceLanguage(shaderc_source_language_hlsl);
@@ -200,8 +203,9 @@ std::string compiler_version() {
 
 Spirv compile(const Code& code) {
   if (code.compiler == Compiler::none) return validated(code.source);
-  return words_of(code.compiled(fmt::format("{} {}", compiler_version(), toolchain_digest()),
+  Spirv words = words_of(code.compiled(fmt::format("{} {}", compiler_version(), toolchain_digest()),
                                 [&](Dependencies& read) { return run_compiler(code, read); }));
+  return is_hlsl(code) ? with_meanings_of_hlsl(std::move(words), code.source.name) : words;
 }
 
 }  // namespace lanewise::vulkan
