@@ -17,7 +17,7 @@ NOT_FOR_BUFFERS = re.compile(
     r"fragment|geometry|tessell|viewport|clip|cull|draw|multi_?view|layer(?!ed)|shading_?rate|stencil|"
     r"interpol|transform_?feedback|helper|depth|vertex|lod|sparse|descriptor|NonUniformIndexing|"
     r"DynamicIndexing|tile|graph|tensor(s|_operations|Access)|StorageTensor|cluster_acc|acceleration|"
-    r"robustBuffer|push_?constant_?bank|quad_?control|training|64_?bit_?index|untyped|enqueue|QCOM|"
+    r"robustBuffer|push_?constant_?bank|training|64_?bit_?index|untyped|enqueue|QCOM|"
     r"subpass|derivative",
     re.IGNORECASE,
 )

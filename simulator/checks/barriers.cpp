@@ -34,29 +34,34 @@ void BarrierCheck::missed_threads(std::span<const Step> steps) {
       std::ranges::find_if(steps, [&](const Step& step) { return step.pc != first.pc; });
   const auto leaver = std::ranges::find_if(
       first.block.subgroups, [](const Subgroup& each) { return each.live != each.launched; });
+  const auto out_of_step = std::ranges::find_if(
+      steps, [&](const Step& step) { return bool(in_other_rounds(step, first)); });
   std::optional<Actor> other;
+  std::string instead = "has returned without it";
+  std::string deed = "waits here";
   if (elsewhere != steps.end()) {
     other = elsewhere->actor(elsewhere->lanes.first());
+    instead = fmt::format("waits at the one at {}", line_of(*other, actor));
   } else if (leaver != first.block.subgroups.end()) {
     const u32 lane = (leaver->launched - leaver->live).first();
     other = Actor{actor.grid, actor.block, leaver->number * actor.grid->width + lane,
                   leaver->last_exit};
+    deed = "returns here";
+  } else if (out_of_step != steps.end()) {
+    other = out_of_step->actor(in_other_rounds(*out_of_step, first).first());
+    instead = "waits there in another round of its loop";
   }
 
   findings_.add(FindingKind::divergent_barrier, actor, actor, [&](Finding& finding) {
     const Program& program = *actor.grid->program;
     const std::string& name = program.texts[program.syncs[first.instruction().detail].name];
-    const std::string instead = elsewhere != steps.end()
-                                    ? fmt::format("waits at the one at {}", line_of(*other, actor))
-                                    : "has returned without it";
     finding.message = fmt::format(
         "{}: {} of {} waits at this {}, {}. Every thread of a block must reach the same one, so "
         "keep it out of branches, and return only after it.",
         line_of(actor), thread_of(actor), block_of(actor), name,
         other ? fmt::format("while {} {}", thread_of(*other), instead) : "which can never be full");
     add_location(finding, actor, "waits here");
-    if (other)
-      add_location(finding, *other, elsewhere != steps.end() ? "waits here" : "returns here");
+    if (other) add_location(finding, *other, deed);
   });
 }
 

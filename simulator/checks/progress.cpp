@@ -10,8 +10,12 @@ void ProgressCheck::hung(const Step& step, bool others_wait_to_start) {
     const bool holds_others = !step.grid.program->is_cuda() && step.subgroup.strands.size() > 1;
     finding.message = fmt::format(
         "{}: {} of {} loops for ever. {}", line_of(actor), thread_of(actor), block_of(actor),
-        holds_others ? "The other lanes of its subgroup do not run while it loops, so it must not "
-                       "wait for them."
+        holds_others && others_wait_to_start
+            ? "Neither another block nor the other lanes of its subgroup are promised to run while "
+              "it does, so it must not wait for them."
+        : holds_others
+            ? "The other lanes of its subgroup do not run while it loops, so it must not "
+              "wait for them."
         : others_wait_to_start
             ? "No other block is promised to start while it does, so it must not wait for one."
             : "Nothing that it reads can change any more.");

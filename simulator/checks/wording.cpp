@@ -108,7 +108,9 @@ std::string variable_at(const Actor& actor, u32 window, u64 offset) {
   const i64 index = (distance - (distance < 0 ? element - 1 : 0)) / element;
   // A shader's index has 32 bits, so -1 lies far past the end.
   const bool has_wrapped = access.region != kNone && index >> 31 == 1;
-  return fmt::format("{}[{}]", name, has_wrapped ? static_cast<i32>(index) : index);
+  name += fmt::format("[{}]", has_wrapped ? static_cast<i32>(index) : index);
+  if (access.column == 0 || access.region == kNone) return name;
+  return fmt::format("{}[{}]", name, static_cast<u64>(distance - index * element) / access.column);
 }
 
 std::span<const std::byte> bytes_at(const Step& step, u32 lane, u64 address) {

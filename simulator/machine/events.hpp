@@ -19,6 +19,9 @@ struct Step {
   [[nodiscard]] Actor actor(u32 lane) const { return {&grid, block.number, slot(lane), pc}; }
 };
 
+// The lanes of `step` that wait at the same barrier as `first`, but in another round of a loop.
+Lanes in_other_rounds(const Step& step, const Step& first);
+
 // A load, a store or an atomic that is done, by the lanes whose places lie in one window.
 struct AccessEvent {
   const Step& step;

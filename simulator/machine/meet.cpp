@@ -29,6 +29,16 @@ bool is_same_kind(const Instruction& a, const Instruction& b) {
 
 }  // namespace
 
+Lanes in_other_rounds(const Step& step, const Step& first) {
+  const Instruction& barrier = step.instruction();
+  if (step.pc != first.pc || !barrier.out.empty() || barrier.in.size() < 3 ||
+      barrier.in[2].row() == 0)
+    return {};
+  const u32* const rounds = step.subgroup.registers.row(barrier.in[2]);
+  const u64 wanted = operand_of(first, 2);
+  return step.lanes.where([&](u32 lane) { return rounds[lane] != wanted; });
+}
+
 void Machine::collect(const Block& block, const Subgroup& subgroup, Strand::State state) {
   for (const Strand& strand : subgroup.strands) {
     if (strand.state == state)
@@ -131,8 +141,10 @@ bool Machine::release_barriers(Block& block, bool by_force) {
     if (wanted != 0 && pass_counted_barrier(block, operand_of(step, 0), wanted)) return true;
     if (wanted != 0 || operand_of(step, 0) != operand_of(waiting_[0], 0)) continue;
     arrived += step.lanes.count();
-    at_one_place = at_one_place && (step.pc == waiting_[0].pc ||
-                                    !program_.syncs[step.instruction().detail].same_place);
+    at_one_place =
+        at_one_place &&
+        (step.pc == waiting_[0].pc || !program_.syncs[step.instruction().detail].same_place) &&
+        !in_other_rounds(step, waiting_[0]);
   }
   if (arrived < live) return false;
   if (!at_one_place || (!program_.is_cuda() && live < grid_.block.volume()))

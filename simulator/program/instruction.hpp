@@ -69,6 +69,7 @@ enum class Op : u8 {
   fence,
   barrier,  // in[0] is its number, and in[1] how many threads take part, or 0 for all
   // With a predicate in[2], out[0] counts the threads that have it, and out[1] those that do not.
+  // With no `out`, in[2] must be equal for all threads: it tells the rounds of a loop apart.
 
   // The lanes whose in[0] is equal take part together. In CUDA it is their mask, and they wait.
   subgroup_barrier,

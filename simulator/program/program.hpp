@@ -73,6 +73,7 @@ struct Access {
   u32 name = 0;
   u64 first = 0;
   u64 element = 0;
+  u64 column = 0;  // In an array of arrays, the size that the second index counts in.
 };
 
 inline bool is_stray(const Access& access, u64 offset) {

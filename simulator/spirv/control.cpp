@@ -41,6 +41,7 @@ Registers Lowering::inline_call(Id function, std::vector<Value> arguments) {
   build_.return_to(frame.call_place);
   build_.start(frame.end);
   Registers result = std::move(frame.result);
+  std::erase_if(loops_, [&](const Loop& loop) { return loop.depth == frames_.size(); });
   frames_.pop_back();
   meet_again_if(was_uniform);
   return result;
@@ -99,6 +100,8 @@ std::vector<Id> Lowering::order_blocks(const vulkan::Function& function, Frame& 
 void Lowering::lower_block(Id id) {
   Frame& frame = frames_.back();
   BasicBlock& block = frame.blocks.at(id);
+  if (!loops_.empty() && loops_.back().depth == frames_.size() && loops_.back().merge == id)
+    loops_.pop_back();
   if (!block.is_reachable) return;
   const Source* merge = merge_in(block.code);
   const auto open_construct = [&](Id meeting_place) {
@@ -118,7 +121,10 @@ void Lowering::lower_block(Id id) {
   arrive();
   if (block.entry) {
     open_construct((*merge)[0]);
+    loops_.push_back({frames_.size(), (*merge)[0], build_.variable(Scalar::u32)});
+    build_.assign(loops_.back().rounds, {});
     build_.start(block.label);
+    count_round(loops_.back().rounds);
     arrive();
     open_construct((*merge)[1]);
   }
@@ -126,6 +132,24 @@ void Lowering::lower_block(Id id) {
   for (const Source& at : block.code.first(block.code.size() - 1)) lower(at);
   if (merge != nullptr && !block.entry) open_construct((*merge)[0]);
   end_block(id, block.code.back());
+}
+
+// The count stops, so that a loop that never ends still comes back to the same state.
+void Lowering::count_round(Register rounds) {
+  const Register next = build_.compute(Op::add, Scalar::u32, {rounds, build_.word(1)});
+  build_.assign(rounds, build_.compute(Op::minimum, Scalar::u32, {next, build_.word(15)}));
+}
+
+// For a barrier: a number that is equal for threads that are in the same round of every loop.
+Register Lowering::take_rounds() {
+  Register all;
+  for (const Loop& loop : loops_) {
+    const Register outer = build_.compute(Op::multiply, Scalar::u32, {all, build_.word(17)});
+    all = build_.variable(Scalar::u32);
+    build_.assign(all, build_.compute(Op::add, Scalar::u32, {outer, loop.rounds}));
+    build_.assign(loop.rounds, {});
+  }
+  return all;
 }
 
 // SPIR-V promises that flow which enters a construct uniformly leaves it uniformly.

@@ -238,6 +238,11 @@ Register Lowering::glsl_float(Word which, Scalar type, const Registers& in) {
 Register Lowering::determinant(Scalar type, const Registers& matrix) {
   const std::size_t side = side_of(matrix);
   if (side == 1) return matrix.at(0);
+  if (type == Scalar::f16) {  // Its products would lose too much in 11 bits.
+    Registers wide;
+    for (const Register each : matrix) wide.push_back(converted(Scalar::f32, type, each));
+    return converted(type, Scalar::f32, determinant(Scalar::f32, wide));
+  }
   Registers cofactors;
   for (std::size_t row = 0; row < side; ++row) {
     const Register minor = determinant(type, minor_of(matrix, side, 0, row));
@@ -367,7 +372,13 @@ Registers Lowering::glsl_split(const Source& at) {
     if (which == GLSLstd450Modf || which == GLSLstd450ModfStruct) {
       seconds.push_back(build_.compute(
           {.op = Op::round_to_whole, .type = type, .in = {x}, .rounding = Rounding::toward_zero}));
-      firsts.push_back(arithmetic(Op::subtract, type, {x, seconds.back()}));
+      // The fraction of an infinity is zero, and every fraction has the sign of the whole.
+      const Register fraction =
+          build_.select(build_.compare(kEqual, type, x, seconds.back()), build_.constant(type, 0),
+                        arithmetic(Op::subtract, type, {x, seconds.back()}));
+      const Register sign =
+          build_.compute(Op::bit_and, type, {x, build_.constant(type, sign_bit_of(type))});
+      firsts.push_back(build_.compute(Op::bit_or, type, {fraction, sign}));
       continue;
     }
     const auto of = [&](Function name) {
@@ -399,8 +410,8 @@ Registers Lowering::lower_glsl(const Source& at) {
   if (auto made = glsl_geometry(at)) return *std::move(made);
   return each_component(at, 2, [&](Registers in) {
     if (which == GLSLstd450Ldexp)
-      in.at(1) =
-          build_.convert(Scalar::i32, integer_type(bits_of(scalar_in(at[3])), true), in.at(1));
+      in.at(1) = build_.compute({.op = Op::convert, .type = Scalar::i32, .in = {in.at(1)},
+                                 .from = integer_type(bits_of(scalar_in(at[3])), true), .saturates = bits_of(scalar_in(at[3])) > 32});
     return glsl_float(which, type, in);
   });
 }

@@ -2,29 +2,10 @@
 
 #include <algorithm>
 
-#include "common/io/files.hpp"
 #include "simulator/spirv/lowering.hpp"
 
 namespace lanewise::sim {
 namespace spirv {
-namespace {
-
-constexpr std::string_view kDebugInfo = "NonSemantic.Shader.DebugInfo.100";
-constexpr Word kDebugSource = 35;
-constexpr Word kDebugLine = 103;
-
-// Only a file that the compiler itself named is opened.
-std::string text_of_header(const Code& code, const std::string& name) {
-  const auto built_in = std::ranges::find(code.headers, name, &lanewise::Source::name);
-  if (built_in != code.headers.end()) return built_in->text;
-  try {
-    return code.compiler == Compiler::none ? "" : read_text_file(name, kMaxSourceBytes);
-  } catch (const InputError&) {
-    return "";
-  }
-}
-
-}  // namespace
 
 Lowering::Lowering(const vulkan::Shader& shader, const vulkan::Interface& interface,
                    const SimulatorOptions& options, u32 width, std::set<Id>& in_memory,
@@ -50,6 +31,7 @@ void Lowering::run(const Code& code) {
     for (const Source& declared : shader_.modes(mode)) float_modes_.emplace(mode, declared[2]);
   }
   read_sources(code);
+  name_arguments();
 
   if (!options_.variation.always_reconverges &&
       shader_.modes(vulkan::kModeMaximallyReconverges).empty()) {
@@ -63,39 +45,6 @@ void Lowering::run(const Code& code) {
   inline_call(shader_.entry(), {});
   if (in_memory_.size() == known_in_memory)
     build_.finish({floats_.fuses, options_.traced.has_value(), floats_.cancels});
-}
-
-// File 0 is the main source.
-void Lowering::read_sources(const Code& code) {
-  const bool is_compiled = code.compiler == Compiler::none;
-  program_.files = {{code.source.name, is_compiled ? "" : code.source.text}};
-  const auto add = [&](Id string, const std::string& embedded) {
-    if (files_.contains(string)) return;
-    const std::string name = module_.definition(string).text(0);
-    if (is_compiled && files_.empty()) program_.files = {{name, embedded}};
-    const auto known = std::ranges::find(program_.files, name, &SourceFile::name);
-    files_[string] = static_cast<u32>(known - program_.files.begin());
-    if (known == program_.files.end())
-      program_.files.push_back({name, is_compiled ? embedded : text_of_header(code, name)});
-  };
-  for (const Source& at : module_.instructions()) {
-    if (at.op == spv::OpSource && at.size() > 2) add(at[2], at.text(3));
-    if (at.op == spv::OpLine) add(at[0], "");
-    if (at.op == spv::OpExtInst && at[1] == kDebugSource &&
-        module_.definition(at[0]).text(0) == kDebugInfo) {
-      add(at[2], at.size() > 3 ? module_.definition(at[3]).text(0) : "");
-    }
-  }
-}
-
-std::optional<Place> Lowering::line_in(const Source& at) const {
-  const u32 caller = frames_.back().call_place;
-  if (at.op == spv::OpLine) return Place{files_.at(at[0]), at[1], caller};
-  if (at.op != spv::OpExtInst || at[1] != kDebugLine ||
-      module_.definition(at[0]).text(0) != kDebugInfo)
-    return std::nullopt;
-  return Place{files_.at(module_.definition(at[2])[2]), static_cast<u32>(shader_.number(at[3])),
-               caller};
 }
 
 void Lowering::not_covered(std::string_view what) const {
@@ -151,7 +100,8 @@ void Lowering::lower(const Source& at) {
 void Lowering::lower_extended(const Source& at) {
   const std::string set = module_.definition(at[0]).text(0);
   if (set == "GLSL.std.450") return define(at, lower_glsl(at));
-  if (!set.starts_with("NonSemantic.")) not_covered("the instructions of " + set);
+  if (!set.starts_with("NonSemantic.") && set != "OpenCL.DebugInfo.100")
+    not_covered("the instructions of " + set);
   if (set != "NonSemantic.DebugPrintf") return;
   Instruction print{.op = Op::print, .detail = build_.text(module_.definition(at[2]).text(0))};
   for (const Id argument : at.from(3)) {

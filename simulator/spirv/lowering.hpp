@@ -55,6 +55,13 @@ class Lowering {
     bool is_lowered = false;
   };
 
+  // A loop that holds the instruction at hand.
+  struct Loop {
+    std::size_t depth = 0;  // of its frame
+    Id merge = 0;
+    Register rounds;  // since the last barrier
+  };
+
   // One inlined call.
   struct Frame {
     Id function = 0;
@@ -67,11 +74,15 @@ class Lowering {
   };
 
   // In lower.cpp.
-  void read_sources(const Code& code);
   void lower(const Source& at);
   void lower_extended(const Source& at);
-  [[nodiscard]] std::optional<Place> line_in(const Source& at) const;
   [[noreturn]] void not_covered(std::string_view what) const;
+
+  // In sources.cpp.
+  void read_sources(const Code& code);
+  [[nodiscard]] std::optional<Place> line_in(const Source& at) const;
+  void name_arguments();
+  [[nodiscard]] std::string name_of(Id variable) const;
 
   // In control.cpp.
   Registers inline_call(Id function, std::vector<Value> arguments);
@@ -84,6 +95,8 @@ class Lowering {
   Registers& incoming(const Source& phi);
   Register check_uniform();
   void meet_again_if(Register was_uniform);
+  void count_round(Register rounds);
+  Register take_rounds();
 
   // In values.cpp.
   const Type& type(Id id) const { return shader_.type(id); }
@@ -119,6 +132,8 @@ class Lowering {
   bool lower_memory(const Source& at);
   Pointer lower_chain(const Source& at);
   Register array_length(const Source& at);
+  Register elements_between(const Source& at);
+  [[nodiscard]] u64 stride_of(Id pointer) const;
 
   // In synchronization.cpp.
   [[nodiscard]] Scope scope_in(Id id) const;
@@ -158,6 +173,7 @@ class Lowering {
   // In subgroups.cpp.
   Registers collective(Instruction instruction, std::size_t results = 1);
   Registers ballot(Register condition);
+  Register vote_in_quad(Op combine, Register holds);
   Register any_of(const Registers& words);
   Register lowest_lane(const Registers& words);
   Registers lanes_below(Register lane);
@@ -186,6 +202,8 @@ class Lowering {
   vulkan::MemoryLayout layout_;
 
   std::deque<Frame> frames_;
+  std::vector<Loop> loops_;
+  std::map<Id, std::string> argument_names_;
   std::unordered_map<Id, Value> globals_;
   std::unordered_map<Id, std::vector<Scalar>> scalars_;
   std::map<Id, u32> files_;                      // by the OpString of each

@@ -40,14 +40,14 @@ Value Lowering::declare(const Source& variable) {
       const bool is_block = module_.decoration(pointee, spv::DecorationBlock).has_value();
       const u64 size = is_block ? interface_.shared_bytes : layout_.size({pointee});
       if (size > kLargestShared) not_covered("over 1 MiB of shared memory");
-      const Region region{name, Space::shared, size, Bytes(variable.size() > 1 ? size : 0)};
+      const Region region{name_of(id), Space::shared, size, Bytes(variable.size() > 1 ? size : 0)};
       if (is_block && !shared_blocks_) shared_blocks_ = build_.region(region);
       made.access.region = is_block ? *shared_blocks_ : build_.region(region);
       made.checks_arrays = true;
       made.is_whole = !is_block;
       if (program_.model == MemoryModel::glsl)
         std::tie(made.access.scope, made.access.is_private) = std::pair(Scope::block, false);
-      if (name.empty() && !is_block) made.access.name = build_.text("shared memory");
+      if (!is_block) made.access.name = build_.text(region.name);
       break;
     }
     case spv::StorageClassPushConstant:
@@ -62,9 +62,15 @@ Value Lowering::declare(const Source& variable) {
                binding == interface_.bindings.end() ? "the block of push constants" : binding->name,
            .space = is_constant ? Space::constant : Space::buffer,
            .argument = static_cast<u32>(binding - interface_.bindings.begin())});
+      made.checks_arrays = variable[0] == spv::StorageClassPushConstant;
+      // HLSL promises that a group sees its own writes, with no `globallycoherent`.
+      if (module_.is_like_hlsl() && program_.model == MemoryModel::glsl)
+        std::tie(made.access.scope, made.access.is_private) = std::pair(Scope::block, false);
       break;
     }
-    default: not_covered(fmt::format("the storage class {}", variable[0]));
+    default:
+      not_covered("the storage class " +
+                  vulkan::name_of_last_operand(spv::OpTypeForwardPointer, {1, variable[0]}));
   }
   apply_decorations(made.access, id);
   return {.pointer = made};
@@ -72,7 +78,7 @@ Value Lowering::declare(const Source& variable) {
 
 Value Lowering::declare_local(const Source& variable, const std::optional<Registers>& first) {
   const Id pointee = type(variable.type).element;
-  const std::string name = module_.name(variable.result);
+  const std::string name = name_of(variable.result);
   Pointer made{.stored = {pointee}};
   if (!in_memory_.contains(variable.result) && layout_.size({pointee}) <= kLargestInRegisters) {
     made.variable = variable.result;
@@ -84,7 +90,7 @@ Value Lowering::declare_local(const Source& variable, const std::optional<Regist
     }
   } else {
     made.access = {.region = build_.region({name, Space::local, layout_.size({pointee})}),
-                   .name = build_.text(name.empty() ? "an array" : name)};
+                   .name = build_.text(name)};
     made.checks_arrays = true;
     if (!first && variable[0] == spv::StorageClassFunction && frames_.size() > 1) {
       build_.emit({.op = Op::unset_memory, .detail = made.access.region});
@@ -130,7 +136,8 @@ Registers Lowering::built_in(Word which, Id wanted) {
     default: break;
   }
   if (which < spv::BuiltInSubgroupEqMask || which > spv::BuiltInSubgroupLtMask)
-    not_covered(fmt::format("the built-in variable {}", which));
+    not_covered("the built-in variable " +
+                vulkan::name_of_last_operand(spv::OpDecorate, {1, spv::DecorationBuiltIn, which}));
 
   // Each mask is the lanes from one bound up to another.
   const Register lane = build_.built_in(BuiltIn::lane);
@@ -256,13 +263,18 @@ void Lowering::chain(Pointer& pointer, Id index) {
     apply_decorations(access, whole.id, member);
     const std::string name = module_.name(whole.id, member);
     const std::string outer = program_.texts[access.name];
-    if (access.element == 0 && !name.empty() && !name.starts_with('@'))
+    const bool is_made_up = name.starts_with('@') || name.starts_with("__");  // by a compiler
+    if (access.element == 0 && !name.empty() && !is_made_up)
       access.name = build_.text(outer.empty() ? name : outer + "." + name);
     if (program_.texts[access.name].empty() && access.region != kNone)
       access.name = build_.text(program_.regions[access.region].name);
   } else {
-    if (access.element == 0)
-      std::tie(access.first, access.element) = std::pair(access.offset, inner.offset);
+    if (access.element == 0) {
+      const bool has_rows = type(inner.type.id).kind == Type::Kind::array;
+      access.first = access.offset;
+      access.element = inner.offset;
+      access.column = has_rows ? layout_.part(inner.type, 1).offset : 0;
+    }
     const bool is_checked =
         pointer.checks_arrays && !pointer.is_whole && count < kLongestCheckedArray;
     add_index(pointer, index, inner.offset, is_checked ? count : 0);
@@ -271,17 +283,35 @@ void Lowering::chain(Pointer& pointer, Id index) {
   pointer.is_whole = false;
 }
 
+u64 Lowering::stride_of(Id pointer) const {
+  const Type& declared = shader_.type_of(pointer);
+  const auto stride = module_.decoration(declared.id, spv::DecorationArrayStride);
+  // Where the layout is ours, a declared stride means nothing.
+  const bool is_declared =
+      stride && (declared.storage != spv::StorageClassWorkgroup || shared_blocks_);
+  return is_declared
+             ? *stride
+             : round_up(layout_.size({declared.element}), layout_.alignment(declared.element));
+}
+
+Register Lowering::elements_between(const Source& at) {
+  const Register bytes = build_.compute(Op::subtract, Scalar::i64, {part(at[0]), part(at[1])});
+  return build_.convert(scalar(at.type), Scalar::i64,
+                        build_.compute(Op::divide, Scalar::i64,
+                                       {bytes, build_.constant(Scalar::i64, stride_of(at[0]))}));
+}
+
 Pointer Lowering::lower_chain(const Source& at) {
   Pointer made = pointer(at[0]);
   const bool steps_first = at.op == spv::OpPtrAccessChain || at.op == spv::OpInBoundsPtrAccessChain;
   if (steps_first) {
-    const auto stride =
-        module_.decoration(module_.definition(at[0]).type, spv::DecorationArrayStride);
     made.base = address_of(made);
     made = {.stored = made.stored,
-            .access = {.scope = made.access.scope, .is_private = made.access.is_private},
+            .access = {.may_poll = made.access.may_poll,
+                       .scope = made.access.scope,
+                       .is_private = made.access.is_private},
             .base = made.base};
-    add_index(made, at[1], stride.value_or(layout_.size(made.stored)), 0);
+    add_index(made, at[1], stride_of(at[0]), 0);
   }
   for (const Id index : at.from(steps_first ? 2 : 1)) chain(made, index);
   return made;
@@ -377,6 +407,7 @@ bool Lowering::lower_memory(const Source& at) {
       frames_.back().values[at.result] = {.pointer = lower_chain(at)};
       break;
     case spv::OpArrayLength: define(at, {array_length(at)}); break;
+    case spv::OpPtrDiff: define(at, {elements_between(at)}); break;
     case spv::OpPtrEqual:
     case spv::OpPtrNotEqual:
       define(at, {build_.compare(at.op == spv::OpPtrEqual ? kEqual : kUnequal, Scalar::u64,

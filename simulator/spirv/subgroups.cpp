@@ -66,6 +66,12 @@ Registers Lowering::ballot(Register condition) {
   return collective({Op::ballot, Scalar::u32, {}, {condition}});
 }
 
+Register Lowering::vote_in_quad(Op combine, Register holds) {
+  const Register quad =
+      build_.compute(Op::divide, Scalar::u32, {build_.built_in(BuiltIn::lane), build_.word(4)});
+  return collective({.op = Op::reduce, .in = {holds, quad, {}}, .combine = combine})[0];
+}
+
 Register Lowering::any_of(const Registers& words) {
   Register all;
   for (const Register word : words) all = build_.either(all, word);
@@ -122,6 +128,8 @@ std::optional<Registers> Lowering::subgroup_vote(const Source& at, Id value) {
     case spv::OpSubgroupAllKHR: return all_of(part(value));
     case spv::OpGroupNonUniformAny:
     case spv::OpSubgroupAnyKHR: return Registers{any_of(ballot(part(value)))};
+    case vulkan::kOpQuadAll: return Registers{vote_in_quad(Op::bit_and, part(value))};
+    case vulkan::kOpQuadAny: return Registers{vote_in_quad(Op::bit_or, part(value))};
     case spv::OpGroupNonUniformBallot:
     case spv::OpSubgroupBallotKHR: return ballot(part(value));
     case spv::OpGroupNonUniformBroadcastFirst:

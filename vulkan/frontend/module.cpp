@@ -1,5 +1,6 @@
 #include "vulkan/frontend/module.hpp"
 
+#include <algorithm>
 #include <spirv-tools/libspirv.hpp>
 
 #include "common/text.hpp"
@@ -35,6 +36,20 @@ spv_result_t take_instruction(void* user_data, const spv_parsed_instruction_t* p
 }  // namespace
 
 std::string name_of_opcode(Word op) { return std::string("Op") + spvOpcodeString(op); }
+
+std::string name_of_last_operand(Word op, const std::vector<Word>& operands) {
+  Spirv alone{spv::MagicNumber,
+              spv::Version,
+              0,
+              kMostIds,
+              0,
+              static_cast<Word>(operands.size() + 1) << spv::WordCountShift | op};
+  alone.insert(alone.end(), operands.begin(), operands.end());
+  std::string text;
+  return spvtools::SpirvTools(SPV_ENV_UNIVERSAL_1_6).Disassemble(alone, &text)
+             ? std::string(trimmed(text.substr(text.rfind(' '))))
+             : std::to_string(operands.back());
+}
 
 std::span<const Word> Instruction::from(std::size_t operand) const {
   if (operand > size())
@@ -109,6 +124,12 @@ std::vector<Instruction> Module::declared(Word op) const {
     if (instruction.op == op) found.push_back(instruction);
   }
   return found;
+}
+
+bool Module::is_like_hlsl() const {
+  return std::ranges::any_of(declared(spv::OpSource), [](const Instruction& source) {
+    return source[0] == spv::SourceLanguageHLSL || source[0] == kLanguageSlang;
+  });
 }
 
 const Instruction& Module::definition(Id id) const {

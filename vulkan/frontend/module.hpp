@@ -27,6 +27,9 @@ struct Instruction {
 // "OpImageRead"
 std::string name_of_opcode(Word op);
 
+// The name of the enumerant that ends such an instruction: "Int8", for OpCapability and 39.
+std::string name_of_last_operand(Word op, const std::vector<Word>& operands);
+
 struct Function {
   std::span<const Instruction> body;  // from OpFunction to before OpFunctionEnd
   std::vector<Id> uses;               // every ID that it names, in order
@@ -44,6 +47,9 @@ class Module {
   [[nodiscard]] const Spirv& words() const { return words_; }
   [[nodiscard]] Word version() const { return words_[1]; }
   [[nodiscard]] std::span<const Instruction> instructions() const { return instructions_; }
+
+  // Whether its source was HLSL, or Slang, which follows that language's rules.
+  [[nodiscard]] bool is_like_hlsl() const;
 
   // Those before the first function that have this opcode.
   [[nodiscard]] std::vector<Instruction> declared(Word op) const;

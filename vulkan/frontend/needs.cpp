@@ -27,14 +27,6 @@ const std::map<Word, const RegistryRow*>& rows_by_capability() {
   return rows;
 }
 
-std::string name_of_capability(const Module& module, const Instruction& capability) {
-  Spirv alone(module.words().begin(), module.words().begin() + kHeaderWords);
-  alone.insert(alone.end(), capability.words.begin(), capability.words.end());
-  std::string text;
-  spvtools::SpirvTools(SPV_ENV_UNIVERSAL_1_6).Disassemble(alone, &text);
-  return "the capability " + std::string(trimmed(text.substr(text.find(' ') + 1)));
-}
-
 std::vector<std::string> alternatives(const RegistryRow& row) {
   return row.any_of.empty() ? std::vector<std::string>{} : split(row.any_of, ' ');
 }
@@ -118,7 +110,9 @@ std::vector<Need> needs_of(const Shader& shader, const ShaderSettings& settings)
   for (const Instruction& capability : module.declared(spv::OpCapability)) {
     const auto row = rows_by_capability().find(capability[0]);
     if (row == rows_by_capability().end()) {
-      needs.push_back({name_of_capability(module, capability), {}, false});
+      needs.push_back({"the capability " + name_of_last_operand(spv::OpCapability, {capability[0]}),
+                       {},
+                       false});
       continue;
     }
     const std::vector<std::string> any_of = alternatives(*row->second);

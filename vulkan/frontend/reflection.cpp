@@ -20,6 +20,8 @@ class Reflector {
               .specialization = shader_.specialization(),
               .needs = needs_of(shader_, settings),
               .width_may_vary = module_.version() >= kFirstWithVaryingWidth};
+    if (!module_.declared(kOpUntypedVariable).empty())
+      throw Unsupported("{} has OpUntypedVariableKHR, which lanewise cannot bind", module_.file());
     // A shader's unused bindings still take their arguments, but another entry point's do not.
     const bool is_alone = module_.declared(spv::OpEntryPoint).size() == 1;
     for (const Instruction& variable : module_.declared(spv::OpVariable)) {
@@ -80,7 +82,8 @@ class Reflector {
 
   [[nodiscard]] std::string name_of(Id variable, const Type& block) const {
     const std::string member = block.members.size() == 1 ? module_.name(block.id, 0) : "";
-    if (member.starts_with('@')) return module_.name(variable);  // as glslang writes HLSL's buffers
+    // There, a block has the name of its type, such as RWStructuredBuffer.
+    if (module_.is_like_hlsl() && !module_.name(variable).empty()) return module_.name(variable);
     for (const std::string& name : {member, module_.name(block.id), module_.name(variable)}) {
       if (!name.empty()) return name;
     }

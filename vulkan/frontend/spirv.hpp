@@ -14,6 +14,7 @@ using Spirv = std::vector<Word>;
 
 constexpr std::size_t kHeaderWords = 5;
 
+constexpr Word kOpUntypedVariable = 4418;
 constexpr Word kOpFma = 4427;
 constexpr Word kOpExtInstWithForwardRefs = 4433;
 constexpr Word kOpTypeCooperativeMatrix = 4456;
@@ -24,6 +25,10 @@ constexpr Word kOpCooperativeMatrixLength = 4460;
 constexpr Word kOpConstantCompositeReplicate = 4461;
 constexpr Word kOpSpecConstantCompositeReplicate = 4462;
 constexpr Word kOpCompositeConstructReplicate = 4463;
+constexpr Word kOpQuadAll = 5110;
+constexpr Word kOpQuadAny = 5111;
+
+constexpr Word kLanguageSlang = 11;
 
 constexpr Word kModeMaximallyReconverges = 6023;
 constexpr Word kModeFastMathDefault = 6028;

@@ -1,0 +1,120 @@
+// What a module says of its source: files, lines and the names of variables.
+
+#include <algorithm>
+
+#include "common/io/files.hpp"
+#include "common/text.hpp"
+#include "simulator/spirv/lowering.hpp"
+
+namespace lanewise::sim::spirv {
+namespace {
+
+constexpr Word kDebugSource = 35;
+constexpr Word kDebugSourceContinued = 102;
+constexpr Word kDebugLine = 103;
+
+bool is_debug_info(const vulkan::Module& module, const Source& at, Word which) {
+  return at.op == spv::OpExtInst && at[1] == which &&
+         module.definition(at[0]).text(0).starts_with("NonSemantic.Shader.DebugInfo.");
+}
+
+// Only a file that the compiler itself named is opened.
+std::string text_of_header(const Code& code, const std::string& name) {
+  const auto built_in = std::ranges::find(code.headers, name, &lanewise::Source::name);
+  if (built_in != code.headers.end()) return built_in->text;
+  try {
+    return read_text_file(name, kMaxSourceBytes);
+  } catch (const InputError&) {
+    return "";
+  }
+}
+
+// With each line where `#line` says that it is, since the module counts them so.
+std::string renumbered(const std::string& text) {
+  constexpr i64 kLastLine = 1 << 20;
+  if (text.find("#line ") == std::string::npos) return text;
+  std::vector<std::string> lines;
+  std::size_t next = 0;
+  for (std::string& line : split(text, '\n')) {
+    if (trimmed(line).starts_with("#line ")) {
+      const auto number = parse_integer(split(trimmed(trimmed(line).substr(5)), ' ').front());
+      next =
+          static_cast<std::size_t>(std::clamp<i64>(number.value_or(kLastLine), 1, kLastLine) - 1);
+      continue;
+    }
+    lines.resize(std::max(lines.size(), next + 1));
+    lines[next++] = std::move(line);
+  }
+  return join(lines, "\n");
+}
+
+}  // namespace
+
+// File 0 is the main source.
+void Lowering::read_sources(const Code& code) {
+  const bool is_compiled = code.compiler == Compiler::none;
+  std::vector<SourceFile>& files = program_.files;
+  if (!is_compiled) files = {{code.source.name, code.source.text}};
+  const auto file_named_by = [&](Id string) {
+    if (files_.contains(string)) return files_[string];
+    const std::string name = module_.definition(string).text(0);
+    const auto number =
+        static_cast<u32>(std::ranges::find(files, name, &SourceFile::name) - files.begin());
+    if (number == files.size())
+      files.push_back({name, is_compiled ? "" : text_of_header(code, name)});
+    return files_[string] = number;
+  };
+
+  u32 open = kNone;  // the file whose text the module is giving
+  const auto go_on = [&](const std::string& text) {
+    if (open != kNone) files[open].text += text;
+  };
+  const auto start = [&](Id string, const std::string& text) {
+    const u32 file = file_named_by(string);
+    open = is_compiled && files[file].text.empty() ? file : kNone;
+    go_on(text);
+  };
+  const auto string = [&](Id id) { return module_.definition(id).text(0); };
+  for (const Source& at : module_.instructions()) {
+    if (at.op == spv::OpSource && at.size() > 2) start(at[2], at.text(3));
+    if (at.op == spv::OpSourceContinued) go_on(at.text(0));
+    if (at.op == spv::OpLine) file_named_by(at[0]);
+    if (is_debug_info(module_, at, kDebugSource)) start(at[2], at.size() > 3 ? string(at[3]) : "");
+    if (is_debug_info(module_, at, kDebugSourceContinued)) go_on(string(at[2]));
+  }
+  if (files.empty()) files = {{code.source.name, ""}};
+  for (SourceFile& file : files) file.text = renumbered(file.text);
+}
+
+std::optional<Place> Lowering::line_in(const Source& at) const {
+  const u32 caller = frames_.back().call_place;
+  if (at.op == spv::OpLine) return Place{files_.at(at[0]), at[1], caller};
+  if (!is_debug_info(module_, at, kDebugLine)) return std::nullopt;
+  return Place{files_.at(module_.definition(at[2])[2]), static_cast<u32>(shader_.number(at[3])),
+               caller};
+}
+
+// glslang copies each argument to a variable that it calls `param`. The user knows it by the
+// parameter's name.
+void Lowering::name_arguments() {
+  for (const Source& call : module_.instructions()) {
+    if (call.op != spv::OpFunctionCall) continue;
+    std::size_t next = 1;
+    for (const Source& at : module_.function(call[0]).body) {
+      if (at.op == spv::OpLabel) break;
+      if (at.op != spv::OpFunctionParameter) continue;
+      const Id argument = call[next++];
+      if (module_.name(argument) == "param") argument_names_[argument] = module_.name(at.result);
+    }
+  }
+}
+
+// One whose name was stripped goes by its number, as a disassembler shows it.
+std::string Lowering::name_of(Id variable) const {
+  const auto renamed = argument_names_.find(variable);
+  const std::string name =
+      renamed != argument_names_.end() ? renamed->second : module_.name(variable);
+  return name.empty() ? fmt::format("%{}", variable) : name == "indexable" ? "an array" : name;
+}
+
+}  // namespace lanewise::sim::spirv
