@@ -171,7 +171,8 @@ void Lowering::lower_operation() {
   if (name == "call") return lower_call();
   if (name == "trap" || name == "brkpt")
     return build_.emit({.op = Op::trap, .detail = build_.text("traps")});
-  if (name == "nanosleep" || name == "prefetch" || name == "prefetchu") {
+  if (name == "nanosleep" || name == "prefetch" || name == "prefetchu" ||
+      at_->opcode.starts_with("cp.async.bulk.prefetch")) {
     modifiers_ = Modifiers("");
     return;
   }
