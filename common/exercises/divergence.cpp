@@ -25,8 +25,11 @@ void build(PlanBuilder& plan, u32 run) {
   for (u32 lane = 0; lane < plan.width(); ++lane)
     set_lane(takers.subspan(lane / run % paths * words), lane);
   plan.buffer("takers").width_dependent = true;
-  plan.launch({"divergence", "divergence", {{"SEEDS", std::to_string(kSeeds)}}},
-              {blocks_for(n, kBlock)}, {kBlock}, {"seeds", "y", "takers", n, paths, run, steps});
+  Defines defines{{"SEEDS", std::to_string(kSeeds)}};
+  // A CPU driver would take most of a minute to compile 32 unrolled paths.
+  if (plan.device().is_cpu()) defines["ROLLED"] = "1";
+  plan.launch({"divergence", "divergence", defines}, {blocks_for(n, kBlock)}, {kBlock},
+              {"seeds", "y", "takers", n, paths, run, steps});
 }
 
 // A line for each path that the first warp takes.

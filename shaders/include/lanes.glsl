@@ -22,9 +22,11 @@ uint churn(uint value, uint salt) { return (value ^ (value >> 15)) * 0x2c1b3c6du
 // Unrolled by hand, since the compilers would unroll it differently, and the loop's own
 // instructions take time too.
 uint churn_repeatedly(uint value, uint salt, uint steps) {
+#ifndef ROLLED
   [[dont_unroll]] for (; steps >= 16; steps -= 16) {
     [[unroll]] for (uint step = 0; step < 16; ++step) value = churn(value, salt);
   }
+#endif
   [[dont_unroll]] for (; steps > 0; --steps) value = churn(value, salt);
   return value;
 }

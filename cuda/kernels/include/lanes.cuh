@@ -30,11 +30,13 @@ __device__ inline unsigned churn(unsigned value, unsigned salt) {
 // Unrolled by hand, since the compilers would unroll it differently, and the loop's own
 // instructions take time too.
 __device__ inline unsigned churn_repeatedly(unsigned value, unsigned salt, unsigned steps) {
+#ifndef ROLLED
 #pragma unroll 1
   for (; steps >= 16; steps -= 16) {
 #pragma unroll
     for (unsigned step = 0; step < 16; ++step) value = churn(value, salt);
   }
+#endif
 #pragma unroll 1
   for (; steps > 0; --steps) value = churn(value, salt);
   return value;
