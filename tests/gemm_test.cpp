@@ -7,7 +7,7 @@
 #include "common/run/plan_run.hpp"
 #include "common/run/run_case.hpp"
 #include "common/run/selection.hpp"
-#include "tests/support.hpp"
+#include "tests/shell.hpp"
 
 #ifdef LANEWISE_HAS_CUDA
 #include "cuda/frontend/compiler.hpp"
@@ -99,6 +99,16 @@ TEST(Gemm, ADeviceWithoutMatricesSkipsByName) {
     EXPECT_THAT(refusal<Unsupported>([&] { plan_case(request, plain); }),
                 testing::HasSubstr("VK_KHR_cooperative_matrix"));
   }
+}
+
+using CliWmma = Shell;
+
+TEST_F(CliWmma, TheSimulatorSaysNothingOfHowHardwareRounds) {
+  const Outcome run = lanewise("check wmma/f16 --device sim");
+  if (run.out.find("toolchain is too old") != std::string::npos) GTEST_SKIP() << run.out;
+  EXPECT_EQ(run.code, 0) << run.out;
+  EXPECT_THAT(run.out, testing::HasSubstr("d: within"));
+  EXPECT_THAT(run.out, testing::Not(testing::ContainsRegex("same_bits|correctly_rounded")));
 }
 
 TEST(Gemm, TheTunedKernelsCompileForAmpereToo) {

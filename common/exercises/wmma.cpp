@@ -41,6 +41,7 @@ void build(PlanBuilder& plan, const MatrixTypes& types) {
 
 Facts facts(const Observation& seen) {
   Facts found;
+  if (seen.device.is_simulated()) return found;  // These are about how hardware rounds.
   if (seen.sides.size() == kApis.size()) found.push_back(same_bits_fact(seen, "d"));
   for (const ObservedSide& side : seen.sides) {
     const Buffer& d = side.buffers[index_of(side.buffers, "d")];
@@ -56,9 +57,11 @@ Facts facts(const Observation& seen) {
 }
 
 Variant variant(std::string name, const MatrixTypes& types) {
+  Param sets = device_param("sets", {.gpu = 1024, .cpu = 16}, 1, kPortableGrid);
+  sets.is_size = true;
   return {.name = std::move(name),
           .summary = fmt::format("Random {}, with {} sums", types.in, types.sum),
-          .params = {device_param("sets", {.gpu = 1024, .cpu = 16}, 1, kPortableGrid)},
+          .params = {sets},
           .plan = [=](PlanBuilder& plan) { build(plan, types); },
           .facts = facts};
 }

@@ -132,8 +132,10 @@ Variant variant(const MatrixTypes& types, bool portable) {
                .plan = plan(Values::exact),
                .facts = facts};
   if (types.in_type().is_float()) made.timed_plan = plan(Values::dense);
-  for (const char* side : {"m", "n", "k"})
+  for (const char* side : {"m", "n", "k"}) {
     made.params.push_back(device_param(side, {.gpu = 4096, .cpu = 128}, 0, kLongestSide));
+    made.params.back().is_size = true;
+  }
   made.params.push_back(choice_param("tile", {128}, {32, 64, 128}));
   made.params.back().fit = fitted_tile;
   for (const Api api : names.empty() ? std::span<const Api>() : kApis) {
