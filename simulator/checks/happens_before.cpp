@@ -52,7 +52,7 @@ void HappensBefore::start(const Block& block) {
   Seat& seat = seats_[block.seat];
   seat.settled = 0;
   seat.settled_in_subgroup.assign(grid_.subgroups(), 0);
-  seat.common = {};
+  seat.common = seat.flushed = seat.observed = {};
   seat.threads.clear();
   seat.has_knowers = false;
   seat.heads.clear();
@@ -98,6 +98,7 @@ Knowledge HappensBefore::whole(const Released& released, u64 block, u32 slot) co
 void HappensBefore::acquire(Seat& seat, u32 slot, Scope scope) const {
   for (std::size_t level = 0; level < levels_in(scope) && !seat.threads.empty(); ++level) {
     Thread& own = seat.threads[slot];
+    if (level == kLevels - 1) own.pending.at(level) |= seat.observed;
     if (!own.pending.at(level)) continue;
     own.known |= std::exchange(own.pending.at(level), {});
     seat.has_knowers = true;
@@ -130,7 +131,10 @@ void HappensBefore::meet(std::span<const Step> steps, Scope scope, u32 now) {
   Sync half = sync;
   half.acquires = false;
   for (const Step& step : steps) fence(step, half, now);
-  if (!seat.threads.empty()) exchange(seat, steps, scope);
+  if (!seat.threads.empty()) {
+    exchange(seat, steps, scope);
+    if (scope == Scope::block) pool_for_the_device(seat, steps);
+  }
   for (const Step& step : steps) fence(step, sync, now);
 }
 
@@ -161,9 +165,8 @@ bool HappensBefore::meet_whole(Seat& seat, std::span<const Step> steps, Scope sc
   return true;
 }
 
-// Each thread that meets learns what the others released before.
-void HappensBefore::exchange(Seat& seat, std::span<const Step> steps, Scope scope) {
-  const std::size_t level = levels_in(scope) - 1;
+Knowledge HappensBefore::released_by(const Seat& seat, std::span<const Step> steps,
+                                     std::size_t level) const {
   BlockTimes times;
   Knowledge shared;
   std::vector<u32> subgroup_times(grid_.subgroups());
@@ -178,13 +181,28 @@ void HappensBefore::exchange(Seat& seat, std::span<const Step> steps, Scope scop
       shared |= released.common;
     });
   }
-  if (times.some.empty()) return;
+  if (times.some.empty()) return {};
   std::ranges::sort(times.some);
   for (u32 subgroup = 0; subgroup < subgroup_times.size(); ++subgroup) {
     if (subgroup_times[subgroup] != 0)
       times.some.emplace_back(BlockTimes::kSubgroupKey + subgroup, subgroup_times[subgroup]);
   }
-  shared |= Knowledge(steps[0].block.number, std::move(times));
+  return shared |= Knowledge(steps[0].block.number, std::move(times));
+}
+
+// In GLSL a fence completes its thread's accesses for good. So with a barrier between, one thread's
+// atomic can pass on what the others fenced, or bring what they will fence for.
+void HappensBefore::pool_for_the_device(Seat& seat, std::span<const Step> steps) const {
+  if (grid_.program->model != MemoryModel::glsl || !follows_atomics_ || !uses_level_.back()) return;
+  seat.flushed |= released_by(seat, steps, kLevels - 1);
+  for (const Thread& each : seat.threads) seat.observed |= each.pending.back();
+}
+
+// Each thread that meets learns what the others released before.
+void HappensBefore::exchange(Seat& seat, std::span<const Step> steps, Scope scope) {
+  const std::size_t level = levels_in(scope) - 1;
+  const Knowledge shared = released_by(seat, steps, level);
+  if (!shared) return;
 
   // Most threads knew the same before, and so know the same after.
   const bool needs_fence = grid_.program->model == MemoryModel::vulkan;
@@ -224,9 +242,10 @@ void HappensBefore::atomic(const Step& step, u32 lane, u64 location, bool is_sha
     }
     const bool releases = orders_itself && access.sync.releases;
     if (!wrote || (!releases && seat.threads.empty())) continue;
-    const Knowledge passed =
+    Knowledge passed =
         whole(releases ? snapshot(seat, slot, now) : seat.threads[slot].released.at(level),
               step.block.number, slot);
+    if (level == kLevels - 1) passed |= seat.flushed;
     if (passed) heads[location] |= passed;
   }
 }

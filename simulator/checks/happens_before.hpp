@@ -63,6 +63,8 @@ class HappensBefore {
     u32 settled = 0;
     std::vector<u32> settled_in_subgroup;
     Knowledge common;
+    Knowledge flushed;   // what any thread released to the device before the block's last barrier
+    Knowledge observed;  // and what any had read there by relaxed atomics
     std::vector<Thread> threads;  // by slot; empty until one is needed
     bool has_knowers = false;     // since the block's last barrier
     Heads heads;
@@ -78,6 +80,9 @@ class HappensBefore {
   [[nodiscard]] Knowledge whole(const Released& released, u64 block, u32 slot) const;
   void acquire(Seat& seat, u32 slot, Scope scope) const;
   bool meet_whole(Seat& seat, std::span<const Step> steps, Scope scope, u32 now);
+  [[nodiscard]] Knowledge released_by(const Seat& seat, std::span<const Step> steps,
+                                      std::size_t level) const;
+  void pool_for_the_device(Seat& seat, std::span<const Step> steps) const;
   void exchange(Seat& seat, std::span<const Step> steps, Scope scope);
 
   const Grid& grid_;

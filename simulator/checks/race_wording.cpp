@@ -5,31 +5,53 @@
 #include "simulator/checks/races.hpp"
 
 namespace lanewise::sim {
+namespace {
+
+// The cures, as a language spells them.
+struct Cures {
+  std::string_view barrier;
+  std::string_view subgroup_barrier;
+  std::string_view fence;
+  std::string_view coherent;
+};
+
+Cures cures_for(const Program& program) {
+  if (program.is_cuda()) return {"__syncthreads()", "__syncwarp()", "__threadfence()", "volatile"};
+  if (!program.is_hlsl)
+    return {"barrier()", "subgroupBarrier()", "memoryBarrierBuffer()", "coherent"};
+  return {"GroupMemoryBarrierWithGroupSync()", "only a barrier", "DeviceMemoryBarrier()",
+          "globallycoherent"};
+}
+
+}  // namespace
 
 std::string RaceCheck::explanation(const Attempt& attempt, Record earlier, Fault fault) const {
   const Program& program = *grid_->program;
-  const bool in_cuda = program.is_cuda();
+  const Cures cures = cures_for(program);
   const Scope apart = distance(earlier, attempt.record);
   if (fault == Fault::scope_too_narrow)
     return "and the scope of these atomics does not hold both threads. Widen it.";
   if (fault == Fault::not_visible) {
-    return "and though the two are in order, nothing makes the one visible to the other. Declare "
-           "the buffer `coherent`.";
+    return fmt::format(
+        "and though the two are in order, nothing makes the one visible to the other. Declare "
+        "the buffer `{}`.",
+        cures.coherent);
   }
   if (apart == Scope::device) {
     return fmt::format(
         "with nothing to order the two blocks. Use an atomic or a second pass, or put {} on both "
         "sides of an atomic flag.",
-        in_cuda ? "__threadfence()" : "memoryBarrierBuffer()");
+        cures.fence);
   }
 
   const Step& step = attempt.event.step;
-  const char* const barrier = in_cuda ? "__syncthreads()" : "barrier()";
   if (stamp_of(earlier).time < orders_[0].settled(step.block) && !attempt.in_shared_memory) {
-    return "with only a barrier() between, which orders shared memory alone. Put "
-           "memoryBarrierBuffer() before it, and declare the buffer `coherent`.";
+    return fmt::format(
+        "with only a {} between, which orders shared memory alone. Put {} before it{}.",
+        cures.barrier, cures.fence,
+        attempt.access.is_private ? ", and declare the buffer `coherent`" : "");
   }
-  std::string text = fmt::format("with no {} between.", barrier);
+  std::string text = fmt::format("with no {} between.", cures.barrier);
   if (earlier % (Record{1} << slot_shift_) == attempt.record % (Record{1} << slot_shift_)) {
     return "in the same instruction. Give each thread a place of its own, or use an atomic.";
   }
@@ -45,7 +67,7 @@ std::string RaceCheck::explanation(const Attempt& attempt, Record earlier, Fault
                         program.texts[program.syncs[fence->detail].name], group_word(program));
   } else if (apart == Scope::subgroup) {
     text += fmt::format(" Lanes of one {} are not promised to run in step; {} orders them.",
-                        group_word(program), in_cuda ? "__syncwarp()" : "subgroupBarrier()");
+                        group_word(program), cures.subgroup_barrier);
   }
   return text;
 }

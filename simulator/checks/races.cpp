@@ -178,7 +178,7 @@ inline void RaceCheck::check_unit(const Attempt& attempt, Shadow& shadow, u64 un
     last_is_unordered = false;
     if (shadow.planes[own + 1]) shadow.planes[own + 1][unit] = 0;
   }
-  remember(shadow, own, unit, attempt.record, last_is_unordered);
+  remember(attempt, shadow, own, unit, last_is_unordered);
 }
 
 // An atomic update reads what the atomic writes before it left, so they precede all that follows
@@ -191,13 +191,16 @@ bool RaceCheck::observes_earlier_writes(const Attempt& attempt) const {
 
 // An access that the new one is ordered after need not be kept: whatever races with it races with
 // the new one too. Of two that are not, the one farther from the new one is kept.
-inline void RaceCheck::remember(Shadow& shadow, u32 plane, u64 unit, Record record,
+inline void RaceCheck::remember(const Attempt& attempt, Shadow& shadow, u32 plane, u64 unit,
                                 bool last_is_unordered) const {
+  const Record record = attempt.record;
   const Record last = std::exchange(shadow.at(plane, unit), record);
   if (!last_is_unordered) return;
   Record& other = shadow.at(plane + 1, unit);
+  const Step& step = attempt.event.step;
   const bool is_older =
-      distance(other, record) != Scope::device && stamp_of(other).time < stamp_of(last).time;
+      distance(other, record) != Scope::device && stamp_of(other).time < stamp_of(last).time &&
+      attempt.order.is_before(stamp_of(other), step.block, step.slot(attempt.lane));
   const bool is_stale = distance(other, record) == Scope::device &&
                         distance(last, record) != Scope::device && shadow.is_shared;
   if (other == 0 || is_older || is_stale || distance(last, record) >= distance(other, record))

@@ -75,7 +75,8 @@ class RaceCheck final : public Observer {
   bool conflicts(const Attempt& attempt, Record earlier, bool was_write);
   [[nodiscard]] bool is_visible(const Attempt& attempt, const Stamp& stamp, const Access& first,
                                 bool was_write, Scope apart) const;
-  void remember(Shadow& shadow, u32 plane, u64 unit, Record record, bool last_is_unordered) const;
+  void remember(const Attempt& attempt, Shadow& shadow, u32 plane, u64 unit,
+                bool last_is_unordered) const;
   void follow_atomics(const AccessEvent& event, const Window& window);
   void note_flushes(const Block& block, const Sync& sync);
   u32 tick(const Block& block);

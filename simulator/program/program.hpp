@@ -154,6 +154,7 @@ enum class MemoryModel : u8 {
 struct Program {
   std::string name;
   MemoryModel model = MemoryModel::glsl;
+  bool is_hlsl = false;           // or Slang
   std::vector<Instruction> code;  // so ordered that lanes meet again if the hindmost always runs
 
   u32 rows = 2;

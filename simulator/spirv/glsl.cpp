@@ -238,11 +238,6 @@ Register Lowering::glsl_float(Word which, Scalar type, const Registers& in) {
 Register Lowering::determinant(Scalar type, const Registers& matrix) {
   const std::size_t side = side_of(matrix);
   if (side == 1) return matrix.at(0);
-  if (type == Scalar::f16) {  // Its products would lose too much in 11 bits.
-    Registers wide;
-    for (const Register each : matrix) wide.push_back(converted(Scalar::f32, type, each));
-    return converted(type, Scalar::f32, determinant(Scalar::f32, wide));
-  }
   Registers cofactors;
   for (std::size_t row = 0; row < side; ++row) {
     const Register minor = determinant(type, minor_of(matrix, side, 0, row));
@@ -410,8 +405,11 @@ Registers Lowering::lower_glsl(const Source& at) {
   if (auto made = glsl_geometry(at)) return *std::move(made);
   return each_component(at, 2, [&](Registers in) {
     if (which == GLSLstd450Ldexp)
-      in.at(1) = build_.compute({.op = Op::convert, .type = Scalar::i32, .in = {in.at(1)},
-                                 .from = integer_type(bits_of(scalar_in(at[3])), true), .saturates = bits_of(scalar_in(at[3])) > 32});
+      in.at(1) = build_.compute({.op = Op::convert,
+                                 .type = Scalar::i32,
+                                 .in = {in.at(1)},
+                                 .from = integer_type(bits_of(scalar_in(at[3])), true),
+                                 .saturates = bits_of(scalar_in(at[3])) > 32});
     return glsl_float(which, type, in);
   });
 }

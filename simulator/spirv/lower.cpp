@@ -23,6 +23,7 @@ Lowering::Lowering(const vulkan::Shader& shader, const vulkan::Interface& interf
 
 void Lowering::run(const Code& code) {
   program_.name = module_.file();
+  program_.is_hlsl = module_.is_like_hlsl();
   for (const Source& model : module_.declared(spv::OpMemoryModel)) {
     if (model[1] == spv::MemoryModelVulkan) program_.model = MemoryModel::vulkan;
   }

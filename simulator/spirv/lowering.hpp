@@ -117,6 +117,7 @@ class Lowering {
 
   // In memory.cpp.
   Value declare(const Source& variable);
+  [[nodiscard]] u64 zeroed_bytes(const Source& shared) const;
   Value declare_local(const Source& variable, const std::optional<Registers>& first);
   Registers built_in(Word which, Id type);
   Pointer pointer(Id id);

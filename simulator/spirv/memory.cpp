@@ -40,14 +40,15 @@ Value Lowering::declare(const Source& variable) {
       const bool is_block = module_.decoration(pointee, spv::DecorationBlock).has_value();
       const u64 size = is_block ? interface_.shared_bytes : layout_.size({pointee});
       if (size > kLargestShared) not_covered("over 1 MiB of shared memory");
-      const Region region{name_of(id), Space::shared, size, Bytes(variable.size() > 1 ? size : 0)};
+      const Region region{name_of(id), Space::shared, size,
+                          Bytes(std::min(size, zeroed_bytes(variable)))};
       if (is_block && !shared_blocks_) shared_blocks_ = build_.region(region);
       made.access.region = is_block ? *shared_blocks_ : build_.region(region);
       made.checks_arrays = true;
       made.is_whole = !is_block;
       if (program_.model == MemoryModel::glsl)
         std::tie(made.access.scope, made.access.is_private) = std::pair(Scope::block, false);
-      if (!is_block) made.access.name = build_.text(region.name);
+      if (!is_block || module_.name(pointee).empty()) made.access.name = build_.text(region.name);
       break;
     }
     case spv::StorageClassPushConstant:
@@ -64,7 +65,7 @@ Value Lowering::declare(const Source& variable) {
            .argument = static_cast<u32>(binding - interface_.bindings.begin())});
       made.checks_arrays = variable[0] == spv::StorageClassPushConstant;
       // HLSL promises that a group sees its own writes, with no `globallycoherent`.
-      if (module_.is_like_hlsl() && program_.model == MemoryModel::glsl)
+      if (program_.is_hlsl && program_.model == MemoryModel::glsl)
         std::tie(made.access.scope, made.access.is_private) = std::pair(Scope::block, false);
       break;
     }
@@ -74,6 +75,21 @@ Value Lowering::declare(const Source& variable) {
   }
   apply_decorations(made.access, id);
   return {.pointer = made};
+}
+
+// Blocks all lie at one place, so one of them can start the others as zeros.
+u64 Lowering::zeroed_bytes(const Source& shared) const {
+  const auto pointee = [&](const Source& variable) { return type(variable.type).element; };
+  const auto is_block = [&](const Source& variable) {
+    return variable[0] == spv::StorageClassWorkgroup &&
+           module_.decoration(pointee(variable), spv::DecorationBlock);
+  };
+  u64 bytes = 0;
+  for (const Source& other : module_.declared(spv::OpVariable)) {
+    const bool is_there = other.result == shared.result || (is_block(other) && is_block(shared));
+    if (is_there && other.size() > 1) bytes = std::max(bytes, layout_.size({pointee(other)}));
+  }
+  return bytes;
 }
 
 Value Lowering::declare_local(const Source& variable, const std::optional<Registers>& first) {

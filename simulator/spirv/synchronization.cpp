@@ -5,8 +5,12 @@
 namespace lanewise::sim::spirv {
 namespace {
 
-// As GLSL spells it.
-std::string name_of_fence(const Sync& sync) {
+std::string name_of_fence(const Sync& sync, bool in_hlsl) {
+  if (in_hlsl) {
+    return sync.memory == kSharedMemory   ? "GroupMemoryBarrier()"
+           : sync.memory == kBufferMemory ? "DeviceMemoryBarrier()"
+                                          : "AllMemoryBarrier()";
+  }
   if (sync.scope == Scope::subgroup) return "subgroupMemoryBarrier()";
   if (sync.scope == Scope::block) return "groupMemoryBarrier()";
   return sync.memory == kSharedMemory   ? "memoryBarrierShared()"
@@ -100,12 +104,17 @@ bool Lowering::lower_synchronization(const Source& at) {
     lower_atomic(at, *combine);
   } else if (at.op == spv::OpMemoryBarrier) {
     Sync sync = sync_of(at[0], at[1]);
-    sync.name = build_.text(name_of_fence(sync));
+    sync.name = build_.text(name_of_fence(sync, program_.is_hlsl));
     build_.emit({.op = Op::fence, .detail = build_.sync(sync)});
   } else if (at.op == spv::OpControlBarrier) {
     const bool of_block = scope_in(at[0]) >= Scope::block;
     Sync sync = sync_of(at[1], at[2]);
-    sync.name = build_.text(of_block ? "barrier()" : "subgroupBarrier()");
+    // GLSL's barrier() orders shared memory, though older compilers do not say so.
+    if (of_block && program_.model == MemoryModel::glsl && shader_.number(at[2]) == 0)
+      sync = {.scope = Scope::block, .memory = kSharedMemory, .acquires = true, .releases = true};
+    sync.name = build_.text(!of_block          ? "subgroupBarrier()"
+                            : program_.is_hlsl ? "barrier"
+                                               : "barrier()");
     build_.emit({of_block ? Op::barrier : Op::subgroup_barrier,
                  Scalar::u32,
                  {},
