@@ -5,18 +5,19 @@ set -euo pipefail
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 lanewise=${LANEWISE_BINARY:-$root/build/lanewise}
-card=${1:?usage: measure.sh CARD [course lessons sizes distributions suspects ops]}
+card=${1:?usage: measure.sh CARD [course lessons sizes distributions shapes suspects ops]}
 shift
-(($# > 0)) || set -- course lessons sizes distributions suspects ops
+(($# > 0)) || set -- course lessons sizes distributions shapes suspects ops
 
-primitives=(scan/inclusive compact histogram sort)
+primitives=(reduce/u32 scan/inclusive compact histogram sort)
 for name; do
   folder=$name
   case $name in
     course) what=() folder=. ;;
     lessons) what=('pitfall-*') ;;
-    sizes) what=("${primitives[@]}" --set 'n=2^10,2^14,2^18,2^22,2^26') ;;
+    sizes) what=("${primitives[@]}" --set 'n=2^10,2^12,2^14,2^18,2^22,2^26') ;;
     distributions) what=("${primitives[@]}" --set 'n=2^26' --set 'distribution=all-equal,sorted,low-entropy') ;;
+    shapes) what=(gemm/f32 gemm/f16 --set 'm=128,1000') ;;
     suspects) what=(coalescing bank-conflicts) ;;
     ops) what=('op-*') ;;
     *) echo "measure.sh: there is no set '$name'" >&2 && exit 2 ;;

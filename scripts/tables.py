@@ -57,23 +57,63 @@ def microseconds(timed: Json) -> str:
     return f"{timed['median_us']:,.1f}"
 
 
-def over_cub(result: Json) -> list[str]:
+def over_library(result: Json) -> list[str]:
     return [f"{result['baseline']['speedup'][api]['value']:.2f}" for api in APIS]
+
+
+def raced_against(library: str, report: Json) -> list[Json]:
+    return [r for r in report["results"] if r["baseline"] and r["baseline"]["build"].startswith(library)]
+
+
+def race_cells(result: Json) -> list[str]:
+    return [microseconds(result["baseline"]), *(microseconds(result[api]) for api in APIS), *over_library(result),
+            f"{result['ratio']['value']:.3f}"]
+
+
+def race_headings(library: str) -> list[str]:
+    return [f"{library} µs", "CUDA µs", "Vulkan µs", f"CUDA over {library}", f"Vulkan over {library}", "Vulkan/CUDA"]
 
 
 def primitives(report: Json) -> str:
     return table(
-        ["Exercise", "CUB µs", "CUDA µs", "Vulkan µs", "CUDA over CUB", "Vulkan over CUB",
-         "Vulkan/CUDA", "Share of copy bandwidth"],
-        ([name(r), microseconds(r["baseline"]), *(microseconds(r[api]) for api in APIS), *over_cub(r),
-          f"{r['ratio']['value']:.3f}", " / ".join(f"{r[api]['bandwidth_share']:.0%}" for api in APIS)]
-         for r in report["results"] if r["baseline"]))
+        ["Exercise", *race_headings("CUB"), "Share of copy bandwidth", "CUB's fastest form"],
+        ([name(r), *race_cells(r), " / ".join(f"{r[api]['bandwidth_share']:.0%}" for api in APIS),
+          r["baseline"]["form"] or ""] for r in raced_against("CUB", report)))
+
+
+def products(report: Json) -> str:
+    return table(
+        ["Exercise", "m", *race_headings("cuBLAS"), "TFLOP/s"],
+        ([name(r), str(r["params"]["m"]), *race_cells(r),
+          " / ".join(f"{r['facts']['tflop_per_s'][api]:.0f}" for api in APIS)]
+         for r in raced_against("cuBLAS", report)))
+
+
+def power_of_two(n: int) -> str:
+    return f"2^{n.bit_length() - 1}"
+
+
+def case_label(result: Json) -> str:
+    params = result["params"]
+    if "m" in params:
+        return "×".join(str(params[side]) for side in "mnk")
+    return f"{power_of_two(params['n'])}, {params['distribution']}"
 
 
 def headline(report: Json) -> str:
-    return table(
-        ["n = 2^28", "CUDA's speed over CUB's", "Vulkan's speed over CUB's"],
-        ([name(r), *over_cub(r)] for r in report["results"] if r["baseline"]))
+    """Each variant that was swept: its default case, and the best and worst of all its cases in Vulkan."""
+    def cell(result: Json) -> str:
+        return f"{' / '.join(over_library(result))} ({case_label(result)})"
+
+    def row(default: Json) -> list[str]:
+        cases = sorted([default, *swept[name(default)]], key=lambda r: float(r["baseline"]["speedup"]["vulkan"]["value"]))
+        return [name(default), default["baseline"]["build"].split(",")[0], *map(cell, (default, cases[-1], cases[0]))]
+
+    swept = grouped((r for folder in ("sizes", "distributions", "shapes") for other in load(folder)
+                     if other["system"]["cuda"]["device"] == report["system"]["cuda"]["device"]
+                     for r in other["results"]), name)
+    return table(["Speed in CUDA / in Vulkan", "Over", "By default", "At Vulkan's best", "At Vulkan's worst"],
+                 (row(r) for r in report["results"] if name(r) in swept))
 
 
 def sweep(param: str, show: Callable[[Any], str]) -> Callable[[Json], str]:
@@ -81,7 +121,7 @@ def sweep(param: str, show: Callable[[Any], str]) -> Callable[[Json], str]:
         variants = grouped(report["results"], name)
         values = [r["params"][param] for r in next(iter(variants.values()))]
         return table(["CUDA / Vulkan, over CUB", *map(show, values)],
-                     ([variant, *(" / ".join(over_cub(r)) for r in results)]
+                     ([variant, *(" / ".join(over_library(r)) for r in results)]
                       for variant, results in variants.items()))
 
     return render
@@ -107,6 +147,8 @@ def listed(pattern: str) -> list[Json]:
 def look_up() -> str:
     def row(operation: Json) -> list[str]:
         forms = [(variant["name"], variant["about"]) for variant in operation["variants"]]
+        if len(forms) > 1 and all(about == forms[0][1] for _, about in forms):
+            forms = [("builtin", forms[0][1])]
         return [operation["name"], f"`{forms[0][1]['cuda']}`",
                 "<br>".join(f"{form}: `{about['glsl']}`" for form, about in forms),
                 "<br>".join(about["extension"] or "basic" for _, about in forms),
@@ -146,8 +188,12 @@ def best_first(forms: list[list[Json]]) -> list[list[Json]]:
 
 
 def forms_by_row(report: Json) -> dict[str, list[list[Json]]]:
-    """For each operation and type, each form's results by mode."""
-    rows = grouped(report["results"], lambda r: f"{r['exercise']} {r['params']['type']}")
+    """For each operation and type, each form's results by mode. A matrix product's variants are its types."""
+    def row_of(result: Json) -> str:
+        params = result["params"]
+        return f"{name(result)} {params['shape']}" if "shape" in params else f"{result['exercise']} {params['type']}"
+
+    rows = grouped(report["results"], row_of)
     return {row: best_first(list(grouped(results, name).values())) for row, results in rows.items()}
 
 
@@ -168,7 +214,7 @@ def costs(report: Json) -> str:
 
     return table(
         ["Operation", "Use", "Latency, ns", "Throughput, ns", "Other forms' ratios"],
-        ([row, best[0]["variant"], *map(cell, best),
+        ([row, "builtin" if "shape" in best[0]["params"] else best[0]["variant"], *map(cell, best),
           "; ".join(f"{form[0]['variant']} " + ", ".join(map(ratio, form)) for form in others)]
          for row, (best, *others) in forms_by_row(report).items()))
 
@@ -187,7 +233,9 @@ def op_summary(report: Json) -> str:
 TABLES: dict[str, Callable[[], str]] = {
     "headline": lambda: for_each_card(".", headline),
     "primitives": lambda: for_each_card(".", primitives),
-    "sizes": lambda: for_each_card("sizes", sweep("n", lambda n: f"2^{n.bit_length() - 1}")),
+    "products": lambda: for_each_card(".", products),
+    "shapes": lambda: for_each_card("shapes", products),
+    "sizes": lambda: for_each_card("sizes", sweep("n", power_of_two)),
     "distributions": lambda: for_each_card("distributions", sweep("distribution", str)),
     "suspects": lambda: for_each_card("suspects", suspects),
     "look-up": look_up,
