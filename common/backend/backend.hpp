@@ -61,6 +61,7 @@ struct Insight {
   bool has_float_choices = false;
   bool uses_subgroups = false;
   bool uses_matrices = false;
+  bool uses_subgroups_in_switch = false;
   u64 most_iterations = 0;  // of all loops, by one subgroup
   Recording recording;
 };

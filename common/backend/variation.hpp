@@ -34,6 +34,7 @@ struct Variation {
   LaneOrder lanes = LaneOrder::by_rows;
   bool fills_by_default = true;    // Only a launch that says so may be `half_filled`.
   bool always_reconverges = true;  // If not, lanes meet again only where SPIR-V promises it.
+  bool splits_switches = false;    // Lanes in one case run together only if their selectors agree.
   Schedule schedule = Schedule::forward;
   bool one_block_resident = false;
   FloatChoices floats;

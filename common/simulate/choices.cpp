@@ -20,6 +20,10 @@ class Chooser {
       if (widths.size() > 1 && !required_width(first_.plan())) vary_lanes(widths[1]);
       test_need_of_full_subgroups();
     }
+    // NVIDIA's driver does so, even under maximal reconvergence.
+    if (insight_.uses_subgroups_in_switch)
+      add(FindingKind::lane_dependent, "with a switch's lanes apart for each value")
+          .splits_switches = true;
     if (insight_.has_atomics) {
       vary_schedule(Schedule::backward, "with one block at a time, backward");
       vary_schedule(Schedule::seeded, "with one block at a time, in random order");

@@ -88,6 +88,7 @@ void SimulatedWorkload::add_stage(const Launch& launch) {
   }
   insight_.has_float_choices |= grid.program->has_float_choices;
   insight_.uses_subgroups |= grid.program->uses_subgroups;
+  insight_.uses_subgroups_in_switch |= grid.program->uses_subgroups_in_switch;
   insight_.uses_matrices |= grid.program->uses_matrices;
 }
 

@@ -173,6 +173,7 @@ struct Program {
   bool has_float_choices = false;
   bool uses_subgroups = false;
   bool uses_matrices = false;
+  bool uses_subgroups_in_switch = false;
 
   [[nodiscard]] bool is_cuda() const { return model == MemoryModel::cuda; }
 };

@@ -102,6 +102,9 @@ void Lowering::lower_block(Id id) {
   BasicBlock& block = frame.blocks.at(id);
   if (!loops_.empty() && loops_.back().depth == frames_.size() && loops_.back().merge == id)
     loops_.pop_back();
+  if (!switches_.empty() && switches_.back().depth == frames_.size() &&
+      switches_.back().merge == id)
+    switches_.pop_back();
   if (!block.is_reachable) return;
   const Source* merge = merge_in(block.code);
   const auto open_construct = [&](Id meeting_place) {
@@ -131,6 +134,11 @@ void Lowering::lower_block(Id id) {
   block.is_lowered = true;
   for (const Source& at : block.code.first(block.code.size() - 1)) lower(at);
   if (merge != nullptr && !block.entry) open_construct((*merge)[0]);
+  if (merge != nullptr && block.code.back().op == spv::OpSwitch) {
+    const Register selector = build_.variable(Scalar::u32);
+    build_.assign(selector, word_in(block.code.back()[0]));
+    switches_.push_back({frames_.size(), (*merge)[0], selector});
+  }
   end_block(id, block.code.back());
 }
 
@@ -150,6 +158,19 @@ Register Lowering::take_rounds() {
     build_.assign(loop.rounds, {});
   }
   return all;
+}
+
+// The lanes for which this is equal take part in a subgroup operation together.
+Register Lowering::company() {
+  program_.uses_subgroups_in_switch = program_.uses_subgroups_in_switch || !switches_.empty();
+  Register key = path_;
+  if (!options_.variation.splits_switches) return key;
+  for (const Switch& open : switches_) {
+    key = build_.compute(
+        Op::add, Scalar::u32,
+        {build_.compute(Op::multiply, Scalar::u32, {key, build_.word(0x01000193)}), open.selector});
+  }
+  return key;
 }
 
 // SPIR-V promises that flow which enters a construct uniformly leaves it uniformly.

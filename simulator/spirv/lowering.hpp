@@ -93,6 +93,7 @@ class Lowering {
   void lower_switch(const Source& end);
   Label edge_to(Id id);
   Registers& incoming(const Source& phi);
+  Register company();
   Register check_uniform();
   void meet_again_if(Register was_uniform);
   void count_round(Register rounds);
@@ -203,6 +204,12 @@ class Lowering {
   vulkan::MemoryLayout layout_;
 
   std::deque<Frame> frames_;
+  struct Switch {
+    std::size_t depth = 0;  // of calls
+    Id merge = 0;
+    Register selector;
+  };
+  std::vector<Switch> switches_;  // those that hold the block at hand
   std::vector<Loop> loops_;
   std::map<Id, std::string> argument_names_;
   std::unordered_map<Id, Value> globals_;

@@ -51,7 +51,7 @@ u64 identity_of(Op combine, Scalar type) {
 }  // namespace
 
 Registers Lowering::collective(Instruction instruction, std::size_t results) {
-  instruction.in.insert(instruction.in.begin(), path_);
+  instruction.in.insert(instruction.in.begin(), company());
   const bool gives_lanes = instruction.op == Op::ballot || instruction.op == Op::match;
   for (std::size_t i = 0; i < (gives_lanes ? ceil_div(width_, 32U) : results); ++i) {
     instruction.out.push_back(build_.variable(gives_lanes ? Scalar::u32 : instruction.type));

@@ -118,7 +118,7 @@ bool Lowering::lower_synchronization(const Source& at) {
     build_.emit({of_block ? Op::barrier : Op::subgroup_barrier,
                  Scalar::u32,
                  {},
-                 of_block ? Registers{{}, {}, take_rounds()} : Registers{path_, {}},
+                 of_block ? Registers{{}, {}, take_rounds()} : Registers{company(), {}},
                  build_.sync(sync)});
     if (of_block) meet_again_if(build_.word(1));
   } else {
