@@ -7,8 +7,10 @@ layout(binding = 1) readonly buffer B { float b[]; };
 layout(binding = 2) writeonly buffer C { float c[]; };
 layout(push_constant) uniform Args { uint n; };
 
+// Every thread runs this. It finds its element from its block's number and its own number in that
+// block. The last block may reach past the end.
 void plain() {
-  const uint i = global_index();
+  const uint i = gl_WorkGroupID.x * gl_WorkGroupSize.x + gl_LocalInvocationID.x;
   if (i < n) c[i] = a[i] + b[i];
 }
 

@@ -1,8 +1,10 @@
 // c = a + b. One instruction runs over all the lanes of a warp, each with registers of its own.
 #include "lanes.cuh"
 
+// Every thread runs this. It finds its element from its block's number and its own number in that
+// block. The last block may reach past the end.
 __global__ void plain(const float* a, const float* b, float* c, unsigned n) {
-  const unsigned i = global_index();
+  const unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
   if (i < n) c[i] = a[i] + b[i];
 }
 

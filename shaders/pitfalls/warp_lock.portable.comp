@@ -3,6 +3,7 @@
 layout(local_size_x = 32) in;
 layout(binding = 0) readonly buffer X { uint x[]; };
 layout(binding = 1) coherent buffer Product { uint product; };
+layout(binding = 2) coherent buffer Lock { uint lock; };  // The kernel needs it, and this does not.
 
 // Nobody waits. A try fails only if another thread's has succeeded, so 32 are enough.
 void main() {

@@ -18,8 +18,7 @@ void warp_lock(PlanBuilder& plan, const Port& port) {
   const auto product = accumulator(plan, "product", 1, 1);
   for (const u32 factor : x) product[0] *= factor;
   add_counter(plan, "lock");
-  Pass& pass = port.launch(plan, "multiply", {1}, {kWarp}, {"x", "product", "lock"});
-  if (!port.naive) pass.vulkan->args.pop_back();
+  port.launch(plan, "multiply", {1}, {kWarp}, {"x", "product", "lock"});
 }
 
 void barrier(PlanBuilder& plan, const Port& port) {
