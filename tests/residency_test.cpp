@@ -9,15 +9,6 @@
 namespace lanewise::test {
 namespace {
 
-constexpr SmLimits kH100{.warps = 64,
-                         .blocks = 32,
-                         .registers = 65536,
-                         .register_unit = 256,
-                         .partitions = 4,
-                         .shared_bytes = 233472,
-                         .shared_unit = 128,
-                         .shared_reserved = 1024};
-
 std::string on_h100(const BlockNeeds& block) {
   const Residency found = calculate_residency(kH100, block);
   return fmt::format("{} blocks, {}%, {}", found.blocks, found.percent, found.limited_by);

@@ -1,12 +1,11 @@
 #include "common/exercises/residency.hpp"
 
 #include <algorithm>
-#include <array>
 #include <limits>
 
 namespace lanewise {
 
-Residency calculate_residency(const SmLimits& sm, const BlockNeeds& block, u64 width) {
+std::array<Limit, 4> limits_of(const SmLimits& sm, const BlockNeeds& block, u64 width) {
   const auto fitting = [](u64 room, u64 need) {
     return need == 0 ? std::numeric_limits<u32>::max() : room / need;
   };
@@ -16,15 +15,16 @@ Residency calculate_residency(const SmLimits& sm, const BlockNeeds& block, u64 w
       fitting(sm.registers / sm.partitions, warp_registers) * sm.partitions;
   const u64 shared_bytes = round_up(block.shared_bytes + sm.shared_reserved, sm.shared_unit);
 
-  const std::array<Residency, 4> limits{{
-      {.blocks = fitting(sm.warps, warps), .limited_by = "warps"},
-      {.blocks = fitting(warps_by_registers, warps), .limited_by = "registers"},
-      {.blocks = fitting(sm.shared_bytes, shared_bytes), .limited_by = "shared memory"},
-      {.blocks = sm.blocks, .limited_by = "block slots"},
-  }};
-  Residency tightest = *std::ranges::min_element(limits, {}, &Residency::blocks);
-  tightest.percent = 100.0 * static_cast<double>(tightest.blocks * warps) / sm.warps;
-  return tightest;
+  return {{{"warps", sm.warps, warps, fitting(sm.warps, warps)},
+           {"registers", sm.registers, warp_registers * warps, fitting(warps_by_registers, warps)},
+           {"shared memory", sm.shared_bytes, shared_bytes, fitting(sm.shared_bytes, shared_bytes)},
+           {"block slots", sm.blocks, 1, sm.blocks}}};
+}
+
+Residency calculate_residency(const SmLimits& sm, const BlockNeeds& block, u64 width) {
+  const Limit tightest = std::ranges::min(limits_of(sm, block, width), {}, &Limit::blocks);
+  const u64 warps = tightest.blocks * ceil_div(block.threads, width);
+  return {tightest.blocks, 100.0 * static_cast<double>(warps) / sm.warps, tightest.name};
 }
 
 }  // namespace lanewise

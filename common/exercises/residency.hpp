@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <string>
 
 #include "common/data/element.hpp"
@@ -18,6 +19,29 @@ struct Residency {
   double percent = 0;  // of the SM's warps
   std::string limited_by;
 };
+
+// An SM of the card whose arithmetic `occupancy` shows where there is no GPU. An H200's is the
+// same.
+constexpr const char* kH100Name = "NVIDIA H100";
+constexpr SmLimits kH100{.warps = 64,
+                         .blocks = 32,
+                         .registers = 65536,
+                         .register_unit = 256,
+                         .partitions = 4,
+                         .shared_bytes = 233472,
+                         .shared_unit = 128,
+                         .shared_reserved = 1024};
+
+// What a block takes of one of the SM's resources, and so how many blocks that has room for.
+struct Limit {
+  std::string name;
+  u64 room = 0;
+  u64 need = 0;
+  u64 blocks = 0;
+};
+
+// By warps, registers, shared memory and block slots.
+std::array<Limit, 4> limits_of(const SmLimits& sm, const BlockNeeds& block, u64 width = 32);
 
 // How many blocks one SM holds at once, worked out by hand. Of limits that tie, it names the first
 // of "warps", "registers", "shared memory" and "block slots".
