@@ -34,8 +34,16 @@ Report sample_report() {
   return report;
 }
 
+TEST(Report, ACpuDriversTimesAreNoFactsOfALesson) {
+  Report report{{.devices = {.vulkan = Device{.kind = DeviceKind::cpu}}},
+                {timed("paths", 1, 5, 5), timed("paths", 32, 150, 160)}};
+  relate_times(report);
+  EXPECT_EQ(fact_text(report.results[1], "slowdown", Api::vulkan), "absent");
+}
+
 TEST(Report, TimesAreRelatedToTheYardsticks) {
   const Report report = sample_report();
+  EXPECT_EQ(fact_text(report.results[1], "compared_with"), "divergence/paths paths=1");
   EXPECT_EQ(fact_text(report.results[1], "slowdown", Api::cuda), "30");
   EXPECT_EQ(fact_text(report.results[1], "slowdown", Api::vulkan), "32");
   EXPECT_EQ(report.results[0].sides.cuda->bandwidth_share, 0.25);

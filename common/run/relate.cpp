@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "common/run/selection.hpp"
+#include "common/text.hpp"
 
 namespace lanewise {
 namespace {
@@ -30,13 +31,10 @@ void add_launch_difference(Result& result, const System& system) {
 
 void relate_to_other_case(Result& result, const TimeComparison& compared_with,
                           std::span<const Result> all) {
-  const Settings wanted = with(result.params, compared_with.changes);
-  const auto other = std::ranges::find_if(all, [&](const Result& candidate) {
-    return candidate.pair.empty() && candidate.exercise == result.exercise &&
-           candidate.variant == compared_with.variant &&
-           with(candidate.params, wanted) == candidate.params;
-  });
+  const auto other = std::ranges::find_if(
+      all, [&](const Result& candidate) { return is_baseline(candidate, result, compared_with); });
   if (other == all.end() || &*other == &result) return;
+  const std::size_t facts_before = result.facts.size();
   for (const Api api : kApis) {
     const auto own = result.median_us(api);
     const auto theirs = other->median_us(api);
@@ -45,9 +43,18 @@ void relate_to_other_case(Result& result, const TimeComparison& compared_with,
                                ? fact("slowdown", *own / *theirs, api)
                                : fact("speedup", *theirs / *own, api));
   }
+  if (result.facts.size() == facts_before) return;
+  const std::string name = other->name() + ' ' + to_string(compared_with.changes);
+  result.facts.push_back(fact("compared_with", std::string(trimmed(name))));
 }
 
 }  // namespace
+
+bool is_baseline(const Result& candidate, const Result& result, const TimeComparison& comparison) {
+  return candidate.pair.empty() && candidate.exercise == result.exercise &&
+         candidate.variant == comparison.variant &&
+         with(candidate.params, with(result.params, comparison.changes)) == candidate.params;
+}
 
 void relate_times(Report& report) {
   for (Result& result : report.results) {
@@ -55,7 +62,8 @@ void relate_times(Report& report) {
       if (result.sides[api]) relate_to_system(*result.sides[api], api, report.system);
     }
     add_launch_difference(result, report.system);
-    if (!result.pair.empty()) continue;
+    // A CPU driver has no warps, so its times often say the opposite of a lesson.
+    if (!result.pair.empty() || report.system.planning_device().is_cpu()) continue;
     const auto& compared_with = match_variants({result.name()}).front().variant->compared_with;
     if (compared_with) relate_to_other_case(result, *compared_with, report.results);
   }

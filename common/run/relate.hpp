@@ -1,11 +1,15 @@
 #pragma once
 
+#include "common/exercises/exercise.hpp"
 #include "common/result/result.hpp"
 
 namespace lanewise {
 
 // Adds what follows from setting each time beside the others: the share of the copy bandwidth,
-// whether it is launch-bound, and the facts `slowdown` and `speedup`.
+// whether it is launch-bound, and on a GPU the facts `slowdown` or `speedup`, and `compared_with`.
 void relate_times(Report& report);
+
+// Whether `candidate` is the case that `comparison` holds `result` against.
+bool is_baseline(const Result& candidate, const Result& result, const TimeComparison& comparison);
 
 }  // namespace lanewise
