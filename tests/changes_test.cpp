@@ -112,5 +112,20 @@ TEST(Changes, CasesAreMatchedByNameAndParams) {
               ElementsAre(HasSubstr("no case in common")));
 }
 
+TEST(Changes, ASimulatedMismatchIsAFailureUntilTheSimulatorPassesIt) {
+  const Result racy = simulated_race();
+  Result right = racy;
+  right.simulated = SimulatedVerdict{.status = Status::identical};
+  Result unlooked = racy;
+  unlooked.simulated.reset();
+  const auto change = [](const Result& was, const Result& is) {
+    return compare_runs(run_on("A", {was}).report, run_on("A", {is}).report, 0.05).changes.at(0);
+  };
+  EXPECT_EQ(change(right, racy).kind, Change::Kind::new_failure);
+  EXPECT_THAT(change(right, racy).cause, testing::HasSubstr("a.cu:12: writes it"));
+  EXPECT_EQ(change(racy, right).kind, Change::Kind::fixed);
+  EXPECT_EQ(change(racy, unlooked).kind, Change::Kind::verdict);
+}
+
 }  // namespace
 }  // namespace lanewise::test

@@ -29,6 +29,17 @@ inline Result failed_case(const std::string& exercise, const std::string& messag
           .findings = {{.buffer = "y", .message = message, .explanation = explanation}}};
 }
 
+// Right on the device, and racy on the simulator.
+inline Result simulated_race() {
+  const Finding race{.kind = FindingKind::race,
+                     .message = "no barrier",
+                     .locations = {{"a.cu", 12, "writes it", "tile = 1;"}}};
+  return {.exercise = "a",
+          .variant = "plain",
+          .status = Status::one_sided,
+          .simulated = SimulatedVerdict{.status = Status::mismatch, .findings = {race}}};
+}
+
 inline ResultsFile run_on(const std::string& card, std::vector<Result> results) {
   const Device gpu{.name = card, .uuid = card + "-uuid", .driver = "1.0", .subgroup_size = 32};
   return {"results.json",

@@ -28,21 +28,41 @@ Table::Cell word_for(Kind kind) {
   return {};
 }
 
+// With its source lines.
+std::string first_finding(const std::vector<Finding>& findings) {
+  Finding first = findings.front();
+  first.explanation.reset();
+  std::vector<std::string> lines;
+  for (const Table::Cell& line : describe_findings({first})) lines.push_back(line.text);
+  return join(lines, "\n");
+}
+
+bool failed_simulated(const Result& result) {
+  return result.simulated && result.simulated->status == Status::mismatch;
+}
+
 std::string cause_of(const Result& result) {
-  if (!result.findings.empty()) return describe_findings(result.findings).front().text;
+  if (!result.findings.empty()) return first_finding(result.findings);
+  if (result.simulated && !result.simulated->findings.empty())
+    return "simulated, " + first_finding(result.simulated->findings);
   if (!result.portability || result.portability->findings.empty()) return result.reason;
-  return describe_findings(result.portability->findings).front().text;
+  return first_finding(result.portability->findings);
 }
 
 std::optional<Kind> verdict_change(const Result& before, const Result& after) {
   // A case that was only unportable, and is now wrong here too, has a new failure.
-  const bool broke = tone_of(after.status) == Tone::bad && tone_of(before.status) != Tone::bad;
+  const bool broke = tone_of(before.status) != Tone::bad &&
+                     (tone_of(after.status) == Tone::bad ||
+                      (failed_simulated(after) && !failed_simulated(before)));
   if (has_failed(after))
     return has_failed(before) && !broke ? Kind::still_failing : Kind::new_failure;
   if (verdict_of(before) == verdict_of(after)) return std::nullopt;
   // A failure that was not looked for again is not fixed.
   const bool rechecked =
-      tone_of(after.status) == Tone::good &&
+      (tone_of(after.status) == Tone::good ||
+       (after.status == Status::unchecked && failed_simulated(before))) &&
+      (!failed_simulated(before) ||
+       (after.simulated && tone_of(after.simulated->status) == Tone::good)) &&
       (!before.portability || (after.portability && after.portability->portable));
   return has_failed(before) && rechecked ? Kind::fixed : Kind::verdict;
 }
@@ -73,6 +93,8 @@ class Comparer {
 
   Comparison run() && {
     for (const auto& [report, which] : {std::pair(&before_, "old"), {&after_, "new"}}) {
+      if (report->system.simulated)
+        warn(fmt::format("the {} run was simulated, so it has verdicts and no times", which));
       if (!report->interrupted) continue;
       found_.is_partial = true;
       warn(fmt::format("the {} run was interrupted, so this comparison cannot pass", which));

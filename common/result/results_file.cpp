@@ -154,7 +154,7 @@ std::vector<std::string> case_keys(const Report& report) {
 
 bool has_failed(const Result& result) {
   const auto& verdict = result.portability;
-  return result.status == Status::mismatch || result.status == Status::error ||
+  return result.has_failed() || result.status == Status::error ||
          (verdict && (verdict->portable == false || verdict->error_code != ExitCode::passed));
 }
 

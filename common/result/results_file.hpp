@@ -21,7 +21,7 @@ ResultsFile read_results(const std::string& path);
 // For each result, a text that is the same for the same case in another run, and unique in this.
 std::vector<std::string> case_keys(const Report& report);
 
-// A mismatch, an error or a portability finding.
+// A mismatch, real or simulated, an error or a portability finding.
 bool has_failed(const Result& result);
 
 // One physical device, at one width. Only then may two times form a ratio.
