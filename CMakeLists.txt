@@ -42,6 +42,10 @@ endif()
 file(GLOB_RECURSE device_sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
   cuda/kernels/*.cu cuda/kernels/*.cuh shaders/*.comp shaders/*.glsl docs/lessons.md
   common/page/*.css common/page/*.js)
+# A real card's results for the course, which `explain` quotes.
+file(GLOB stored_results CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
+  docs/results/*.json docs/results/lessons/*.json docs/results/suspects/*.json)
+list(APPEND device_sources ${stored_results})
 add_custom_command(OUTPUT embedded_files.cpp
   COMMAND ${CMAKE_COMMAND} "-DFILES=${device_sources}"
           -DOUTPUT=${PROJECT_BINARY_DIR}/embedded_files.cpp -P cmake/Embed.cmake
@@ -69,6 +73,7 @@ lanewise_part(common/run USES common/check common/disassembly common/exercises c
 lanewise_part(common/simulate USES common/run)
 lanewise_part(common/worker USES common/simulate)
 lanewise_part(common/portability USES common/worker)
+lanewise_part(common/grade USES common/portability)
 lanewise_part(common/report USES common/result)
 lanewise_part(common/course USES common/run)
 lanewise_part(common/page USES common/course common/report)
@@ -110,7 +115,7 @@ lanewise_part(simulator/ptx USES simulator/program)
 lanewise_part(simulator/views USES simulator/checks)
 lanewise_part(simulator/driver USES simulator/views simulator/spirv simulator/ptx cuda/frontend)
 
-lanewise_part(cli USES common/portability common/page vulkan/backend cuda/backend simulator/driver
+lanewise_part(cli USES common/grade common/page vulkan/backend cuda/backend simulator/driver
               LINKS CLI11::CLI11)
 add_executable(lanewise cli/main.cpp)
 add_dependencies(lanewise lanewise_includes)

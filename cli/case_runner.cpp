@@ -105,7 +105,8 @@ void CaseRunner::add_portability(const Case& request, Variations simulated, Resu
   });
   if (verdict.findings.empty()) return;
   result.replay = replay_command(request, true);
-  if (result.status == Status::not_shown) result.status = Status::shown;
+  const bool was_hidden = result.status == Status::not_shown || result.status == Status::unchecked;
+  if (was_hidden && variant_of(request).naive) result.status = Status::shown;
 }
 
 void CaseRunner::add_replay(const Case& request, Result& result) {

@@ -25,7 +25,9 @@ constexpr const char* kFooter = R"(Examples:
   lanewise check my-pair --device sim --lanes 32,64
   lanewise trace divergence/paths --set paths=2
   lanewise explain pitfall-32-lanes
-  lanewise new repair --from pitfall-32-lanes && lanewise check repair
+  lanewise new repair --from pitfall-32-lanes && lanewise check repair --portability
+  lanewise new homework --from pitfall-barrier --assignment
+  lanewise grade homework submissions/* -o grades.csv
   lanewise report results.json -o report.html
   lanewise compare old.json results.json --threshold 10
 
@@ -175,6 +177,13 @@ void add_new_options(CLI::App& command, NewOptions& options) {
   CLI::Option* from =
       add_text(command, "--from", "NAME", "Copy out an exercise or a lesson instead",
                [&](const std::string& text) { options.exercise = text; });
+  command
+      .add_flag("--assignment", options.is_assignment,
+                "Write it as an assignment for `grade`, with a handout for the students")
+      ->needs(from);
+  command.add_option("--device", options.device, "The device whose width the copy is for")
+      ->option_text("N|UUID|sim")
+      ->needs(from);
   CLI::Option* sources = command
                              .add_option("--from-sources", options.sources,
                                          "Draft a manifest for a kernel, a shader or both instead")
@@ -194,6 +203,35 @@ void add_new_options(CLI::App& command, NewOptions& options) {
   command.add_option("--kernel", options.kernel, "Which kernel, with a template's <arguments>")
       ->option_text("NAME")
       ->needs(sources);
+}
+
+void add_grade_options(CLI::App& command, GradeOptions& options) {
+  GradingRules& rules = options.rules;
+  command.add_option("ASSIGNMENT", rules.assignment, "The teacher's pair, with its solution")
+      ->required();
+  command
+      .add_option("SUBMISSION", options.submissions,
+                  "Folders whose files replace the sources of the same name")
+      ->required();
+  add_text(command, "-o,--output", "FILE.csv", "Write a row for each submission",
+           [&](const std::string& text) { options.csv = text; });
+  add_json(command, options.json);
+  const auto add_list = [&](const char* flag, auto& words, const char* form, const char* help) {
+    command.add_option(flag, words, help)->option_text(form)->allow_extra_args(false);
+  };
+  add_list("--require", rules.required, "FILE", "A source that every submission must have");
+  add_list("--keep-input", rules.kept_inputs, "BUFFER",
+           "An input whose order matters, and which is not to be drawn afresh");
+  add_list("--set", rules.sets, "NAME=V[,V...]", "Set or sweep a param");
+  add_text(command, "--seed", "N", "Seed of the inputs (a new one for each run)",
+           [&](const std::string& text) { rules.seed = parse_seed(text); });
+  add_text(command, "--lanes", "N[,N...]", "The widths that a shader must be right at (4 to 128)",
+           [&](const std::string& text) { rules.lanes = parse_lanes(text); });
+  add_text(command, "--profile", "desktop|core", "What other GPUs may do (desktop)",
+           [&](const std::string& text) { rules.profile = Profile::named(text).name; });
+  add_text(command, "--timeout", "SECONDS",
+           "The limit for each run (5, and ten times the solution's time)",
+           [&](const std::string& text) { rules.timeout_seconds = parse_timeout(text); });
 }
 
 // For the shells' completions: the commands, or after one of them its flags and the exercises.
@@ -267,6 +305,7 @@ ExitCode dispatch(int argc, char** argv) {
   RunOptions run_options;
   TraceOptions trace_options;
   NewOptions new_options;
+  GradeOptions grade_options;
   ListOptions list_options;
   DisassembleOptions disassemble_options;
   ReportOptions report_options;
@@ -293,6 +332,11 @@ ExitCode dispatch(int argc, char** argv) {
     code = new_pair(new_options);
   }),
                   new_options);
+  add_grade_options(
+      *app.add_subcommand("grade", "Grade a class's submissions on the simulator")->callback([&] {
+        code = grade(grade_options);
+      }),
+      grade_options);
   app.add_subcommand("explain", "Show a lesson, with both sources side by side")
       ->callback([&] { code = explain(lesson); })
       ->add_option("NAME", lesson, "exercise or exercise/variant, as `lanewise list` shows them")

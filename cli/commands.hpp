@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "common/error.hpp"
+#include "common/grade/rules.hpp"
 #include "common/plan/case.hpp"
 #include "common/result/exit_code.hpp"
 #include "common/run/device_options.hpp"
@@ -39,6 +40,15 @@ struct NewOptions {
   std::vector<std::string> include;
   std::string kernel;
   std::optional<std::string> exercise;
+  std::string device;
+  bool is_assignment = false;
+};
+
+struct GradeOptions {
+  GradingRules rules;
+  std::vector<std::string> submissions;
+  std::optional<std::string> csv;
+  std::optional<std::string> json;
 };
 
 struct DisassembleOptions {
@@ -68,6 +78,7 @@ struct CompareOptions {
 ExitCode run(const RunOptions& options);
 ExitCode trace(const TraceOptions& options);
 ExitCode new_pair(const NewOptions& options);
+ExitCode grade(GradeOptions options);
 ExitCode explain(const std::string& name);
 ExitCode disassemble(DisassembleOptions options);
 ExitCode list(const ListOptions& options);

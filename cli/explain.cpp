@@ -1,11 +1,17 @@
 #include <algorithm>
 
+#include "cli/case_runner.hpp"
 #include "cli/commands.hpp"
+#include "common/course/baselines.hpp"
+#include "common/course/copy_out.hpp"
 #include "common/course/lesson.hpp"
 #include "common/course/small_case.hpp"
+#include "common/course/stored_runs.hpp"
 #include "common/io/files.hpp"
 #include "common/report/findings.hpp"
 #include "common/report/side_by_side.hpp"
+#include "common/report/summary.hpp"
+#include "common/text.hpp"
 #include "common/worker/worker.hpp"
 
 namespace lanewise::cli {
@@ -37,7 +43,9 @@ std::string sources(const std::vector<NamedVariant>& chosen, const Style& style)
     text += '\n' + (fits_side_by_side(style) ? side_by_side(first.shader, repaired, style)
                                              : stacked(repaired, style));
   }
-  return text;
+  if (chosen.front().exercise->family != Family::exercise) return text;
+  const Listing launch = launch_of(*variant);
+  return text + '\n' + side_by_side(launch.kernel, launch.shader, style);
 }
 
 std::string variants(const Exercise& exercise, const Variant& listed, const Style& style) {
@@ -53,38 +61,109 @@ std::string variants(const Exercise& exercise, const Variant& listed, const Styl
 }
 
 std::string describe_outcome(const Result& result, const Style& style) {
-  std::string text = fmt::format("  {}: {}\n", result.name(), to_string(result.status));
-  text += style.paragraph(Tone::warning, result.reason, 2 * kIndent);
-  for (const std::string& line : result.picture)
-    text += style.paragraph(Tone::plain, line, 2 * kIndent);
-  for (const auto& [line, tone] : describe_findings(result.findings, Tone::plain))
-    text += style.paragraph(tone, line, 2 * kIndent);
+  std::string text =
+      style.paragraph(Tone::plain,
+                      fmt::format("{}: {}", trimmed(result.name() + ' ' + to_string(result.params)),
+                                  verdict_of(result)),
+                      kIndent);
+  Lines lines{{result.reason, Tone::warning}};
+  for (const std::string& line : result.picture) lines.push_back({line, Tone::command});
+  if (result.picture.empty()) lines.push_back({format_facts(result.facts)});
+  // One fault makes the point.
+  std::vector<Finding> findings = result.findings;
+  if (result.portability)
+    std::ranges::copy(result.portability->findings, std::back_inserter(findings));
+  std::ranges::stable_partition(findings, &Finding::was_detected);
+  findings.resize(std::min<std::size_t>(findings.size(), 1));
+  std::ranges::move(describe_findings(findings, Tone::plain), std::back_inserter(lines));
+  for (const auto& [line, tone] : lines)
+    text += for_prose(style).paragraph(tone, line, 2 * kIndent);
   return text;
 }
 
-// Runs the variants that have something to show. The lesson reads without a device too.
-std::string on_this_device(std::vector<NamedVariant> chosen, const Style& style) {
-  std::erase_if(chosen, [](const NamedVariant& named) {
-    return !named.variant->picture && !named.exercise->variants.front().naive;
+// Runs the variants that have something to show. A pitfall runs as other GPUs would run it too.
+std::string on_the_simulator(std::vector<NamedVariant> chosen, const Lesson& lesson,
+                             const Style& style) {
+  const bool is_pitfall = chosen.front().exercise->family == Family::lesson;
+  const Variant* listed = chosen.front().variant;
+  std::erase_if(chosen, [&](const NamedVariant& named) {
+    const bool has_facts = named.variant->facts && named.exercise->family == Family::exercise &&
+                           !named.variant->timed_plan && named.variant == listed;
+    return !named.variant->picture && !has_facts && lesson.profile().empty();
   });
   if (chosen.empty()) return "";
+  RunOptions options{.device = {.device = std::string(kSimulator)}, .portability = is_pitfall};
+  if (is_pitfall) options.profile = lesson.profile();
   try {
-    Worker worker;
-    const Device device = worker.open().planning_device();
+    Worker worker(options.device);
+    const System system = worker.open();
+    CaseRunner runner(options, worker, system);
     std::string text =
-        '\n' +
-        style.paragraph(Tone::heading,
-                        fmt::format("On {}, with {} lanes", device.name, device.subgroup_size), 0);
+        '\n' + style.paragraph(
+                   Tone::heading,
+                   is_pitfall ? fmt::format("Simulated at 4 to 128 lanes, under the {} profile",
+                                            options.profile)
+                              : "Simulated at 32 lanes",
+                   0);
     for (const auto& [exercise, variant] : chosen) {
-      const Case request{exercise->name, variant->name,
-                         with(small_params(*variant, device), variant->picture_params)};
-      text += describe_outcome(worker.run(request, Worker::Seconds(RunOptions{}.timeout_seconds)),
-                               style);
+      std::vector<Result> results;
+      runner.run({exercise->name, variant->name,
+                  with(small_params(*variant, system.planning_device()), variant->picture_params)},
+                 results);
+      text += describe_outcome(results.front(), style);
     }
     return text;
   } catch (const Error& cause) {
     return part("Nothing was run", cause.what(), style, Tone::warning);
   }
+}
+
+// "31× as slow as divergence/paths paths=1"
+std::string against_baseline(const Exercise& exercise, const Result& result,
+                             std::span<const Result> all) {
+  const auto other = std::ranges::find_if(all, [&](const Result& candidate) {
+    return &candidate != &result && is_baseline_in(exercise, candidate, result);
+  });
+  const std::string factor = other == all.end() ? "" : time_factor(result, *other);
+  return factor.empty() ? "" : fmt::format("{} as {}", factor, label(*other, all));
+}
+
+// With its size, which is far larger than the simulator's.
+std::string sized_label(const Result& result, std::span<const Result> all) {
+  const std::string text = label(result, all);
+  const Value* size = find(result.params, "n");
+  return size == nullptr || text.find(" n=") != std::string::npos
+             ? text
+             : fmt::format("{} n={}", text, to_string(*size));
+}
+
+// Every variant's, since one time means little by itself.
+std::string on_a_real_card(const Exercise& exercise, const Style& style) {
+  const std::optional<Report> run = stored_run_of(exercise.name);
+  if (!run) return "";
+  const bool is_pitfall = exercise.family == Family::lesson;
+  Table table({{""},
+               {"verdict"},
+               {"CUDA", Table::Align::right},
+               {"Vulkan", Table::Align::right},
+               {"in CUDA"}});
+  for (const Result& result : run->results) {
+    const auto time = [&](Api api) -> Table::Cell {
+      return {result.median_us(api) && !is_pitfall ? format_time(*result.median_us(api)) : ""};
+    };
+    table.add({{{"  " + sized_label(result, run->results)},
+                {verdict_of(result)},
+                time(Api::cuda),
+                time(Api::vulkan),
+                {against_baseline(exercise, result, run->results)}}});
+  }
+  return '\n' +
+         style.paragraph(
+             Tone::heading,
+             fmt::format("Stored {} of a real card: {}, {:.10}", is_pitfall ? "verdicts" : "times",
+                         run->system.planning_device().name, run->system.date),
+             0) +
+         table.render(style);
 }
 
 }  // namespace
@@ -95,14 +174,16 @@ ExitCode explain(const std::string& name) {
   const Lesson lesson = lesson_of(exercise);
   const Style style = Style::of(stdout);
   std::string commands = lesson.command;
-  commands += fmt::format("\nlanewise new my-{0} --from {1} && lanewise check my-{0}",
-                          exercise.name, chosen.front().name());
+  commands += fmt::format(
+      "\nlanewise trace {1}\nlanewise new my-{0} --from {1} && lanewise check my-{0}{2}",
+      exercise.name, chosen.front().name(), check_flags(exercise));
   write_standard_output(
       for_prose(style).paragraph(Tone::heading, exercise.name + ": " + exercise.summary, 0) + '\n' +
       for_prose(style).paragraph(Tone::plain, lesson.teaches, kIndent) + sources(chosen, style) +
       variants(exercise, *chosen.front().variant, style) +
       part("What differs", lesson.differs, style) + part("Where it shows", lesson.shows_on, style) +
-      on_this_device(chosen, style) + part("Try", commands, style, Tone::command));
+      on_the_simulator(chosen, lesson, style) + on_a_real_card(exercise, style) +
+      part("Try", commands, style, Tone::command));
   return ExitCode::passed;
 }
 

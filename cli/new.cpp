@@ -3,9 +3,10 @@
 #include "cli/commands.hpp"
 #include "cli/draft.hpp"
 #include "common/course/copy_out.hpp"
+#include "common/course/lesson.hpp"
 #include "common/io/files.hpp"
 #include "common/io/npy.hpp"
-#include "common/pair/manifest.hpp"
+#include "common/pair/graded.hpp"
 #include "common/report/terminal.hpp"
 #include "common/text.hpp"
 #include "common/worker/worker.hpp"
@@ -83,11 +84,54 @@ PairFiles starter() {
           {{kStarterExpected, expected}}};
 }
 
-PairFiles files_for(const NewOptions& options) {
-  if (options.exercise) {
-    const NamedVariant named = match_one_exercise(*options.exercise).front();
-    return copy_out(named, Worker().open().planning_device());
+// An assignment must not depend on the teacher's machine. Nor need a copy have a device at all.
+PairFiles copy_for_a_device(const NamedVariant& named, const NewOptions& options) {
+  const auto opened = [](const std::string& device) {
+    return Worker({.device = device}).open().planning_device();
+  };
+  const std::string simulator(kSimulator);
+  if (options.is_assignment)
+    return copy_out_assignment(named, opened(options.device.empty() ? simulator : options.device));
+  try {
+    return copy_out(named, opened(options.device));
+  } catch (const EnvironmentError&) {
+    if (!options.device.empty()) throw;
+    return copy_out(named, opened(simulator));
   }
+}
+
+std::string next_step(const NewOptions& options) {
+  const std::string folder = shell_word(options.folder);
+  if (!options.sources.empty())
+    return "Correct the lines marked CHECK, then: lanewise check " + folder;
+  if (!options.exercise) return "Next: lanewise check " + folder;
+
+  const Exercise& exercise = *match_one_exercise(*options.exercise).front().exercise;
+  const Lesson lesson = lesson_of(exercise);
+  std::string text = fmt::format("Next: lanewise check {}{}", folder, check_flags(exercise));
+  if (options.is_assignment) {
+    text = fmt::format(
+        "That has the solution. Give the students {} alone, and then:\nlanewise grade {} "
+        "SUBMISSION...{}",
+        (fs::path(options.folder) / kHandoutFolder).string(), folder,
+        lesson.profile() == "core" ? " --profile core" : "");
+  }
+  if (exercise.family != Family::lesson) return text;
+  if (lesson.profile().empty()) {
+    return fmt::format(
+        "{}\nThe simulator cannot show this fault, so `grade` cannot either, and `check` fails "
+        "only "
+        "on a driver that has it.\n{}",
+        text, lesson.shows_on);
+  }
+  return options.is_assignment
+             ? text
+             : text + "\nOne device alone may hide the fault, so those flags simulate the others.";
+}
+
+PairFiles files_for(const NewOptions& options) {
+  if (options.exercise)
+    return copy_for_a_device(match_one_exercise(*options.exercise).front(), options);
   if (options.sources.empty()) return starter();
   return {{{kManifestName, draft_manifest(options)}}};
 }
@@ -105,10 +149,7 @@ ExitCode new_pair(const NewOptions& options) {
   for (const auto& [name, text] : files.texts) write_file(folder / name, {bytes_of(text)});
   write_standard_output(Style{}.paragraph(
       Tone::plain,
-      fmt::format("Wrote {}. {}: lanewise check {}", (folder / kManifestName).string(),
-                  options.sources.empty() ? "Next" : "Correct the lines marked CHECK, then",
-                  shell_word(options.folder)),
-      0));
+      fmt::format("Wrote {}. {}", (folder / kManifestName).string(), next_step(options)), 0));
   return ExitCode::passed;
 }
 

@@ -34,6 +34,8 @@ try_prefix() (
   # shellcheck source=completions/lanewise.bash
   source "$prefix/share/bash-completion/completions/lanewise"
   [[ $(completions ex) == explain ]]
+  [[ $(completions gr) == grade ]]
+  [[ $(completions trace --la) == --lanes ]]
   [[ $(completions check --port) == --portability ]]
   [[ $(completions run sort/) == "sort/keys sort/pairs" ]]
 )

@@ -5,6 +5,8 @@
 #include <cstring>
 #include <map>
 
+#include "cli/languages.hpp"
+#include "common/course/excerpt.hpp"
 #include "common/course/lesson.hpp"
 #include "common/data/random.hpp"
 #include "common/exercises/matrices.hpp"
@@ -189,6 +191,36 @@ TEST(Lessons, EveryExerciseHasItsTextAndBothSources) {
   }
 }
 
+TEST(Lessons, AListingHasItsOwnVariantWithNothingHidden) {
+  const auto listed = [](const char* name) {
+    return listing_of(*match_variants({name}).front().variant);
+  };
+  EXPECT_THAT(listed("sum/shared-tree").kernel.text,
+              AllOf(HasSubstr("__shared__"), HasSubstr("__syncthreads()"), Not(HasSubstr("shfl"))));
+  EXPECT_THAT(listed("sum/shuffle").shader.text,
+              AllOf(HasSubstr("shfl_xor(sum"), HasSubstr("{ shuffle(); }"), Not(HasSubstr("tree["))));
+  EXPECT_THAT(listed("vector-add/plain").kernel.text,
+              AllOf(HasSubstr("i = blockIdx.x * blockDim.x + threadIdx.x"), Not(HasSubstr("lane()"))));
+  EXPECT_THAT(listed("warp-reduce/shuffle-down").shader.text, Not(HasSubstr("subgroupAdd")));
+
+  const Listing launch = launch_of(*match_variants({"vector-add/plain"}).front().variant);
+  EXPECT_THAT(launch.kernel.text, HasSubstr("plain<<<grid, block>>>(a, b, c, 10007)"));
+  EXPECT_THAT(launch.shader.text, HasSubstr("vkCmdDispatch(commands, 40, 1, 1)"));
+}
+
+// So no cut has taken anything that the variant needs.
+TEST(Lessons, EveryListingOfTheCourseCompiles) {
+  for (const NamedVariant& named : match_variants({"*"})) {
+    const bool is_course = named.exercise->runs_by_default || named.exercise->name == "coalescing";
+    Plan plan = is_course ? small_plan(*named.variant, nominal_device()) : Plan{};
+    if (!is_course || plan.baseline || named.exercise->name == "wmma") continue;
+    Code& code = plan.passes.back().vulkan->code;
+    code.source = excerpt_of(code);
+    code.defines.clear();
+    EXPECT_NO_THROW(cli::languages().vulkan.inspect(plan)) << code.source.text;
+  }
+}
+
 TEST(Lessons, EveryCommandToTrySelectsItsExercise) {
   for (const Exercise& exercise : catalog()) {
     const std::vector<std::string> words = split(lesson_of(exercise).command, ' ');
@@ -233,13 +265,51 @@ TEST_F(CliLessons, ThePortablePortsPassAtVulkansMinimums) {
   EXPECT_THAT(run.out, testing::ContainsRegex("22 cases: 2[12] one-sided.*21 portable"));
 }
 
+TEST_F(CliLessons, TheSimulatorShowsEachNaivePortUnderTheProfileThatItsLessonNames) {
+  std::map<std::string, std::string> by_profile;
+  for (const NamedVariant& named : match_variants({"pitfall-*/naive"}))
+    by_profile[lesson_of(*named.exercise).profile()] += ' ' + named.name();
+  EXPECT_EQ(by_profile[""], " pitfall-compensation/naive");
+  EXPECT_EQ(by_profile["core"], " pitfall-reconvergence/naive");
+  for (const std::string profile : {"desktop", "core"}) {
+    lanewise(fmt::format("check{} --device sim --portability --profile {} --json r.json",
+                         by_profile[profile], profile));
+    const Report run = report("r.json");
+    EXPECT_EQ(std::ssize(run.results), std::ranges::count(by_profile[profile], ' '));
+    for (const Result& result : run.results) {
+      if (lacks_matrices(result)) continue;
+      EXPECT_EQ(result.status, Status::shown) << result.name();
+    }
+  }
+}
+
+TEST_F(CliLessons, NewGivesTheCommandThatFailsOrSaysWhyThereIsNone) {
+  for (const std::string name : {"ballot-word", "reconvergence"}) {
+    const std::string said = lanewise(fmt::format("new {0} --from pitfall-{0}", name)).out;
+    const std::string command = split(said.substr(said.find("lanewise check")), '\n').front();
+    EXPECT_EQ(shell(command).code, 1) << command;
+  }
+  EXPECT_THAT(lanewise("new kahan --from pitfall-compensation").out,
+              HasSubstr("The simulator cannot show this fault"));
+}
+
+TEST_F(CliLessons, OccupancyIsWorkedOutForANamedCardWithNoGpu) {
+  EXPECT_THAT(lanewise("run occupancy/by-hand --set blocks=1").out,
+              HasSubstr("calculated_for NVIDIA H100; registers 16; by_warps 8; by_registers 16; "
+                        "by_shared_memory 45; by_block_slots 32; calculated_blocks 8; "
+                        "occupancy_percent 100"));
+}
+
 TEST_F(CliLessons, ExplainRunsTheLessonAndReadsWithoutADeviceToo) {
   EXPECT_THAT(shell("COLUMNS=160 lanewise explain pitfall-barrier").out,
               testing::ContainsRegex(R"(__syncwarp\(\); +\|   subgroupBarrier\(\);)"));
   EXPECT_THAT(lanewise("explain pitfall-vec3").out, HasSubstr("naive: shown"));
-  const Outcome alone = shell("VK_DRIVER_FILES=/nonexistent lanewise explain ballot");
+  const Outcome alone = shell("VK_DRIVER_FILES=/nonexistent lanewise explain divergence/paths");
   EXPECT_EQ(alone.code, 0);
-  EXPECT_THAT(alone.out, AllOf(HasSubstr("subgroupBallot"), HasSubstr("Nothing was run")));
+  EXPECT_THAT(alone.out, AllOf(HasSubstr("Simulated at 32 lanes"),
+                               HasSubstr("path  1  .X...X...X...X...X...X...X...X..\n"),
+                               HasSubstr("Stored times of a real card: NVIDIA"),
+                               HasSubstr("as slow as divergence/paths paths=1")));
   for (const char* wrong :
        {"explain balot", "explain 'op-*'", "explain", "new x --from 'pitfall-*'"}) {
     EXPECT_EQ(lanewise(wrong).code, 2) << wrong;
@@ -269,7 +339,7 @@ TEST_F(CliLessons, EveryExerciseCopiesOutAsAPairThatPasses) {
         fmt::format("lanewise new copies/{0} --from {0}/{1} && ", exercise.name, variant.name);
     ++copies;
   }
-  EXPECT_THAT(shell(script + "lanewise check copies/*").out,
+  EXPECT_THAT(shell(script + "lanewise check copies/* --no-simulate").out,
               HasSubstr(fmt::format("{0} cases: {0} one-sided\n", copies)));
 }
 
@@ -277,6 +347,11 @@ TEST_F(CliLessons, ACopyThatHoldsAtOneWidthIsSkippedAtAnother) {
   ASSERT_EQ(shell("lanewise new ballot --from ballot && lanewise new sort --from sort").code, 0);
   EXPECT_THAT(shell("LP_NATIVE_VECTOR_WIDTH=512 lanewise check ballot sort").out,
               HasSubstr("2 cases: 2 skipped"));
+  EXPECT_EQ(lanewise("check ballot").code, 0) << "A kernel is not held to answers for 8 lanes.";
+  EXPECT_EQ(shell("lanewise new both --from ballot --device sim && lanewise check both --device sim")
+                .code,
+            0);
+  EXPECT_THAT(read_text(folder / "both/pair.toml"), HasSubstr("[pass.cuda]"));
 }
 
 }  // namespace

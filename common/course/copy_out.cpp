@@ -6,7 +6,10 @@
 #include <filesystem>
 
 #include "common/check/compare.hpp"
+#include "common/course/excerpt.hpp"
+#include "common/course/lesson.hpp"
 #include "common/course/small_case.hpp"
+#include "common/pair/graded.hpp"
 #include "common/pair/manifest.hpp"
 #include "common/pair/toml.hpp"
 #include "common/text.hpp"
@@ -46,10 +49,17 @@ std::vector<std::string> geometry_lines(const Launch& launch) {
           "args = [" + join(args) + "]\n"};
 }
 
+// With `hides_port`, a lesson's naive and portable shaders have one name.
+std::string file_name(const Source& source, bool hides_port) {
+  const std::filesystem::path file = std::filesystem::path(source.name).filename();
+  return hides_port ? file.stem().stem().string() + file.extension().string() : file.string();
+}
+
 class PairWriter {
  public:
   // With a `width`, the shaders require subgroups of that size.
-  PairWriter(const Plan& plan, std::optional<u32> width) : width_(width) {
+  PairWriter(const Plan& plan, std::optional<u32> width, bool hides_port = false)
+      : width_(width), hides_port_(hides_port) {
     for (const Buffer& buffer : plan.buffers) add_buffer(buffer);
     for (const Pass& pass : plan.passes) add_pass(pass);
   }
@@ -82,7 +92,7 @@ class PairWriter {
   }
 
   std::string side_lines(const Code& code) {
-    const std::string file = std::filesystem::path(code.source.name).filename();
+    const std::string file = file_name(code.source, hides_port_);
     files.texts[file] = code.source.text;
     for (const Source& header : code.headers) files.texts[header.name] = header.text;
     std::vector<std::string> defines;
@@ -110,10 +120,12 @@ class PairWriter {
       (ours[i] == theirs[i] ? tables : cuda) += ours[i];
       if (ours[i] != theirs[i]) glsl += theirs[i];
     }
-    tables += "\n[pass.cuda]\n" + cuda + "\n[pass.glsl]\n" + glsl;
+    if (width_.value_or(kWarpLanes) == kWarpLanes) tables += "\n[pass.cuda]\n" + cuda;
+    tables += "\n[pass.glsl]\n" + glsl;
   }
 
   std::optional<u32> width_;
+  bool hides_port_;
 };
 
 // Whether the expected values, or the launches themselves, hold at this width alone.
@@ -123,23 +135,91 @@ bool is_bound_to_width(const Plan& plan, const Variant& variant, Device device) 
   return PairWriter(plan, {}).tables != PairWriter(small_plan(variant, device), {}).tables;
 }
 
-}  // namespace
-
-PairFiles copy_out(const NamedVariant& named, const Device& device) {
+PairFiles write_pair(const NamedVariant& named, const Device& device, bool is_assignment) {
   const Plan plan = small_plan(*named.variant, device);
   const Settings params = small_params(*named.variant, device);
   std::string heading =
-      fmt::format("# {}{}{}\n# `lanewise explain {}` says what it teaches.\n", named.name(),
-                  params.empty() ? "" : " ", to_string(params), named.exercise->name);
+      fmt::format("# {}{}{}\n# `lanewise explain {}` says what it teaches.\n",
+                  is_assignment ? named.exercise->name : named.name(), params.empty() ? "" : " ",
+                  to_string(params), named.exercise->name);
+  if (const std::string flags = check_flags(*named.exercise); !flags.empty())
+    heading += fmt::format("# Check it with{}, since one device may hide the fault.\n", flags);
   std::optional<u32> width;
   if (is_bound_to_width(plan, *named.variant, device)) {
     width = device.subgroup_size;
-    heading += fmt::format(
-        "# It holds for subgroups of {}. For another width, copy it out on that device.\n", *width);
+    heading += fmt::format("# It holds for subgroups of {}.\n", *width);
+    if (width != kWarpLanes) {
+      heading +=
+          "# So the kernel, whose warps have 32 lanes, is not run. `new --device sim` "
+          "copies both sides.\n";
+    }
   }
-  PairWriter writer(plan, width);
+  PairWriter writer(plan, width, is_assignment);
   writer.files.texts[kManifestName] = heading + "format = 1\n" + writer.tables;
   return std::move(writer.files);
+}
+
+// A lesson's naive port, or else the exercise's own shader with nothing in its entry points.
+Source shader_to_hand_out(const Exercise& exercise, const Plan& solved, const Device& device) {
+  if (exercise.family == Family::lesson)
+    return small_plan(exercise.variants.front(), device).passes.back().vulkan->code.source;
+  const Source& own = solved.passes.back().vulkan->code.source;
+  std::set<std::string> entries;
+  for (const Pass& pass : solved.passes) {
+    if (pass.vulkan->code.source.name == own.name) entries.insert(pass.vulkan->code.entry);
+  }
+  return {own.name, with_empty_entries(own.text, entries)};
+}
+
+std::string handout_text(const Exercise& exercise, const std::string& kernel,
+                         const std::string& shader) {
+  const bool is_lesson = exercise.family == Family::lesson;
+  return fmt::format(
+      "# {0}: {1}\n\n{2}\n\n## Your task\n\n"
+      "`{3}` is a CUDA kernel, and it is right. `{4}` {5}\n"
+      "Make the shader compute what the kernel computes, on any GPU. You need no GPU for it. In "
+      "this "
+      "folder:\n\n"
+      "    lanewise check . --device sim{6}\n"
+      "    lanewise trace .\n\n"
+      "The first fails until the shader is right. The second shows what each lane does, line by "
+      "line.\n\n"
+      "## What to hand in\n\n"
+      "A folder with your `{4}`, and any header that you wrote for it. It is graded by the same "
+      "checks,\non other inputs and with the teacher's pair.toml, so changing that here does not "
+      "help.\n",
+      exercise.name, exercise.summary, lesson_of(exercise).teaches, kernel, shader,
+      is_lesson ? "is a port of it to GLSL, with a fault." : "is the outline of a port to GLSL.",
+      check_flags(exercise).empty() ? " --portability" : check_flags(exercise));
+}
+
+}  // namespace
+
+PairFiles copy_out(const NamedVariant& named, const Device& device) {
+  return write_pair(named, device, false);
+}
+
+PairFiles copy_out_assignment(const NamedVariant& named, const Device& device) {
+  const Exercise& exercise = *named.exercise;
+  const Variant* solved = named.variant->naive ? &exercise.variants.back() : named.variant;
+  const PairFiles solution = write_pair({&exercise, solved}, device, true);
+  const std::string folder = std::string(kHandoutFolder) + '/';
+  PairFiles files = solution;
+  for (const auto& [name, text] : solution.texts) files.texts[folder + name] = text;
+  for (const auto& [name, array] : solution.arrays) files.arrays[folder + name] = array;
+
+  const Plan plan = small_plan(*solved, device);
+  const Source shader = shader_to_hand_out(exercise, plan, device);
+  files.texts[folder + file_name(shader, true)] = shader.text;
+  files.texts[folder + "README.md"] = handout_text(
+      exercise, file_name(plan.passes.back().cuda->code.source, true), file_name(shader, true));
+  return files;
+}
+
+std::string check_flags(const Exercise& exercise) {
+  const std::string profile = lesson_of(exercise).profile();
+  if (profile.empty()) return "";
+  return profile == "desktop" ? " --portability" : " --portability --profile " + profile;
 }
 
 }  // namespace lanewise

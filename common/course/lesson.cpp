@@ -55,6 +55,12 @@ Lesson operation_lesson(const Exercise& exercise) {
 
 }  // namespace
 
+std::string Lesson::profile() const {
+  const std::vector<std::string> words = split(command, ' ');
+  const auto flag = std::find(words.begin(), words.end() - 1, "--profile");
+  return flag == words.end() - 1 ? "" : flag[1];
+}
+
 Lesson lesson_of(const Exercise& exercise) {
   return exercise.family == Family::operation ? operation_lesson(exercise)
                                               : parse(section(exercise.name));

@@ -6,6 +6,7 @@
 #include "common/error.hpp"
 #include "common/io/array_file.hpp"
 #include "common/pair/fill.hpp"
+#include "common/pair/graded.hpp"
 #include "common/pair/plan_passes.hpp"
 #include "common/pair/reference.hpp"
 #include "common/pair/scope.hpp"
@@ -22,7 +23,9 @@ class PairPlanner {
       : request_(request),
         device_(device),
         manifest_(read_manifest(request.pair)),
-        scope_(manifest_, request.chosen, device.subgroup_size) {}
+        scope_(manifest_, request.chosen, device.subgroup_size) {
+    if (request.grading) relocate_sources(manifest_, *request.grading);
+  }
 
   Plan plan() && {
     std::map<std::size_t, Filler> fillers;
@@ -39,6 +42,7 @@ class PairPlanner {
       plan_.buffers[b].contents = filler.make(plan_.buffers[b].count);
     }
     take_reference();
+    take_answers();
     for (Buffer& buffer : plan_.buffers) apply_valid_count(buffer);
     return std::move(plan_);
   }
@@ -143,6 +147,17 @@ class PairPlanner {
       } else if (buffer.role == Role::output && !buffer.expected) {
         plan_.notes.push_back("the reference wrote no " + file);
       }
+    }
+  }
+
+  void take_answers() {
+    if (!request_.grading || request_.grading->answers.empty()) return;
+    const u32 width = required_width().value_or(device_.subgroup_size);
+    for (const Buffer& buffer : plan_.buffers) {
+      if (buffer.role != Role::output || buffer.expected) continue;
+      const auto file = answers_at(request_.grading->answers, buffer.width_dependent ? width : 0) /
+                        (buffer.name + ".npy");
+      expect(buffer.name, load_array(file, buffer.type), "the solution's output");
     }
   }
 

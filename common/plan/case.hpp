@@ -25,6 +25,13 @@ struct TracedWarp {
   u32 warp = 0;
 };
 
+// What `grade` changes about a pair.
+struct Grading {
+  std::string sources;  // Each source is read from under this folder, at its absolute path.
+  PerApi<bool> sides;   // those that run
+  std::string answers;  // holds the solution's outputs, for those that have no expected values
+};
+
 // One variant with one value for each param.
 struct Case {
   std::string exercise;
@@ -41,6 +48,7 @@ struct Case {
   Settings chosen;   // the params taken from --set or a list; the manifest works out the others
   bool run_reference = false;
   std::string unreadable;  // why it cannot be read, if so
+  std::optional<Grading> grading;
 
   // For the simulator.
   std::vector<u32> lanes;       // the widths asked for, if any

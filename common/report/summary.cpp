@@ -20,19 +20,6 @@ std::string format_interval(const Interval& ratio) {
                      ratio.holds(1) ? " no difference" : "");
 }
 
-// "grid [120 68]; registers CUDA 16, Vulkan 18"
-std::string format_facts(const Facts& facts) {
-  std::string text;
-  std::string_view previous;
-  for (const Fact& fact : facts) {
-    text += fact.name == previous ? "," : (text.empty() ? "" : "; ") + fact.name;
-    if (fact.api) text += fmt::format(" {}", title(*fact.api));
-    text += " " + to_string(fact);
-    previous = fact.name;
-  }
-  return text;
-}
-
 // A single pass has the whole time, which is in the row already.
 std::string format_passes(const SideResult& side, Api api) {
   if (side.passes.size() < 2) return "";
@@ -125,6 +112,18 @@ std::string describe_simulated_tally(std::span<const Result> results, const Styl
 }
 
 }  // namespace
+
+std::string format_facts(const Facts& facts) {
+  std::string text;
+  std::string_view previous;
+  for (const Fact& fact : facts) {
+    text += fact.name == previous ? "," : (text.empty() ? "" : "; ") + fact.name;
+    if (fact.api) text += fmt::format(" {}", title(*fact.api));
+    text += " " + to_string(fact);
+    previous = fact.name;
+  }
+  return text;
+}
 
 std::string format_time(double microseconds, std::string_view unit) {
   if (microseconds >= 1e4) return fmt::format("{:.1f} ms", microseconds / 1000);

@@ -12,6 +12,9 @@ namespace lanewise {
 std::string format_time(double microseconds, std::string_view unit = "us");
 std::string format_bandwidth(double gb_per_s);
 
+// "grid [120 68]; registers CUDA 16, Vulkan 18"
+std::string format_facts(const Facts& facts);
+
 Tone tone_of(Status status);
 
 // "identical", or "identical, portable" where that was checked too.

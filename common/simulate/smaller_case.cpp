@@ -84,7 +84,7 @@ bool halve_exercise(Case& request) {
 }  // namespace
 
 std::optional<Case> smaller_case(Case request, double factor) {
-  if (!request.inputs.empty() || request.save_to) return std::nullopt;
+  if (!request.inputs.empty() || request.save_to || request.grading) return std::nullopt;
   const auto halve = [&] {
     return request.pair.empty() ? halve_exercise(request) : halve_pair(request);
   };

@@ -76,6 +76,15 @@ struct Codec<Disassembly> {
 };
 
 template <>
+struct Codec<Grading> {
+  static void each(auto& grading, auto&& field) {
+    field("sources", grading.sources);
+    field("sides", grading.sides);
+    field("answers", grading.answers);
+  }
+};
+
+template <>
 struct Codec<Case> {
   static void each(auto& request, auto&& field) {
     field("exercise", request.exercise);
@@ -89,6 +98,7 @@ struct Codec<Case> {
     field("pair", request.pair);
     field("chosen", request.chosen);
     field("run_reference", request.run_reference);
+    field("grading", request.grading);
     field("lanes", request.lanes);
     field("tuned", request.tuned);
     field("counts_lines", request.counts_lines);
