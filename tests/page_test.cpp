@@ -146,6 +146,45 @@ TEST(Page, AFailureHasItsLanePicture) {
   EXPECT_THAT(page::markdown(files), HasSubstr("`..X.X...` block 7 warp 3"));
 }
 
+TEST(Page, BarsCompareAnExercisesVariantsOnAGpuAlone) {
+  RunFiles files{run_on("A", {timed_case("add-constant", 1720, 1720, {{"n", 9}}),
+                              timed_case("add-constant", 10, 20, {{"n", 9}})})};
+  files[0].report.results[0].variant = "one-thread";
+  files[0].report.results[1].variant = "full-warps";
+  EXPECT_THAT(page::html(files),
+              AllOf(HasSubstr("one-thread <b>172× as slow</b>"),
+                    HasSubstr(R"(width:62.00%"></i>CUDA 1720.0 µs)"),
+                    HasSubstr(R"(width:0.72%"></i>Vulkan 20.00 µs)")));
+  for (const Api api : kApis) files[0].report.system.devices[api]->kind = DeviceKind::cpu;
+  EXPECT_THAT(page::html(files), Not(HasSubstr("as slow")));
+}
+
+TEST(Page, ALessonsPictureHas32LanesAndSaysWhoseItIs) {
+  Result own{.exercise = "lane-map", .variant = "2d", .status = Status::identical};
+  own.picture = {"Mine.", "<0>"};
+  RunFiles files{run_on("A", {own})};
+  EXPECT_THAT(page::html(files), AllOf(HasSubstr("Mine. (lane-map/2d; A)"), HasSubstr("&lt;0&gt;")));
+  for (const Api api : kApis) files[0].report.system.devices[api]->subgroup_size = 8;
+  EXPECT_THAT(page::html(files),
+              AllOf(HasSubstr("a stored run on an NVIDIA"), Not(HasSubstr("Mine."))));
+}
+
+TEST(Page, WhatIsSimulatedSaysSoAndItsLinesReachEveryFormat) {
+  RunFiles files{run_on("A", {simulated_race()})};
+  for (const std::string& text : {page::html(files), page::markdown(files)}) {
+    EXPECT_THAT(text, AllOf(HasSubstr("1 case failed"), HasSubstr("one-sided, simulated mismatch"),
+                            HasSubstr(":12: writes it"), HasSubstr("tile = 1;")));
+  }
+  EXPECT_THAT(page::csv(files),
+              HasSubstr("\"simulated: race: no barrier\",false,\"mismatch\",\"a.cu:12\"\r\n"));
+
+  files[0].report.system.simulated = true;
+  EXPECT_THAT(page::markdown(files),
+              AllOf(HasSubstr("bit for bit (simulated)"), HasSubstr("Simulated on the CPU"),
+                    Not(HasSubstr("µs"))));
+  EXPECT_THAT(page::csv(files), HasSubstr(",true,\"mismatch\""));
+}
+
 TEST(Page, EveryExerciseHasItsLessonAndSourcesButAPairOfItsNameDoesNot) {
   std::vector<Result> results;
   for (const Exercise& exercise : catalog())

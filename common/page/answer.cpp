@@ -1,5 +1,6 @@
 // How many cases are identical, and where each API wins.
 
+#include <map>
 #include <set>
 
 #include "common/page/readings.hpp"
@@ -98,6 +99,19 @@ void add_standings(const Standings& standings, std::string_view noun, double mar
   left_out(standings.unmeasurable, "in which the cost is too small to measure, or is in doubt");
 }
 
+void add_simulated_verdicts(std::span<const Result> results, Blocks& blocks) {
+  std::map<Status, std::size_t> counts;
+  for (const Result& result : results) {
+    if (result.simulated) ++counts[result.simulated->status];
+  }
+  std::vector<std::string> parts;
+  parts.reserve(counts.size());
+  for (const auto& [status, count] : counts)
+    parts.push_back(fmt::format("{} {}", count, to_string(status)));
+  if (!parts.empty())
+    blocks.emplace_back(Prose{join(parts) + '.', "Kernel against shader, simulated at 32 lanes:"});
+}
+
 void add_verdicts(const Pool& pool, std::size_t column, Blocks& blocks) {
   std::vector<Result> results;
   std::size_t shown = 0;
@@ -118,13 +132,19 @@ void add_verdicts(const Pool& pool, std::size_t column, Blocks& blocks) {
     return fmt::format("{} of {}", std::ranges::count(results, status, &Result::status),
                        plural(results.size(), "case"));
   };
-  blocks.emplace_back(Paragraph{
+  const std::string headline =
       system.has_both()
           ? share(Status::identical) + " identical, bit for bit"
           : fmt::format("{} right by the reference, in {} alone", share(Status::one_sided),
-                        title(system.devices.cuda ? Api::cuda : Api::vulkan)),
-      Tone::heading});
+                        title(system.devices.cuda ? Api::cuda : Api::vulkan));
+  blocks.emplace_back(
+      Paragraph{headline + (system.simulated ? " (simulated)" : ""), Tone::heading});
   blocks.emplace_back(Paragraph{tally(results) + "."});
+  if (std::ranges::count(results, Status::one_sided, &Result::status) > 0) {
+    blocks.emplace_back(Paragraph{
+        "One-sided means that only one API ran, and gave the expected result.", Tone::dim});
+  }
+  add_simulated_verdicts(results, blocks);
   if (shown + not_shown > 0) {
     blocks.emplace_back(
         Paragraph{fmt::format("Not counted: the lessons' {1}, of which {0} went wrong here.", shown,
@@ -145,10 +165,12 @@ void add_caveats(const Column& column, Blocks& blocks) {
   }
   for (const Api api : kApis) {
     if (column.system().devices[api]) continue;
-    warn(fmt::format("{} did not run, so the APIs were not compared: {}", title(api),
+    warn(fmt::format("{} did not run, so the APIs were not compared on a device: {}", title(api),
                      column.system().not_run[api].value_or("no reason was recorded")));
   }
-  if (column.is_cpu()) {
+  if (column.system().simulated) {
+    warn("Every result here is simulated. No GPU ran, and there are no times.");
+  } else if (column.is_cpu()) {
     warn("Any times are those of a CPU driver, and say nothing about any GPU.");
   } else if (const double margin = margin_of(column); margin > kSelfTolerance) {
     warn(

@@ -1,5 +1,6 @@
 // One row for each case of each file, with the same columns whatever the results hold.
 
+#include "common/lists.hpp"
 #include "common/page/formats.hpp"
 #include "common/page/readings.hpp"
 #include "common/report/escape.hpp"
@@ -43,13 +44,33 @@ struct Record {
 std::string messages_of(const Result& result) {
   std::vector<std::string> messages;
   if (!result.reason.empty()) messages.push_back(result.reason);
-  const auto add = [&](const std::vector<Finding>& findings) {
+  const auto add = [&](const char* lead, const std::vector<Finding>& findings) {
     for (const Finding& finding : findings)
-      messages.push_back(describe_findings({finding}).front().text);
+      messages.push_back(lead + describe_findings({finding}).front().text);
+  };
+  add("", result.findings);
+  if (result.simulated) {
+    if (!result.simulated->reason.empty())
+      messages.push_back("simulated: " + result.simulated->reason);
+    add("simulated: ", result.simulated->findings);
+  }
+  if (result.portability) add("", result.portability->findings);
+  return join(messages, "\n");
+}
+
+// "sum.cu:14", for each line that any finding names.
+std::string locations_of(const Result& result) {
+  std::vector<std::string> places;
+  const auto add = [&](const std::vector<Finding>& findings) {
+    for (const Finding& finding : findings) {
+      for (const Location& at : finding.locations)
+        add_once(places, fmt::format("{}:{}", at.file, at.line));
+    }
   };
   add(result.findings);
+  if (result.simulated) add(result.simulated->findings);
   if (result.portability) add(result.portability->findings);
-  return join(messages, "\n");
+  return join(places, "\n");
 }
 
 void add_side(Record& record, const System& system, const Result& result, Api api) {
@@ -71,7 +92,7 @@ Record record_of(const std::string& path, const System& system, const Result& re
   Record record;
   record.text("file", path);
   record.text("device", device.name);
-  record.flag("cpu_driver", device.is_cpu());
+  record.flag("cpu_driver", device.is_cpu() && !system.simulated);
   record.text("conditions", join(conditions(system)));
   record.text("exercise", result.exercise);
   record.text("variant", result.variant);
@@ -87,6 +108,9 @@ Record record_of(const std::string& path, const System& system, const Result& re
   record.text("baseline", baseline.name);
   record.number("baseline_median_us", Record::member(baseline.time, &Summary::median_us));
   record.text("messages", messages_of(result));
+  record.flag("simulated", system.simulated);
+  record.text("simulated_status", result.simulated ? to_string(result.simulated->status) : "");
+  record.text("locations", locations_of(result));
   return record;
 }
 

@@ -114,6 +114,25 @@ struct Shares {
   std::vector<Amount> parts;
 };
 
+// The times of an exercise's cases, on one linear scale.
+struct TimeBars {
+  struct Row {
+    std::string label;
+    std::string remark;
+    std::vector<Amount> microseconds;  // for each side; never empty
+  };
+
+  std::string title;
+  std::string detail;
+  std::vector<Row> rows;
+};
+
+// Lines for a fixed-width font.
+struct Drawing {
+  std::string caption;
+  std::vector<std::string> lines;
+};
+
 struct Sources {
   std::string title;
   Source kernel;
@@ -136,7 +155,7 @@ struct Group {
 };
 
 struct Block : std::variant<Heading, Paragraph, Bullets, Prose, Grid, LanePicture, Curves, Shares,
-                            Sources, Group> {
+                            TimeBars, Drawing, Sources, Group> {
   using variant::variant;
 };
 

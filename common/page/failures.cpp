@@ -29,9 +29,22 @@ Blocks story_of(const Result& result) {
   Blocks blocks;
   add_lines({{to_string(result.params), Tone::dim}, {result.reason, Tone::bad}}, blocks);
   add_findings(result.findings, Tone::bad, blocks);
+  std::vector<Finding> told = result.findings;
+  const auto add_untold = [&](const std::string& heading, std::vector<Finding> findings) {
+    std::erase_if(findings, [&](const Finding& finding) {
+      return finding.kind != FindingKind::over_limit && has_fault(told, finding);
+    });
+    if (findings.empty()) return;
+    told.insert(told.end(), findings.begin(), findings.end());
+    blocks.emplace_back(Paragraph{heading, Tone::dim});
+    add_findings(std::move(findings), Tone::bad, blocks);
+  };
+  if (result.simulated) add_untold("Simulated at 32 lanes:", result.simulated->findings);
   if (result.portability) {
     Portability coverage = *result.portability;
-    add_findings(std::exchange(coverage.findings, {}), Tone::bad, blocks);
+    add_untold(
+        coverage.simulated_widths.empty() ? "At other widths:" : "As on other GPUs, simulated:",
+        std::exchange(coverage.findings, {}));
     add_lines(describe_portability(coverage), blocks);
   }
   add_lines(describe_follow_up(result), blocks);
@@ -47,11 +60,18 @@ void add_findings(std::vector<Finding> findings, Tone tone, Blocks& blocks) {
       for (const std::string& line : std::exchange(finding.explanation->picture, {}))
         picture.warps.push_back(warp_of(line));
     }
+    const std::vector<Location> locations = std::exchange(finding.locations, {});
     const Lines lines = describe_findings({finding}, tone);
     Bullets details;
     for (const Table::Cell& line : std::span(lines).subspan(1))
       details.items.emplace_back(trimmed(line.text));
     add_lines({lines.front()}, blocks);
+    for (const Location& at : locations) {
+      const std::string line = at.line == 0 ? "" : fmt::format(":{}", at.line);
+      add_lines({{fmt::format("{}{}: {}", at.file, line, at.message), Tone::dim},
+                 {at.source, Tone::command}},
+                blocks);
+    }
     if (!details.items.empty()) blocks.emplace_back(std::move(details));
     if (!picture.warps.empty()) blocks.emplace_back(std::move(picture));
   }
@@ -70,7 +90,7 @@ Blocks failures(const Pool& pool) {
       if (!has_failed(*result)) continue;
       blocks.emplace_back(
           Group{blocks.size() < kOpenFailures ? Group::Kind::panel : Group::Kind::fold,
-                {row.label, verdict_cell(*result).text + " on " + device, Tone::bad},
+                {row.label, verdict_cell(*result).text + " · " + device, Tone::bad},
                 story_of(*result)});
     }
   }

@@ -4,6 +4,7 @@
 #include "common/page/formats.hpp"
 #include "common/page/sections.hpp"
 #include "common/report/escape.hpp"
+#include "common/report/summary.hpp"
 #include "common/text.hpp"
 
 namespace lanewise::page {
@@ -74,17 +75,18 @@ std::string cell_html(const Cell& cell, std::string_view content, const RatioAxi
   return fmt::format(R"(<td class="number" data-number="{}">{}</td>)", *cell.number, text_of(cell));
 }
 
-// Comments are dimmed, so that the code stands out.
+// Comments are dimmed, so that the code stands out. Each line is an element, so that a long one
+// can wrap with an indent.
 std::string listing(const Source& source) {
   std::string html;
-  for (const std::string& line : split(source.text, '\n')) {
+  for (const std::string& line : split(trimmed(source.text), '\n')) {
     const std::size_t comment = std::min(line.find("//"), line.size());
-    html += xml_escaped(line.substr(0, comment));
-    if (comment < line.size()) html += element("span", "dim", xml_escaped(line.substr(comment)));
-    html += '\n';
+    std::string inside = xml_escaped(line.substr(0, comment));
+    if (comment < line.size()) inside += element("span", "dim", xml_escaped(line.substr(comment)));
+    html += element("span", "", inside + '\n');
   }
-  return fmt::format(R"(<figure><figcaption>{}</figcaption><pre tabindex="0">{}</pre></figure>)",
-                     xml_escaped(source.name), trimmed(html));
+  return fmt::format(R"(<figure><figcaption>{}</figcaption><pre>{}</pre></figure>)",
+                     xml_escaped(source.name), html);
 }
 
 std::string render(const Blocks& blocks);
@@ -161,6 +163,32 @@ std::string render(const Shares& shares) {
   return element("figure", "shares",
                  element("figcaption", "", xml_escaped(shares.title)) + element("div", "", bar) +
                      element("ul", "key", key));
+}
+
+std::string render(const TimeBars& bars) {
+  double longest = 0;
+  for (const TimeBars::Row& row : bars.rows) {
+    for (const Amount& time : row.microseconds) longest = std::max(longest, time.value);
+  }
+  std::string html;
+  for (const TimeBars::Row& row : bars.rows) {
+    html +=
+        element("dt", "", xml_escaped(row.label) + ' ' + element("b", "", xml_escaped(row.remark)));
+    for (const auto& [party, label, value] : row.microseconds) {
+      html += fmt::format(R"(<dd><i class="{}" style="width:{:.2f}%"></i>{} {}</dd>)",
+                          page::css_class(party), 62 * value / longest, xml_escaped(label),
+                          format_time(value, "µs"));
+    }
+  }
+  return element(
+      "figure", "panel",
+      element("figcaption", "", text_of({bars.title, bars.detail})) + element("dl", "times", html));
+}
+
+std::string render(const Drawing& drawing) {
+  return fmt::format(
+      R"(<figure class="drawing"><figcaption>{}</figcaption><pre tabindex="0">{}</pre></figure>)",
+      xml_escaped(drawing.caption), xml_escaped(join(drawing.lines, "\n")));
 }
 
 std::string render(const Sources& sources) {

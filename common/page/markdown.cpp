@@ -93,6 +93,8 @@ std::string render(const Shares& shares) {
 }
 
 std::string render(const Curves& /*left out*/) { return ""; }
+std::string render(const TimeBars& /*left out*/) { return ""; }
+std::string render(const Drawing& /*left out*/) { return ""; }
 std::string render(const Sources& /*left out*/) { return ""; }
 
 std::string render(const Group& group) {

@@ -44,11 +44,12 @@ Blocks method(const Pool& pool) {
     blocks.emplace_back(std::move(grid));
   }
   blocks.emplace_back(Heading{"Checking"});
-  blocks.emplace_back(
-      Prose{"Both APIs run on one device, on the same input bytes, with guard bands and poisoned "
-            "outputs. `identical` is equal bit for bit, to each other and to any reference; "
-            "`equivalent` agrees under a declared looser rule; `one-sided` ran in one API and "
-            "agrees with the reference; `unchecked` had nothing to be compared with."});
+  blocks.emplace_back(Prose{
+      "Both APIs run on one device, on the same input bytes, with guard bands and poisoned "
+      "outputs. `identical` is equal bit for bit, to each other and to any reference; "
+      "`equivalent` agrees under a declared looser rule; `one-sided` ran in one API and "
+      "agrees with the reference; `unchecked` had nothing to be compared with. What is `simulated` "
+      "ran on lanewise's own model of a GPU, on the CPU, and has no time."});
   blocks.emplace_back(Heading{"Timing"});
   blocks.emplace_back(
       Prose{"Device timestamps surround the passes alone, and the APIs take turns, so that drift "

@@ -23,6 +23,7 @@ bool is_same_setup(const System& one, const System& other) {
 std::string title_of(const System& system) {
   const Device device = system.planning_device();
   std::vector<std::string> parts = conditions(system);
+  if (system.simulated) return "Simulated on the CPU";
   if (device.is_cpu()) parts.emplace_back("CPU driver");
   return parts.empty() ? device.name : device.name + ", " + join(parts);
 }
@@ -91,7 +92,8 @@ std::vector<std::size_t> columns_with(const Row& row) {
 }  // namespace
 
 std::string Column::side(Api api) const {
-  return fmt::format("{}{}", lanewise::title(api), is_cpu() ? " (CPU)" : "");
+  const char* suffix = system().simulated ? " (simulated)" : is_cpu() ? " (CPU)" : "";
+  return fmt::format("{}{}", lanewise::title(api), suffix);
 }
 
 Family family_of(const Result& result) {

@@ -23,6 +23,8 @@ Cell verdict_cell(const Result& result) {
   // Neither is a failure, and neither says that the shader is right.
   if (result.status == Status::shown) cell.tone = Tone::warning;
   if (result.status == Status::not_shown) cell.tone = Tone::dim;
+  if (result.simulated && tone_of(result.simulated->status) != Tone::good)
+    cell.tone = std::max(cell.tone, tone_of(result.simulated->status));
   if (result.portability)
     cell.tone = std::max(cell.tone, portability_word(*result.portability).tone);
   return cell;

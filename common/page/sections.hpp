@@ -8,6 +8,7 @@ namespace lanewise::page {
 
 Blocks answer(const Pool& pool);      // answer.cpp
 Blocks ratios(const Pool& pool);      // tables.cpp
+Blocks variants(const Pool& pool);    // variants.cpp
 Blocks operations(const Pool& pool);  // tables.cpp
 Blocks sweeps(const Pool& pool);      // sweeps.cpp
 Blocks primitives(const Pool& pool);  // tables.cpp
@@ -21,12 +22,13 @@ inline Document document_of(std::span<const ResultsFile> files) {
   Document document{"CUDA warps against Vulkan subgroups",
                     {{"answer", "The answer", answer(pool)},
                      {"ratios", "Cases and ratios", ratios(pool)},
+                     {"variants", "Variants", variants(pool), true},
                      {"operations", "Operations", operations(pool)},
                      {"sweeps", "Sweeps", sweeps(pool), true},
                      {"primitives", "Primitives and bandwidth", primitives(pool)},
                      {"lessons", "Lessons", lessons(pool)},
                      {"failures", "Failures and skips", failures(pool)},
-                     {"sources", "Sources", sources(pool), true},
+                     {"sources", "Exercises and sources", sources(pool), true},
                      {"method", "System and method", method(pool)}}};
   std::erase_if(document.sections, [](const Section& section) { return section.blocks.empty(); });
   return document;

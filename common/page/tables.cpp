@@ -135,7 +135,7 @@ Blocks ratios(const Pool& pool) {
   if (!with_remarks.empty()) {
     const Layout layout{{"Case"},
                         [](const Row& row) { return Cells{{row.label}}; },
-                        [](const Column&) { return Headings{"Read from the device"}; },
+                        [](const Column&) { return Headings{"Read from the outputs"}; },
                         [](const Result& result) { return Cells{remarks_cell(result)}; }};
     blocks.emplace_back(Group{Group::Kind::fold,
                               {"Facts, looser rules and notes"},
@@ -153,7 +153,8 @@ Blocks operations(const Pool& pool) {
       pool.rows_where([](const Result& result) { return family_of(result) == Family::operation; });
   return introduced(
       "What one warp intrinsic costs, and each GLSL form of it. `latency` is the time from operand "
-      "to result; `throughput` is one multiprocessor's time for one warp's operation on a full "
+      "to result; `throughput` is one streaming multiprocessor's (SM's) time for one warp's "
+      "operation on a full "
       "card. A cost under 5% of its chain's time is too cheap to have a ratio, and one is in doubt "
       "if the time did not double with the chain.",
       pool.side_by_side(

@@ -1,9 +1,11 @@
 // The lessons, and each exercise's kernel beside its shader. Both come from this binary.
 
 #include "common/course/lesson.hpp"
+#include "common/course/stored_runs.hpp"
 #include "common/lists.hpp"
 #include "common/page/readings.hpp"
 #include "common/page/sections.hpp"
+#include "common/plan/case.hpp"
 #include "common/text.hpp"
 #include "common/version.hpp"
 
@@ -73,6 +75,65 @@ void add_text(const Exercise& exercise, Blocks& blocks) {
   if (!lesson.command.empty()) blocks.emplace_back(Paragraph{lesson.command, Tone::command});
 }
 
+// The case that `explain` draws, or else the first that has a picture.
+const Result* drawn_case(const Variant& variant, std::span<const Result* const> cases) {
+  const Result* best = nullptr;
+  const auto fit = [&](const Result* result) {
+    return std::ranges::count_if(variant.picture_params, [&](const Setting& setting) {
+      return std::ranges::count(result->params, setting) > 0;
+    });
+  };
+  for (const Result* result : cases) {
+    if (result->variant != variant.name || result->picture.empty()) continue;
+    if (best == nullptr || fit(result) > fit(best)) best = result;
+  }
+  return best;
+}
+
+// A lesson speaks of 32 lanes. If no run here had them, the picture is a real card's stored one.
+void add_pictures(const Exercise& exercise, const Rows& rows, const Pool& pool, Blocks& blocks) {
+  std::vector<std::pair<std::string, std::vector<const Result*>>> runs;
+  for (std::size_t c = 0; c < pool.columns.size(); ++c) {
+    if (pool.columns[c].system().planning_device().subgroup_size != kWarpLanes) continue;
+    runs.push_back({pool.columns[c].title, {}});
+    for (const Row* row : rows) {
+      if (row->results[c] != nullptr) runs.back().second.push_back(row->results[c]);
+    }
+  }
+  const auto stored = stored_run_of(exercise.name);
+  if (stored) {
+    runs.push_back({"a stored run on an " + stored->system.planning_device().name, {}});
+    for (const Result& result : stored->results) runs.back().second.push_back(&result);
+  }
+  for (const Variant& variant : exercise.variants) {
+    for (const auto& [origin, cases] : runs) {
+      const Result* drawn = drawn_case(variant, cases);
+      if (drawn == nullptr) continue;
+      blocks.emplace_back(
+          Drawing{fmt::format("{} ({}; {})", drawn->picture.front(),
+                              trimmed(drawn->name() + ' ' + to_string(drawn->params)), origin),
+                  {drawn->picture.begin() + 1, drawn->picture.end()}});
+      break;
+    }
+  }
+}
+
+// With whose word it is, since a fault that the device hid may have been simulated.
+void add_fault(const Result& result, const std::string& device, Blocks& blocks) {
+  const auto add = [&](const std::string& where, const std::vector<Finding>& findings) {
+    if (findings.empty()) return false;
+    blocks.emplace_back(Heading{"What went wrong: " + where});
+    add_findings(findings, Tone::plain, blocks);
+    return true;
+  };
+  if (add(device, result.findings)) return;
+  if (result.simulated && add("simulated at 32 lanes", result.simulated->findings)) return;
+  if (!result.portability) return;
+  add(result.portability->simulated_widths.empty() ? "at another width"
+                                                   : "as on other GPUs, simulated",
+      result.portability->findings);
+}
+
 // Variants that have the same sources share a listing.
 void add_listings(const Rows& rows, Blocks& blocks) {
   std::vector<const Variant*> variants;
@@ -100,10 +161,11 @@ Group lesson_fold(const Rows& rows, const Pool& pool) {
     add_text(*exercise, fold.blocks);
   for (std::size_t c = 0; c < pool.columns.size(); ++c) {
     const auto cases = cases_of(rows, c, "naive");
-    const auto shown = std::ranges::find(cases, Status::shown, &Result::status);
-    if (shown == cases.end()) continue;
-    fold.blocks.emplace_back(Heading{"What went wrong on " + pool.columns[c].title});
-    add_findings((*shown)->findings, Tone::plain, fold.blocks);
+    const auto shown = std::ranges::find_if(cases, [](const Result* result) {
+      return result->status == Status::shown ||
+             (result->simulated && result->simulated->status == Status::shown);
+    });
+    if (shown != cases.end()) add_fault(**shown, pool.columns[c].title, fold.blocks);
   }
   add_listings(rows, fold.blocks);
   return fold;
@@ -140,6 +202,7 @@ Blocks sources(const Pool& pool) {
     const Result& sample = *rows.front()->sample;
     Group fold{Group::Kind::fold, title_of(sample)};
     add_text(*exercise_of(sample), fold.blocks);
+    add_pictures(*exercise_of(sample), rows, pool, fold.blocks);
     add_listings(rows, fold.blocks);
     (family_of(sample) == Family::operation ? operations.blocks : blocks)
         .emplace_back(std::move(fold));
