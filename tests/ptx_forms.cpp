@@ -143,7 +143,7 @@ std::vector<std::string> expanded(const std::string& line) {
   return forms;
 }
 
-constexpr const char* kOpening = R"(.version 8.1
+constexpr const char* kPtxOpening = R"(.version 8.1
 .target sm_90
 .address_size 64
 .visible .entry forms(.param .u64 operands, .param .u64 results) {
@@ -179,7 +179,7 @@ std::string load_of(std::size_t list) {
 
 OneLaunch PtxLine::launch() const {
   static const Data kOperands = all_operands();
-  std::string ptx = kOpening;
+  std::string ptx = kPtxOpening;
   for (std::size_t list = 0; list < kKinds.size() * kColumns; ++list) {
     if (reads(join(forms), list)) ptx += load_of(list);
   }
