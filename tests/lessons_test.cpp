@@ -197,10 +197,12 @@ TEST(Lessons, AListingHasItsOwnVariantWithNothingHidden) {
   };
   EXPECT_THAT(listed("sum/shared-tree").kernel.text,
               AllOf(HasSubstr("__shared__"), HasSubstr("__syncthreads()"), Not(HasSubstr("shfl"))));
-  EXPECT_THAT(listed("sum/shuffle").shader.text,
-              AllOf(HasSubstr("shfl_xor(sum"), HasSubstr("{ shuffle(); }"), Not(HasSubstr("tree["))));
-  EXPECT_THAT(listed("vector-add/plain").kernel.text,
-              AllOf(HasSubstr("i = blockIdx.x * blockDim.x + threadIdx.x"), Not(HasSubstr("lane()"))));
+  EXPECT_THAT(
+      listed("sum/shuffle").shader.text,
+      AllOf(HasSubstr("shfl_xor(sum"), HasSubstr("{ shuffle(); }"), Not(HasSubstr("tree["))));
+  EXPECT_THAT(
+      listed("vector-add/plain").kernel.text,
+      AllOf(HasSubstr("i = blockIdx.x * blockDim.x + threadIdx.x"), Not(HasSubstr("lane()"))));
   EXPECT_THAT(listed("warp-reduce/shuffle-down").shader.text, Not(HasSubstr("subgroupAdd")));
 
   const Listing launch = launch_of(*match_variants({"vector-add/plain"}).front().variant);
@@ -243,6 +245,14 @@ TEST(SideBySide, LikeLinesAreLevelAndNothingIsCutOff) {
   for (const std::string& line : split(wide, '\n')) EXPECT_LE(line.size(), 120U);
   EXPECT_THAT(side_by_side(left, right, {.columns = 80}),
               AllOf(HasSubstr("\nb.comp\n  #version"), Not(HasSubstr("|"))));
+}
+
+TEST(SideBySide, ACommentIsBrokenAfreshForItsColumn) {
+  const std::string half = "  // " + std::string(25, 'a') + ' ' + std::string(40, 'b') + '\n';
+  const auto lines =
+      split(side_by_side({"a", "{\n" + half + "  // c\n"}, {"b", ""}, {.columns = 120}), '\n');
+  EXPECT_THAT(lines,
+              testing::Contains(testing::StartsWith("  // " + std::string(40, 'b') + " c ")));
 }
 
 using CliLessons = Shell;
@@ -348,9 +358,10 @@ TEST_F(CliLessons, ACopyThatHoldsAtOneWidthIsSkippedAtAnother) {
   EXPECT_THAT(shell("LP_NATIVE_VECTOR_WIDTH=512 lanewise check ballot sort").out,
               HasSubstr("2 cases: 2 skipped"));
   EXPECT_EQ(lanewise("check ballot").code, 0) << "A kernel is not held to answers for 8 lanes.";
-  EXPECT_EQ(shell("lanewise new both --from ballot --device sim && lanewise check both --device sim")
-                .code,
-            0);
+  EXPECT_EQ(
+      shell("lanewise new both --from ballot --device sim && lanewise check both --device sim")
+          .code,
+      0);
   EXPECT_THAT(read_text(folder / "both/pair.toml"), HasSubstr("[pass.cuda]"));
 }
 

@@ -17,6 +17,7 @@ std::string time_factor(const Result& result, const Result& baseline) {
     if (!(result.median_us(api) > 0 && baseline.median_us(api) > 0)) continue;
     const double ratio = *result.median_us(api) / *baseline.median_us(api);
     const double factor = std::max(ratio, 1 / ratio);
+    if (factor < 1 + 2 * kSelfTolerance) return "about as fast";
     return fmt::format("{:.{}f}× as {}", factor, factor < 10 ? 2 : 0, ratio < 1 ? "fast" : "slow");
   }
   return "";

@@ -10,7 +10,8 @@ namespace lanewise {
 // Whether `candidate` is the case that `result`, of that exercise, is held against.
 bool is_baseline_in(const Exercise& exercise, const Result& candidate, const Result& result);
 
-// "172× as slow" or "1.25× as fast", on the first side that timed both. Empty if none did.
+// "172× as slow", "1.25× as fast" or "about as fast", on the first side that timed both. Empty if
+// none did.
 std::string time_factor(const Result& result, const Result& baseline);
 
 }  // namespace lanewise

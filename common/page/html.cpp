@@ -4,6 +4,7 @@
 #include "common/page/formats.hpp"
 #include "common/page/sections.hpp"
 #include "common/report/escape.hpp"
+#include "common/report/side_by_side.hpp"
 #include "common/report/summary.hpp"
 #include "common/text.hpp"
 
@@ -79,7 +80,7 @@ std::string cell_html(const Cell& cell, std::string_view content, const RatioAxi
 // can wrap with an indent.
 std::string listing(const Source& source) {
   std::string html;
-  for (const std::string& line : split(trimmed(source.text), '\n')) {
+  for (const std::string& line : lines_to_wrap(source)) {
     const std::size_t comment = std::min(line.find("//"), line.size());
     std::string inside = xml_escaped(line.substr(0, comment));
     if (comment < line.size()) inside += element("span", "dim", xml_escaped(line.substr(comment)));

@@ -16,12 +16,11 @@ struct TimedRow {
 bool is_held_against(const Result& result, const Result& baseline) {
   const Exercise* exercise = exercise_of(result);
   if (exercise != exercise_of(baseline) || &result == &baseline) return false;
-  if (std::ranges::any_of(exercise->variants, [](const Variant& variant) {
-        return variant.compared_with.has_value();
-      }))
+  if (std::ranges::any_of(exercise->variants,
+                          [](const Variant& variant) { return variant.compared_with.has_value(); }))
     return is_baseline_in(*exercise, baseline, result);
   return baseline.variant == exercise->variants.front().name && result.params == baseline.params &&
-         !result.params.empty() && !result.baseline;
+         !result.params.empty() && !result.baseline && !is_launch_bound(baseline);
 }
 
 TimeBars::Row bars_row(const TimedRow& timed, const Result& baseline) {

@@ -20,6 +20,11 @@ constexpr std::string_view kRule = " | ";
 
 SourceLines lines_of(const Source& source) { return split(trimmed(source.text), '\n'); }
 
+// The indent and the "// " of a line that is all comment.
+std::string comment_lead(const std::string& line) {
+  return trimmed(line).starts_with("// ") ? line.substr(0, line.find("// ") + 3) : "";
+}
+
 // Names and numbers, or for a line with none, the line itself.
 std::set<std::string> words_of(const std::string& line) {
   std::set<std::string> words;
@@ -74,7 +79,9 @@ std::string take_piece(std::string& line, std::size_t width) {
   const std::size_t space = line.rfind(' ', width);
   const std::size_t end = space != std::string::npos && space > width / 2 ? space : width;
   std::string piece = line.substr(0, end);
-  line = "      " + std::string(trimmed(std::string_view(line).substr(end)));
+  const std::string lead = comment_lead(line);
+  line = (lead.empty() || lead.size() > width / 4 ? "      " : lead) +
+         std::string(trimmed(std::string_view(line).substr(end)));
   return piece;
 }
 
@@ -88,6 +95,19 @@ std::size_t columns_of(const Style& style) {
 }
 
 }  // namespace
+
+std::vector<std::string> lines_to_wrap(const Source& source) {
+  SourceLines lines;
+  for (const std::string& line : lines_of(source)) {
+    const std::string lead = comment_lead(line);
+    if (lead.empty() || lines.empty() || comment_lead(lines.back()) != lead) {
+      lines.push_back(line);
+    } else {
+      lines.back() += line.substr(lead.size() - 1);
+    }
+  }
+  return lines;
+}
 
 bool fits_side_by_side(const Style& style) {
   return columns_of(style) >= 2 * kNarrowestColumn + kRule.size();
@@ -104,7 +124,7 @@ std::string side_by_side(const Source& left, const Source& right, const Style& s
   if (!fits_side_by_side(style)) return stacked(left, style) + '\n' + stacked(right, style);
   const std::size_t columns = columns_of(style);
 
-  const SourceLines left_lines = lines_of(left);
+  const SourceLines left_lines = lines_to_wrap(left);
   std::size_t left_width = std::max(kNarrowestColumn, left.name.size());
   for (const std::string& line : left_lines) left_width = std::max(left_width, line.size());
   left_width = std::min(left_width, (columns - kRule.size()) / 2);
@@ -120,7 +140,8 @@ std::string side_by_side(const Source& left, const Source& right, const Style& s
     } while (!a.empty() || !b.empty());
   };
   add(left.name, Tone::heading, right.name, Tone::heading);
-  for (const auto& [a, b] : aligned(left_lines, lines_of(right))) add(a, tone_of(a), b, tone_of(b));
+  for (const auto& [a, b] : aligned(left_lines, lines_to_wrap(right)))
+    add(a, tone_of(a), b, tone_of(b));
   return text;
 }
 

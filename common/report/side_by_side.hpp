@@ -16,4 +16,7 @@ std::string side_by_side(const Source& left, const Source& right, const Style& s
 // One source, under its name.
 std::string stacked(const Source& source, const Style& style);
 
+// A source's lines for a narrow column. Those of one comment are joined, to be broken afresh.
+std::vector<std::string> lines_to_wrap(const Source& source);
+
 }  // namespace lanewise
