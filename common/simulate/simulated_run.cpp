@@ -36,7 +36,9 @@ Simulation Simulation::of(const OpenDevice& opened, const Case& request) {
           .request = request,
           .sides = opened.options().wanted,
           .options = {.variation = {.seed = request.seed},
-                      .budget = request.pair.empty() ? kBudgetOfAnExercise : kBudgetOfAPair,
+                      .budget = !request.pair.empty() ? kBudgetOfAPair
+                                : request.timed       ? kBudgetBesideTiming
+                                                      : kBudgetOfAnExercise,
                       .robust_buffers = opened.options().robust_buffers}};
 }
 
@@ -78,10 +80,15 @@ std::unique_ptr<SimulatedRun> SimulatedRun::within_budget(Simulation wanted) {
     } catch (const OverBudget& over) {
       const double cut = wanted.options.budget > kBudgetOfAnExercise ? 4 : 1;
       const auto smaller = smaller_case(wanted.request, over.factor * cut * tried);
-      if (!smaller || tried == kTries) throw;
-      wanted.request = *smaller;
-      wanted.options.budget /= static_cast<u64>(cut);
-      wanted.plan.reset();
+      if (smaller && tried < kTries) {
+        wanted.request = *smaller;
+        wanted.options.budget /= static_cast<u64>(cut);
+        wanted.plan.reset();
+      } else if (wanted.options.budget == kBudgetBesideTiming) {
+        wanted.options.budget = kBudgetOfAnExercise;
+      } else {
+        throw;
+      }
     }
   }
 }

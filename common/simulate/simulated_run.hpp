@@ -8,6 +8,7 @@ namespace lanewise {
 constexpr u64 kBudgetWhenAsked = u64{1} << 35;
 constexpr u64 kBudgetOfAPair = u64{1} << 32;
 constexpr u64 kBudgetOfAnExercise = u64{1} << 29;
+constexpr u64 kBudgetBesideTiming = u64{1} << 27;  // of an exercise that can be made smaller
 
 // What to simulate, and how.
 struct Simulation {

@@ -1,0 +1,122 @@
+// The simulator as a user with no GPU meets it.
+
+#include <nlohmann/json.hpp>
+
+#include "tests/starter_pair.hpp"
+
+namespace lanewise::test {
+namespace {
+
+using testing::AllOf;
+using testing::ContainsRegex;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::Not;
+
+class CliSimulator : public StarterPair {
+ protected:
+  void SetUp() override {
+    if (!checked("p", 0).simulated) GTEST_SKIP() << "NVRTC was not found";
+  }
+
+  // s/pair.toml, with no reference. Each body starts at line 2, and has y and the thread i.
+  void write_pair(const std::string& kernel, const std::string& shader,
+                  const std::string& type = "u32") {
+    write_text(folder / "s/s.cu",
+               fmt::format("__global__ void k({}* y) {{ const unsigned i = threadIdx.x;\n{}\n}}\n",
+                           type == "u32" ? "unsigned" : "float", kernel));
+    write_shader(
+        fmt::format(
+            "#extension GL_KHR_shader_subgroup_arithmetic : require\n#extension "
+            "GL_EXT_debug_printf : require\n"
+            "layout(local_size_x = 64) in; layout(binding = 0) buffer Y {{ {} y[]; }};\n#line 1\n"
+            "void main() {{ const uint i = gl_LocalInvocationID.x;\n{}\n}}\n",
+            type == "u32" ? "uint" : "float", shader),
+        fmt::format("y = {{ type = '{}', count = 64, output = true }}", type));
+    edit("s/pair.toml", "glsl.file", "cuda = { file = 's.cu', kernel = 'k' }\nglsl.file");
+  }
+};
+
+TEST_F(CliSimulator, TheKernelIsTheReferenceThatAPairLacks) {
+  write_pair("y[i] = 3 * i;", "y[i] = i + 2 * i;");
+  const Result agreed = checked("s --strict", 0);
+  EXPECT_EQ(agreed.status, Status::unchecked);
+  EXPECT_EQ(agreed.simulated.value().status, Status::identical);
+  checked("s --require-gpu", 3);
+
+  write_pair("y[i] = 3 * i;", "y[i] = 2 * i;");
+  const Result wrong = checked("s --portability --junit r.xml", 1);
+  EXPECT_EQ(wrong.status, Status::unchecked);
+  EXPECT_EQ(wrong.simulated.value().status, Status::mismatch);
+  EXPECT_EQ(wrong.portability.value().portable, false);
+  EXPECT_THAT(read_text(folder / "r.xml"), AllOf(HasSubstr("<failure"), HasSubstr("simulated")));
+  for (const char* flag : {"--no-simulate", "--api vulkan"}) {
+    EXPECT_FALSE(checked(std::string("s ") + flag, 0).simulated) << flag;
+    checked(std::string("s --strict ") + flag, 3);
+  }
+}
+
+TEST_F(CliSimulator, WhatAGpuApproximatesIsUndecided) {
+  write_pair("y[i] = __sinf(i / 64.0f);", "y[i] = sin(i / 64.0);", "f32");
+  EXPECT_EQ(checked("s", 0).simulated.value().status, Status::undecided);
+  checked("s --strict", 3);
+  write_pair("y[i] = __sinf(i / 64.0f);", "y[i] = cos(i / 64.0);", "f32");
+  EXPECT_EQ(checked("s", 1).simulated.value().status, Status::mismatch);
+  EXPECT_EQ(checked("pitfall-compensation/naive", 0).simulated.value().status, Status::undecided);
+}
+
+TEST_F(CliSimulator, ItsResultsSaySoAndHaveNoTimes) {
+  const Outcome run = lanewise("run p --device sim --json r.json");
+  EXPECT_THAT(run.out, HasSubstr("1 identical (simulated)"));
+  EXPECT_EQ(json("r.json")["system"]["simulated"], true);
+  EXPECT_EQ(report("r.json").results.at(0).median_us(Api::cuda), std::nullopt);
+  EXPECT_EQ(lanewise("check p --device sim --require-gpu").code, 3);
+}
+
+TEST_F(CliSimulator, LanesChooseTheShadersWidths) {
+  write_pair("y[i] = __reduce_add_sync(~0u, 1u);", "y[i] = subgroupAdd(1u);");
+  EXPECT_EQ(checked("s --device sim", 0).status, Status::identical);
+  const Result wide = checked("s --device sim --lanes 32,64", 1);
+  EXPECT_EQ(wide.findings.at(0).kind, FindingKind::width_dependent);
+  EXPECT_EQ(shell(wide.replay).code, 1) << wide.replay;
+  EXPECT_THAT(checked("p --portability", 0).portability.value().widths,
+              ElementsAre(4, 8, 16, 32, 64, 128));
+  for (const char* wrong : {"--lanes 32", "--device sim --lanes 48", "--device sim --lanes 256"})
+    EXPECT_EQ(lanewise(std::string("check s ") + wrong).code, 2) << wrong;
+}
+
+TEST_F(CliSimulator, TraceShowsTheLanesOfEachLineAndWhatTheyStored) {
+  const std::string body = "y[i] = 0;\nif (i % 4 == 1)\n  y[i] = 7;";
+  write_pair(body, body);
+  for (const char* api : {"cuda", "vulkan"}) {
+    const Outcome traced = lanewise(fmt::format("trace s --warp 1 --api {}", api));
+    EXPECT_THAT(traced.out, AllOf(ContainsRegex("(\\.#\\.\\.){8} +y\\[i\\] = 7"),
+                                  HasSubstr("y[33]"), Not(HasSubstr("y[1] "))))
+        << api;
+  }
+  EXPECT_EQ(lanewise("trace s --warp 2").code, 2);
+}
+
+TEST_F(CliSimulator, BothLanguagesPrint) {
+  write_pair(R"(y[i] = i; if (i == 40) printf("kernel %u\n", i);)",
+             R"(y[i] = i; if (i == 41) debugPrintfEXT("shader %u", i);)");
+  EXPECT_THAT(lanewise("check s --device sim").out,
+              AllOf(ContainsRegex("thread 40.*kernel 40"), ContainsRegex("thread 41.*shader 41")));
+}
+
+// These are Nsight Compute's counts on an H200.
+TEST_F(CliSimulator, DetailsCountSectorsAndBankConflicts) {
+  const auto counted = [&](const std::string& what, u64 LineCounts::*count) {
+    const Result result = checked(what + " --set n=65536 --device sim --details", 0);
+    u64 sum = 0;
+    for (const LineCounts& line : result.sides.cuda.value().recording.lines) sum += line.*count;
+    return sum;
+  };
+  EXPECT_EQ(counted("coalescing/stride --set stride=1", &LineCounts::sectors), 16384U);
+  EXPECT_EQ(counted("coalescing/stride --set stride=16", &LineCounts::sectors), 73728U);
+  EXPECT_EQ(counted("coalescing/misaligned --set offset=1", &LineCounts::sectors), 18432U);
+  EXPECT_EQ(counted("bank-conflicts/padded", &LineCounts::bank_conflicts), 0U);
+}
+
+}  // namespace
+}  // namespace lanewise::test
