@@ -129,7 +129,7 @@ class Registry:
 
     def needs(self) -> dict[str, list[str]]:
         """For each capability and extension, the names of which a device must have one, if any."""
-        table = {}
+        table: dict[str, list[str]] = {}
         for entry in self.root.findall("spirvcapabilities/*") + self.root.findall("spirvextensions/*"):
             name = entry.attrib["name"]
             enables = entry.findall("enable")
