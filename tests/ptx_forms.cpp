@@ -196,7 +196,7 @@ OneLaunch PtxLine::launch() const {
 
 std::vector<PtxLine> ptx_lines() {
   std::vector<PtxLine> lines;
-  for (const std::string& text : split(read_text("tests/data/ptx/forms.txt"), '\n')) {
+  for (const std::string& text : split(read_text("tests/ptx/forms.txt"), '\n')) {
     if (text.empty() || text.starts_with('#')) continue;
     const bool is_approximate = text.starts_with('~');
     lines.push_back({text, expanded(text.substr(is_approximate ? 1 : 0)), is_approximate});

@@ -1,6 +1,6 @@
 #pragma once
 
-// Turns the lines of tests/data/ptx/forms.txt into kernels, with seeded operands.
+// Turns the lines of tests/ptx/forms.txt into kernels, with seeded operands.
 
 #include "tests/one_launch.hpp"
 

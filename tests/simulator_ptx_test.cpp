@@ -10,7 +10,7 @@
 namespace lanewise::test {
 namespace {
 
-constexpr const char* kStoredBits = "tests/data/ptx/bits.json";
+constexpr const char* kStoredBits = "tests/ptx/bits.json";
 
 std::span<const u64> results_of(const Data& output, std::size_t form) {
   return view_as<u64>(*output).subspan(form * kOperandRows, kOperandRows);
