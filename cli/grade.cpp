@@ -13,6 +13,12 @@
 namespace lanewise::cli {
 namespace {
 
+// So that no name can pass for a row of its own.
+std::string on_one_line(std::string text) {
+  std::ranges::replace(text, '\n', '?');
+  return text;
+}
+
 struct GradeSheet {
   const GradeOptions& options;
   const Grader& grader;
@@ -50,8 +56,8 @@ struct GradeSheet {
       const Tone tone = mark == Mark::pass   ? Tone::good
                         : mark == Mark::fail ? Tone::bad
                                              : Tone::warning;
-      rows.add(
-          {{{options.submissions[i]}, {std::string(to_string(mark)), tone}}, {{grades[i].reason}}});
+      rows.add({{{on_one_line(options.submissions[i])}, {std::string(to_string(mark)), tone}},
+                {{on_one_line(grades[i].reason)}}});
     }
     std::vector<std::string> parts;
     parts.reserve(counts.size());

@@ -24,7 +24,8 @@ TEST(Grade, AnIncludeIsFoundHoweverItIsSpelt) {
   }
   EXPECT_EQ(include_directives("\n#include FILE").at(0).name, "");
   EXPECT_EQ(include_directives("\n#include FILE").at(0).line, 2U);
-  EXPECT_TRUE(include_directives("// #include X\nint include; // #important\n").empty());
+  EXPECT_TRUE(
+      include_directives("// #include X\nint include; // the # include, and #important\n").empty());
 }
 
 class CliGrade : public Shell {
@@ -36,9 +37,10 @@ class CliGrade : public Shell {
                const std::string& before_main = "") {
     std::string shader = read_text(folder / "task/square.comp");
     shader.erase(shader.find("void main"));
-    write_text(folder / ("class/" + student + "/square.comp"),
-               fmt::format("{}{}\nvoid main() {{\n  const uint i = gl_GlobalInvocationID.x;\n{}\n}}\n",
-                           shader, before_main, body));
+    write_text(
+        folder / ("class/" + student + "/square.comp"),
+        fmt::format("{}{}\nvoid main() {{\n  const uint i = gl_GlobalInvocationID.x;\n{}\n}}\n",
+                    shader, before_main, body));
   }
 
   // "fail: the reason", by student.
@@ -132,17 +134,19 @@ TEST_F(CliGrade, AWrongSolutionGradesNobody) {
 }
 
 TEST_F(CliGrade, AHandoutHidesTheSolutionAndFailsUntilItIsRepaired) {
-  for (const char* name : {"pitfall-warp-lock", "ballot"}) {
-    const Outcome run = shell(fmt::format(
-        "lanewise new {0}.hw --from {0} --assignment && cp -r {0}.hw/handout tried && "
-        "for f in tried/*.comp; do echo >> $f; done && "
-        "lanewise grade {0}.hw {0}.hw {0}.hw/handout tried; rm -r tried",
-        name));
-    EXPECT_THAT(run.out, AllOf(HasSubstr("3 submissions: 1 pass, 2 fail"), Not(HasSubstr("warning")),
+  for (const char* name : {"pitfall-warp-lock", "ballot", "scale", "scan"}) {
+    const Outcome run = shell(
+        fmt::format("lanewise new {0}.hw --from {0} --assignment && cp -r {0}.hw/handout tried && "
+                    "for f in tried/*.comp; do echo >> $f; done && "
+                    "lanewise grade {0}.hw {0}.hw {0}.hw/handout tried; rm -r tried",
+                    name));
+    EXPECT_THAT(run.out, AllOf(HasSubstr("3 submissions: 1 pass, 2 fail"),
+                               Not(HasSubstr("warning")), Not(HasSubstr("does not compile")),
                                HasSubstr("nothing was changed from the handout")))
         << run.err;
   }
-  EXPECT_THAT(read_text(folder / "ballot.hw/handout/ballot.comp"), Not(HasSubstr("subgroupBallot")));
+  EXPECT_THAT(read_text(folder / "ballot.hw/handout/ballot.comp"),
+              Not(HasSubstr("subgroupBallot")));
   EXPECT_THAT(read_text(folder / "ballot.hw/handout/README.md"), HasSubstr("What to hand in"));
 }
 

@@ -163,12 +163,12 @@ PairFiles write_pair(const NamedVariant& named, const Device& device, bool is_as
 Source shader_to_hand_out(const Exercise& exercise, const Plan& solved, const Device& device) {
   if (exercise.family == Family::lesson)
     return small_plan(exercise.variants.front(), device).passes.back().vulkan->code.source;
-  const Source& own = solved.passes.back().vulkan->code.source;
+  const Code& own = solved.passes.back().vulkan->code;
   std::set<std::string> entries;
   for (const Pass& pass : solved.passes) {
-    if (pass.vulkan->code.source.name == own.name) entries.insert(pass.vulkan->code.entry);
+    if (pass.vulkan->code.source.name == own.source.name) entries.insert(pass.vulkan->code.entry);
   }
-  return {own.name, with_empty_entries(own.text, entries)};
+  return {own.source.name, with_empty_entries(own, entries)};
 }
 
 std::string handout_text(const Exercise& exercise, const std::string& kernel,
@@ -201,14 +201,15 @@ PairFiles copy_out(const NamedVariant& named, const Device& device) {
 
 PairFiles copy_out_assignment(const NamedVariant& named, const Device& device) {
   const Exercise& exercise = *named.exercise;
-  const Variant* solved = named.variant->naive ? &exercise.variants.back() : named.variant;
-  const PairFiles solution = write_pair({&exercise, solved}, device, true);
+  const Variant solved =
+      with_few_blocks(named.variant->naive ? exercise.variants.back() : *named.variant, device);
+  const PairFiles solution = write_pair({&exercise, &solved}, device, true);
   const std::string folder = std::string(kHandoutFolder) + '/';
   PairFiles files = solution;
   for (const auto& [name, text] : solution.texts) files.texts[folder + name] = text;
   for (const auto& [name, array] : solution.arrays) files.arrays[folder + name] = array;
 
-  const Plan plan = small_plan(*solved, device);
+  const Plan plan = small_plan(solved, device);
   const Source shader = shader_to_hand_out(exercise, plan, device);
   files.texts[folder + file_name(shader, true)] = shader.text;
   files.texts[folder + "README.md"] = handout_text(

@@ -167,15 +167,18 @@ class Excerpt {
 
 Source excerpt_of(const Code& code) { return {code.source.name, Excerpt(code).text()}; }
 
-std::string with_empty_entries(const std::string& shader, const Words& entries) {
-  const bool calls_entry = shader.find("KERNEL();") != std::string::npos;
+std::string with_empty_entries(const Code& shader, const Words& entries) {
+  const bool calls_entry = shader.source.text.find("KERNEL();") != std::string::npos;
   std::string text;
-  for (const Item& item : items_of(shader)) {
+  for (const Item& item : items_of(shader.source.text)) {
     const std::string name = name_of(item);
-    if (!item.is_function() || (calls_entry && name == "main")) {
-      text += item.text;
-    } else if (calls_entry ? entries.contains(name) : name == "main") {
+    const bool is_called = std::ranges::any_of(shader.headers, [&](const Source& header) {
+      return header.text.find(name + '(') != std::string::npos;
+    });
+    if (item.is_function() && (calls_entry ? entries.contains(name) : name == "main")) {
       text += fmt::format("\nvoid {}() {{\n  // Write this.\n}}\n", name);
+    } else if (!item.is_function() || name == "main" || is_called) {
+      text += item.text;
     }
   }
   return text;

@@ -13,7 +13,8 @@ namespace lanewise {
 // in place, as far as they are used, so that nothing of a lesson is hidden in them.
 Source excerpt_of(const Code& code);
 
-// A shader's declarations, and those functions, or else `main`, with nothing in them.
-std::string with_empty_entries(const std::string& shader, const std::set<std::string>& entries);
+// A shader's declarations, and those functions, or else `main`, with nothing in them. Of its
+// other functions, only those stay that its headers call.
+std::string with_empty_entries(const Code& shader, const std::set<std::string>& entries);
 
 }  // namespace lanewise

@@ -36,4 +36,23 @@ Plan small_plan(const Variant& variant, Device device) {
   return std::move(builder).finish();
 }
 
+Variant with_few_blocks(Variant variant, const Device& device) {
+  constexpr u64 kMostThreads = 1100;
+  for (;;) {
+    const Launch launch = *small_plan(variant, device).passes.back().cuda;
+    if (launch.grid.volume() * launch.block.volume() <= kMostThreads) return variant;
+    const Settings params = small_params(variant, device);
+    Param* largest = nullptr;
+    i64 size = 1;
+    for (Param& param : variant.params) {
+      if ((!param.is_size && param.name != "n") || whole_number(params, param.name) <= size)
+        continue;
+      largest = &param;
+      size = whole_number(params, param.name);
+    }
+    if (largest == nullptr) return variant;
+    largest->defaults = [half = (size + 1) / 2](const Device&) { return std::vector<Value>{half}; };
+  }
+}
+
 }  // namespace lanewise

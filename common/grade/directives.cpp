@@ -17,10 +17,9 @@ struct LogicalLine {
 std::vector<LogicalLine> logical_lines(std::string_view source) {
   std::string text(source);
   std::ranges::replace(text, '\r', '\n');
-  // Compilers skip these, or take them for white space.
+  // Compilers take these for white space.
   std::ranges::replace_if(
-      text, [](unsigned char letter) { return letter != '\n' && (letter < ' ' || letter > '~'); },
-      ' ');
+      text, [](unsigned char letter) { return letter != '\n' && letter < ' '; }, ' ');
   std::vector<LogicalLine> lines;
   std::size_t number = 0;
   bool continues = false;
@@ -37,9 +36,11 @@ bool is_word_letter(char letter) {
   return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_';
 }
 
-// A comment may stand between the `#` and the directive's name.
-bool could_open_directive(std::string_view before) {
-  return before.ends_with('#') || before.ends_with("%:") || before.ends_with("*/");
+// The `#` starts a line, but a comment may stand before it or after it.
+bool could_open_directive(std::string before) {
+  std::erase_if(before, [](unsigned char letter) { return letter == ' ' || letter > '~'; });
+  return before == "#" || before == "%:" || before.ends_with("*/") || before.ends_with("*/#") ||
+         before.ends_with("*/%:");
 }
 
 IncludeDirective directive_at(std::size_t line, std::string_view rest) {
@@ -55,11 +56,10 @@ std::vector<IncludeDirective> include_directives(std::string_view source) {
   std::vector<IncludeDirective> found;
   for (const auto& [number, text] : logical_lines(source)) {
     const std::string_view line = trimmed(text);
-    if (line.starts_with("//") && line.find("*/") == std::string_view::npos) continue;
     for (const std::string_view word : {"include", "include_next", "import", "embed"}) {
       for (auto at = line.find(word); at != std::string_view::npos; at = line.find(word, at + 1)) {
         const std::string_view rest = line.substr(at + word.size());
-        if (could_open_directive(trimmed(line.substr(0, at))) &&
+        if (could_open_directive(std::string(line.substr(0, at))) &&
             (rest.empty() || !is_word_letter(rest.front())))
           found.push_back(directive_at(number, trimmed(rest)));
       }

@@ -53,7 +53,7 @@ std::optional<Grade> as_endless(const std::string& message) {
   const bool is_late = message.starts_with("timed out");
   if (!is_late && message.find(OverBudget(1).what()) == std::string::npos) return std::nullopt;
   return Grade{Mark::fail, "does not finish, and may loop forever: " +
-                               (is_late ? message.substr(0, message.find(';')) : message)};
+                               (is_late ? message.substr(0, message.find(" s") + 2) : message)};
 }
 
 Grade undecided_by(const std::string& gap) {

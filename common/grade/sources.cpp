@@ -90,7 +90,16 @@ std::vector<std::string> names_in(const fs::path& folder) {
   std::error_code ignored;
   for (const auto& entry : fs::directory_iterator(folder, ignored))
     names.push_back(entry.path().filename());
+  std::ranges::sort(names);
   return names;
+}
+
+// They often explain it: a misspelt name, or a folder or an archive around the files.
+std::string strays(std::span<const std::string> names) {
+  constexpr std::size_t kMostNamed = 4;
+  if (names.empty()) return "";
+  return fmt::format("; the folder has {}{}", join(names.first(std::min(names.size(), kMostNamed))),
+                     names.size() > kMostNamed ? " and more" : "");
 }
 
 }  // namespace
@@ -220,7 +229,7 @@ PerApi<bool> AssignmentSources::stage(const fs::path& submission, const fs::path
       std::vector<std::string> names = names_in(folder);
       if (names.empty()) throw InputError("{} is missing; the folder is empty", file.name());
       for (const File& other : files_) std::erase(names, other.name());
-      throw InputError("{} is missing{}", file.name(), suggestion(file.name(), names));
+      throw InputError("{} is missing{}", file.name(), strays(names));
     }
     const bool is_given = !file.is_required && !file.is_secret;
     if (is_given && (!own || source_if_readable(own) == file.text)) {
