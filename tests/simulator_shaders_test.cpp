@@ -15,6 +15,7 @@
 #include "common/text.hpp"
 #include "tests/support.hpp"
 #include "vulkan/frontend/compiler.hpp"
+#include "vulkan/frontend/module.hpp"
 
 namespace lanewise::test {
 namespace {
@@ -241,6 +242,16 @@ TEST_P(SimShader, GivesWhatItsTableSays) {
 
 INSTANTIATE_TEST_SUITE_P(Each, SimShader, testing::ValuesIn(small_shaders()),
                          [](const auto& test) { return test.param.name; });
+
+TEST(SimSpirv, ALongChainOfConstantsIsRefused) {
+  std::string text = "%uint = OpTypeInt 32 0\n%c0 = OpConstant %uint 1\n";
+  for (int i = 0; i < 600; ++i)
+    text += fmt::format("%c{} = OpSpecConstantOp %uint IAdd %c{} %c0\n", i + 1, i);
+  vulkan::Spirv words;
+  ASSERT_TRUE(spvtools::SpirvTools(SPV_ENV_VULKAN_1_2).Assemble(text, &words));
+  EXPECT_THAT(refusal([&] { vulkan::Module(words, "k.spv"); }),
+              testing::HasSubstr("nested over 500 deep"));
+}
 
 struct RealBug {
   std::string folder;

@@ -68,6 +68,9 @@ class KernelLauncher final : public Launcher {
     lowered.compiled = cuda::compile_without_gpu(code);
     LoweredKernel made =
         lower_kernel(lowered.compiled.ptx, lowered.compiled.entry.symbol, launch, options_);
+    // With no assembler, nothing else has held the PTX to its grammar.
+    if (made.parameters != lowered.compiled.entry.parameters.size())
+      throw InputError("the kernel's parameters in {} cannot be read", launch.code.source.name);
     lowered.program = std::make_shared<Program>(std::move(made.program));
     lowered.variables = std::move(made.variables);
     return lowered;

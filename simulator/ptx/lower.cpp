@@ -76,6 +76,7 @@ void Lowering::run(const std::string& symbol) {
   if (!module_.routines.contains(symbol))
     throw InputError("{} has no kernel {}", program_.name, symbol);
   kernel_ = &module_.routines.at(symbol);
+  made_.parameters = kernel_->parameters.size();
   carry_ = build_.variable(Scalar::u32);
   frame_ = build_.variable(Scalar::u32);
   build_.assign(frame_, {});

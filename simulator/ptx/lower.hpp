@@ -8,6 +8,7 @@ namespace lanewise::sim {
 
 struct LoweredKernel {
   Program program;
+  std::size_t parameters = 0;
 
   // The symbols of the module's variables that it uses. A region's `argument` counts the kernel's
   // parameters and then these, and its `contents` are the variable's first.

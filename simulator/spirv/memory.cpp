@@ -337,6 +337,7 @@ Pointer Lowering::lower_chain(const Source& at) {
 void Lowering::transfer(Op op, const Pointer& pointer, const Registers& parts) {
   std::vector<Leaf> leaves;
   const auto collect = [&](const auto& self, vulkan::StoredPart whole) -> void {
+    if (scalars(whole.type.id).empty()) return;
     if (type(whole.type.id).is_scalar()) leaves.push_back({whole.offset, scalar(whole.type.id)});
     for (u64 i = 0; i < layout_.part_count(whole.type.id); ++i) {
       const vulkan::StoredPart inner = layout_.part(whole.type, i);

@@ -37,6 +37,7 @@ Registers Lowering::variables(Id type) {
 }
 
 void Lowering::append_constant(Id id, std::span<const u64>& bits, Registers& to) {
+  if (scalars(id).empty()) return;
   const Type& whole = type(id);
   if (whole.is_scalar() || whole.kind == Type::Kind::cooperative_matrix) {
     to.insert(to.end(), scalars(id).size(), build_.constant(scalar(id), bits.front()));

@@ -75,7 +75,7 @@ void Tracer::stepped(const Step& step) {
 void Tracer::accessed(const AccessEvent& event) {
   const Step& step = event.step;
   const auto& regions = step.grid.program->regions;
-  if (!follows(step) || !event.wrote ||
+  if (!follows(step) || !event.wrote || steps_.empty() ||
       (event.window < regions.size() && regions[event.window].is_stack))
     return;
   std::vector<std::string> stores;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <spirv-tools/libspirv.hpp>
+#include <unordered_map>
 
 #include "common/text.hpp"
 
@@ -10,11 +11,15 @@ namespace {
 
 constexpr Word kMostIds = 1 << 22;  // the specification's own limit
 
+constexpr Word kDeepestDeclaration = 500;
+
 struct ParseState {
   std::span<const Word> rest;
   std::vector<Instruction>& instructions;
   std::map<Id, Function>& functions;
   Function* open = nullptr;
+  std::unordered_map<Id, Word> depths;  // of the declarations, in one another
+  Word deepest = 0;
 };
 
 spv_result_t take_instruction(void* user_data, const spv_parsed_instruction_t* parsed) {
@@ -26,10 +31,17 @@ spv_result_t take_instruction(void* user_data, const spv_parsed_instruction_t* p
       {parsed->opcode, parsed->type_id, parsed->result_id, words.subspan(lead), words});
 
   if (parsed->opcode == spv::OpFunction) state.open = &state.functions[parsed->result_id];
-  if (state.open == nullptr) return SPV_SUCCESS;
+  Word depth = 0;
   for (const auto& operand : std::span(parsed->operands, parsed->num_operands)) {
-    if (operand.type == SPV_OPERAND_TYPE_ID) state.open->uses.push_back(words[operand.offset]);
+    if (operand.type != SPV_OPERAND_TYPE_ID) continue;
+    if (state.open != nullptr) {
+      state.open->uses.push_back(words[operand.offset]);
+    } else if (parsed->result_id != 0 && parsed->opcode != spv::OpExtInst) {
+      depth = std::max(depth, state.depths[words[operand.offset]] + 1);
+    }
   }
+  if (depth > 0) state.depths[parsed->result_id] = depth;
+  state.deepest = std::max(state.deepest, depth);
   return SPV_SUCCESS;
 }
 
@@ -94,6 +106,9 @@ void Module::parse() {
   const std::unique_ptr<spv_diagnostic_t, decltype(&spvDiagnosticDestroy)> owned(
       diagnostic, spvDiagnosticDestroy);
   if (status != SPV_SUCCESS) fail(owned ? trimmed(owned->error) : "it is damaged");
+  // They are worked out by recursion.
+  if (state.deepest > kDeepestDeclaration)
+    fail(fmt::format("its types or constants are nested over {} deep", kDeepestDeclaration));
 }
 
 void Module::index(std::size_t position) {
