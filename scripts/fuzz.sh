@@ -1,20 +1,48 @@
 #!/usr/bin/env bash
-# Fuzzes the .npy and expression parsers under the address and undefined-behaviour sanitizers,
-# for SECONDS (60). An input that fails is left in build/fuzz/.
+# fuzz.sh [SECONDS [TARGET...]] fuzzes each target for SECONDS (60), under the address and
+# undefined-behaviour sanitizers. An input that fails is left in build/fuzz/; keep it in fuzz/found/.
+#   parsers     .npy files and expressions
+#   spirv, ptx  a .spv or a .ptx, through lowering and a short run on the simulator
 set -euo pipefail
 # shellcheck source=scripts/setup.sh
 source "$(dirname "${BASH_SOURCE[0]}")/setup.sh"
 cd "$root"
 
-install_missing clang libclang-rt-dev libfmt-dev
-corpus=$build/fuzz/corpus
-mkdir -p "$corpus"
-cp tests/pairs/block-sum/sums.npy examples/argmax/value.npy "$corpus"
-head -c 1200 examples/quantise/y.npy >"$corpus/records"
-printf 'ceil_div(n, 128) << 2 %% max(-x, 1e3, inf) / 0x10' >"$corpus/expression"
+seconds=${1:-60}
+targets=("${@:2}")
+((${#targets[@]} > 0)) || targets=(parsers spirv ptx)
+seeds=$build/fuzz/seeds
 
-clang++ -std=c++20 -g -O1 -I. -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
-  fuzz/parsers.cpp common/pair/expression.cpp common/io/{npy,files,host_memory,watch}.cpp \
-  common/data/{element,float_format,record}.cpp common/plan/params.cpp common/text.cpp -lfmt -o "$build/fuzz/parsers"
-exec "$build/fuzz/parsers" -max_total_time="${1:-60}" -max_len=1200 -malloc_limit_mb=16 \
-  -artifact_prefix="$build/fuzz/" "$corpus"
+# fuzz TARGET PROGRAM [OPTION...]
+fuzz() {
+  "$sanitized/$2" -max_total_time="$seconds" -timeout=20 -artifact_prefix="$build/fuzz/$1-" \
+    "${@:3}" "$build/fuzz/$1"
+}
+
+for target in "${targets[@]}"; do
+  corpus=$build/fuzz/$target
+  case $target in
+    parsers)
+      build_sanitized fuzz_parsers
+      mkdir -p "$corpus"
+      cp tests/pairs/block-sum/sums.npy examples/argmax/value.npy "$corpus"
+      head -c 1200 examples/quantise/y.npy >"$corpus/records"
+      printf 'ceil_div(n, 128) << 2 %% max(-x, 1e3, inf) / 0x10' >"$corpus/expression"
+      fuzz parsers fuzz_parsers -max_len=1200 -malloc_limit_mb=16
+      ;;
+    spirv | ptx)
+      build_sanitized fuzz_simulator write_seeds simulator_tests
+      if [[ ! -f $seeds/affine.ptx ]]; then  # It is the last of them.
+        "$sanitized/write_seeds" "$seeds"
+        LANEWISE_KEEP_SPIRV=$seeds "$sanitized/simulator_tests" --gtest_brief=1 --gtest_filter='*/SimShader.*'
+        cp tests/pairs/forms/affine.ptx "$seeds"
+      fi
+      mkdir -p "$corpus"
+      find "$seeds" fuzz/found -name "*.${target/spirv/spv}" -size -20k -exec cp -t "$corpus" {} +
+      # With no toolkit, no assembler refuses bad PTX before the simulator sees it.
+      LANEWISE_CUDA_HOME=$corpus fuzz "$target" fuzz_simulator -max_len=20480 -mutate_depth=2 \
+        -malloc_limit_mb=512
+      ;;
+    *) fail "there is no target '$target'; there are parsers, spirv and ptx" ;;
+  esac
+done

@@ -4,6 +4,7 @@
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 build=$root/build
+sanitized=$build/sanitized
 
 # shellcheck disable=SC2034  # The scripts that source this one use them.
 {
@@ -87,4 +88,16 @@ build_target() {
     fail "CMake could not configure the build; its message is above"
   cmake --build "$build" --target "$target" --parallel "$(nproc)" >&2 ||
     fail "the build failed; the compiler's message is above"
+}
+
+# build_sanitized TARGET... builds from fuzz/CMakeLists.txt, and sets the options to run them with.
+build_sanitized() {
+  local options
+  read -ra options <<<"${LANEWISE_CMAKE_ARGS:-}"
+  export LSAN_OPTIONS=suppressions=$root/fuzz/leaks.supp:print_suppressions=0
+  install_missing "${build_packages[@]}" "${test_packages[@]}" clang libclang-rt-dev
+  CC=clang CXX=clang++ cmake -S "$root/fuzz" -B "$sanitized" -G Ninja --log-level=NOTICE \
+    "-DLANEWISE_TOOLCHAIN_DIR=$(current_toolchain)" "${options[@]}" >/dev/null ||
+    fail "CMake could not configure the build; its message is above"
+  cmake --build "$sanitized" --target "$@" >&2 || fail "the build failed; the compiler's message is above"
 }

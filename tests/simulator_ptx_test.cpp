@@ -4,6 +4,7 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "common/result/json.hpp"
 #include "common/text.hpp"
 #include "tests/ptx_forms.hpp"
 
