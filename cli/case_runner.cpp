@@ -8,6 +8,15 @@
 #include "common/text.hpp"
 
 namespace lanewise::cli {
+namespace {
+
+// In the code itself, by the simulator's runs beside the real one.
+bool has_detected_fault(const Result& result) {
+  return (result.portability && std::ranges::any_of(result.portability->findings, &Finding::was_detected)) ||
+         (result.simulated && std::ranges::any_of(result.simulated->findings, &Finding::was_detected));
+}
+
+}  // namespace
 
 CaseRunner::CaseRunner(const RunOptions& options, Worker& worker, const System& system)
     : options_(options), timeout_(options.timeout_seconds), worker_(worker), system_(system) {
@@ -27,6 +36,8 @@ void CaseRunner::run(Case request, std::vector<Result>& results) {
 
   add_simulated_verdict(request, result);
   if (judge_) add_portability(request, std::move(simulated), result);
+  if (has_detected_fault(result))
+    std::erase_if(result.notes, [](const std::string& note) { return note.starts_with(kDriverFault); });
   if (!instead) add_replay(request, result);
 }
 
@@ -113,11 +124,7 @@ void CaseRunner::add_replay(const Case& request, Result& result) {
   if (result.status != Status::mismatch) return;
   // What a detector saw says more than what a real device gave, so its command is kept.
   const bool replays_detector =
-      !system_.simulated && !result.replay.empty() &&
-      ((result.portability &&
-        std::ranges::any_of(result.portability->findings, &Finding::was_detected)) ||
-       (result.simulated &&
-        std::ranges::any_of(result.simulated->findings, &Finding::was_detected)));
+      !system_.simulated && !result.replay.empty() && has_detected_fault(result);
   if (!replays_detector) result.replay = replay_command(request, false);
   if (request.pair.empty() || request.timed) return;
   try {

@@ -22,7 +22,8 @@ find_file(LAVAPIPE_ICD NAMES lvp_icd.${CMAKE_SYSTEM_PROCESSOR}.json lvp_icd.json
           PATH_SUFFIXES share/vulkan/icd.d REQUIRED)
 set(on_lavapipe VK_DRIVER_FILES=${LAVAPIPE_ICD} CUDA_VISIBLE_DEVICES=)
 
-lanewise_test(host "-Device*:*/Device*:Cli*:*/Cli*")
+lanewise_test(host "-Device*:*/Device*:Cli*:*/Cli*:Sim*:*/Sim*")
+lanewise_test(simulator "Sim*:*/Sim*")
 lanewise_test(cli "Cli*:*/Cli*" ${on_lavapipe} LP_NATIVE_VECTOR_WIDTH=256)
 foreach(width 4 8 16)
   math(EXPR bits "32 * ${width}")

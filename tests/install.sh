@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Installs lanewise outside the checkout, and uses it as a new user would.
 #   install.sh build BUILD    by `cmake --install`, and from each package
-#   install.sh clone SOURCE   from a fresh clone, built Vulkan-only
+#   install.sh clone SOURCE   from a fresh clone, built Vulkan-only on the system's toolchain
 set -euo pipefail
 trap 'echo "install.sh: line $LINENO failed: $BASH_COMMAND" >&2' ERR
 set -o errtrace
@@ -24,6 +24,7 @@ try_prefix() (
   [[ $(lanewise --version) == "lanewise "[0-9]* ]]
   [[ $(lanewise --help) == *Examples:* ]]
   [[ $(ldd "$prefix/bin/lanewise" | grep libfmt || echo "$prefix") == *"$prefix"* ]]
+  [[ $(ldd "$prefix/bin/lanewise" | grep -E 'shaderc|glslang|SPIRV' | grep -cvF "$prefix") == 0 ]]
   [[ $(lanewise run ballot/random --set n=1000) == *"1 case: 1 one-sided"* ]]
   lanewise new pair
   [[ $(lanewise check pair "$prefix/share/doc/lanewise/examples/softmax") == *"2 cases: 2 one-sided"* ]]
@@ -44,7 +45,8 @@ if [[ $1 == clone ]]; then
   [[ -e $2/.git ]] || { echo "skipped: $2 is not a git checkout" && exit 77; }
   git clone --quiet "file://$2" clone
   # Without optimisation, for the sake of the build's time.
-  LANEWISE_CMAKE_ARGS="-DLANEWISE_CUDA=OFF -DCMAKE_BUILD_TYPE=None" clone/scripts/run.sh --version
+  LANEWISE_TOOLCHAIN=system VULKAN_SDK='' LANEWISE_CMAKE_ARGS="-DLANEWISE_CUDA=OFF -DCMAKE_BUILD_TYPE=None" \
+    clone/scripts/run.sh --version
   cmake --install clone/build --prefix "$scratch/installed"
   rm -rf clone
   try_prefix installed

@@ -34,6 +34,12 @@ bool covers(const Variations& simulated, u32 width) {
          });
 }
 
+void note_refusal(WidthRun& run, const Device& device, bool was_simulated) {
+  if (run.refusal.empty()) return;
+  const std::string what = was_simulated ? "a real driver" : fmt::format("{} lanes on {}", device.subgroup_size, device.name);
+  run.part.not_covered.push_back(what + ": " + run.refusal);
+}
+
 // Takes back the findings of a driver that may itself be wrong: one with a known fault, or one that
 // only disagrees with the simulator. Returns whether the cause is unknown.
 bool excuse(WidthRun& run, const Device& device, bool simulator_passed) {
@@ -108,12 +114,7 @@ Portability PortabilityJudge::judge(const Case& request, Variations simulated,
                                               cause.what())},
                   .error_code = cause.code()};
     }
-    if (!run.refusal.empty()) {
-      const std::string what = covers(simulated, width)
-                                   ? "a real driver"
-                                   : fmt::format("{} lanes on {}", width, device.name);
-      run.part.not_covered.push_back(what + ": " + run.refusal);
-    }
+    note_refusal(run, device, covers(simulated, width));
     is_disputed =
         excuse(run, device, !simulator_found_faults && covers(simulated, width)) || is_disputed;
     if (standard.width == 0 && !run.part.widths.empty()) standard = std::move(run.snapshot);

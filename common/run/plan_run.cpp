@@ -191,7 +191,7 @@ std::vector<std::string> PlanRun::caveats() const {
     const Device& probed = *opened_.system().devices[side.api];
     for (const KnownFault& fault : opened_.backend(side.api)->known_faults(plan_, probed)) {
       if (fault.loop_iterations && !may_loop(opened_, plan_, *fault.loop_iterations)) continue;
-      notes.push_back("a fault of the driver could explain this result: " + fault.text);
+      notes.push_back(std::string(kDriverFault) + fault.text);
     }
   }
   return notes;

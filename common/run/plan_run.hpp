@@ -10,6 +10,9 @@
 
 namespace lanewise {
 
+// How the note about a driver's known fault starts.
+constexpr std::string_view kDriverFault = "a fault of the driver could explain this result: ";
+
 // One plan on one device: every side and the baseline are checked, and may then be timed.
 class PlanRun {
  public:

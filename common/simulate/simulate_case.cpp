@@ -32,6 +32,16 @@ Result careful_result(const SimulatedRun& run, const Case& asked) {
   return result;
 }
 
+// For a result that has only the kernel so far.
+void adopt_shader(const Result& shader, Result& result) {
+  result.sides.vulkan = shader.sides.vulkan;
+  result.facts = shader.facts;
+  if (result.findings.empty() && result.status != Status::undecided) result.status = shader.status;
+  result.notes = shader.notes;
+  if (result.status == Status::unchecked) return;
+  std::erase_if(result.notes, [](const std::string& note) { return note.starts_with("there is no reference"); });
+}
+
 // Adds the shader's runs at `widths`. They are held to its first run, or else to the kernel.
 void add_widths(const SimulatedRun& first, std::span<const u32> widths, Result& result) {
   const bool has_shader = first.run().side(Api::vulkan) != nullptr;
@@ -68,15 +78,7 @@ void add_widths(const SimulatedRun& first, std::span<const u32> widths, Result& 
       result.not_simulated.push_back(each.reason);
       result.notes.push_back("Vulkan did not run " + each.reason);
     } else if (!result.sides.vulkan) {
-      result.sides.vulkan = each.sides.vulkan;
-      result.facts = each.facts;
-      if (result.findings.empty() && result.status != Status::undecided)
-        result.status = each.status;
-      result.notes = each.notes;
-      if (result.status != Status::unchecked)
-        std::erase_if(result.notes, [](const std::string& note) {
-          return note.starts_with("there is no reference");
-        });
+      adopt_shader(each, result);
     }
   }
   if (has_shader) {

@@ -218,6 +218,13 @@ void HappensBefore::exchange(Seat& seat, std::span<const Step> steps, Scope scop
   seat.has_knowers = true;
 }
 
+HappensBefore::Heads& HappensBefore::heads_at(std::size_t level, const Step& step, bool is_shared) {
+  Seat& seat = seats_[step.block.seat];
+  if (level == 0) return seat.subgroup_heads[step.subgroup.number];
+  if (level == 1) return seat.heads;
+  return is_shared ? seat.shared_heads : heads_;
+}
+
 void HappensBefore::atomic(const Step& step, u32 lane, u64 location, bool is_shared, bool wrote,
                            u32 now) {
   const Instruction& instruction = step.instruction();
@@ -227,9 +234,7 @@ void HappensBefore::atomic(const Step& step, u32 lane, u64 location, bool is_sha
   const u32 slot = step.slot(lane);
   for (std::size_t level = 0; level < kLevels; ++level) {
     if (!uses_level_.at(level)) continue;
-    Heads& heads = level == 2   ? (is_shared ? seat.shared_heads : heads_)
-                   : level == 1 ? seat.heads
-                                : seat.subgroup_heads[step.subgroup.number];
+    Heads& heads = heads_at(level, step, is_shared);
     // A store starts afresh, while an update passes on what it found.
     if (instruction.op == Op::store) heads.erase(location);
     if (level >= levels_in(access.scope)) continue;

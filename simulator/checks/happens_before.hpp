@@ -75,6 +75,7 @@ class HappensBefore {
   [[nodiscard]] bool orders(const Sync& sync) const {
     return (sync.memory & memory_) != 0 && sync.scope != Scope::thread;
   }
+  Heads& heads_at(std::size_t level, const Step& step, bool is_shared);
   Thread& thread(Seat& seat, u32 slot) const;
   [[nodiscard]] Released snapshot(const Seat& seat, u32 slot, u32 now) const;
   [[nodiscard]] Knowledge whole(const Released& released, u64 block, u32 slot) const;

@@ -18,7 +18,7 @@ Source shuffle_source(const Origin& origin) {
   const u32 width = origin.maker.grid->width;
   const bool exists =
       origin.witness < width &&
-      origin.maker.grid->threads[origin.maker.slot / width * width + origin.witness] != kNone;
+      origin.maker.grid->threads[u64{origin.maker.slot} / width * width + origin.witness] != kNone;
   const std::string_view group = group_word(*origin.maker.grid->program);
   return {origin.maker,
           fmt::format("takes a value from lane {}, which {}", static_cast<i32>(origin.witness),

@@ -69,8 +69,8 @@ Code code_for(const Instruction& instruction, Compute /*compute*/) {
 
 template <class T>
 u32 outcome_bits(T a, T b) {
-  return (a < b ? kLess : 0) | (a == b ? kEqual : 0) | (a > b ? kGreater : 0) |
-         (a != a || b != b ? kUnordered : 0);
+  const u32 ordered = (a < b ? kLess : 0) | (a == b ? kEqual : 0) | (a > b ? kGreater : 0);
+  return ordered == 0 ? kUnordered : ordered;
 }
 
 template <class T>

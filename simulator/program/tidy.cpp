@@ -1,6 +1,7 @@
 #include "simulator/program/tidy.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "simulator/program/flow.hpp"
 
@@ -198,22 +199,20 @@ class Tidier {
     if (!unset.out.empty()) blocks_[0].insert(blocks_[0].begin(), unset);
   }
 
+  Register take_row(Register value, bool is_shared, Registers& vacant) {
+    if (is_shared && !vacant.empty()) {
+      const Register row = vacant.back();
+      vacant.pop_back();
+      return row;
+    }
+    if (value.is_wide()) program_.rows = round_up(program_.rows, 2);
+    return {2 * std::exchange(program_.rows, program_.rows + (value.is_wide() ? 2 : 1)) + value.code % 2};
+  }
+
   // Registers that stay within one block share rows, so that the rows fit the host's cache.
   void assign_rows(const Liveness& liveness) {
     std::vector<Register> rows(registers_);
     std::array<Registers, 2> vacant;  // by width
-    const auto take_row = [&](Register value, bool is_shared) {
-      Registers& of_its_width = vacant.at(value.code % 2);
-      if (is_shared && !of_its_width.empty()) {
-        rows[value.row()] = of_its_width.back();
-        of_its_width.pop_back();
-        return;
-      }
-      if (value.is_wide()) program_.rows = round_up(program_.rows, 2);
-      rows[value.row()] = {2 * program_.rows + value.code % 2};
-      program_.rows += value.is_wide() ? 2 : 1;
-    };
-
     std::vector<u32> mentions = count_each(&Instruction::in);
     std::ranges::transform(mentions, count_each(&Instruction::out), mentions.begin(), std::plus{});
     for_each_instruction([&](Instruction& instruction) {
@@ -222,7 +221,7 @@ class Tidier {
         for (Register& named : *list) {
           if (named.row() == 0) continue;
           const bool is_shared = !liveness.crosses_blocks(named);
-          if (rows[named.row()] == Register{}) take_row(named, is_shared);
+          if (rows[named.row()] == Register{}) rows[named.row()] = take_row(named, is_shared, vacant.at(named.code % 2));
           if (--mentions[named.row()] == 0 && is_shared) ended.push_back(rows[named.row()]);
           named = rows[named.row()];
         }

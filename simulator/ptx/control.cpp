@@ -50,14 +50,9 @@ void Lowering::lower_jump(const std::vector<Label>& targets, Label next, Label e
                                                                   : build_.jump(exit);
 }
 
-void Lowering::lower_routine(Callee& callee) {
-  current_ = &callee;
-  const std::vector<Statement>& body = callee.routine->body;
-  std::vector<std::size_t> starts{0};
-  for (std::size_t i = 1; i <= body.size(); ++i) {
-    if (i == body.size() || !body[i].label.empty() || is_jump(body[i - 1])) starts.push_back(i);
-  }
-  // The last block is empty, and returns.
+// Of each block of the routine at hand, given the statements at which they start.
+std::vector<std::vector<u32>> Lowering::successors_of(const std::vector<std::size_t>& starts) const {
+  const std::vector<Statement>& body = current_->routine->body;
   std::vector<std::vector<u32>> successors(starts.size());
   for (u32 block = 0; block + 1 < starts.size(); ++block) {
     const Statement& last = body[starts[block + 1] - 1];
@@ -67,6 +62,26 @@ void Lowering::lower_routine(Callee& callee) {
     }
     if (!is_jump(last) || last.guard) successors[block].push_back(block + 1);
   }
+  return successors;
+}
+
+void Lowering::lower_statements(std::span<const Statement> statements) {
+  for (const Statement& statement : statements) {
+      at_ = &statement;
+      build_.return_to(place_for(statement.line));
+      if (statement.label.empty() && !is_jump(statement)) lower_statement();
+    }
+}
+
+void Lowering::lower_routine(Callee& callee) {
+  current_ = &callee;
+  const std::vector<Statement>& body = callee.routine->body;
+  std::vector<std::size_t> starts{0};
+  for (std::size_t i = 1; i <= body.size(); ++i) {
+    if (i == body.size() || !body[i].label.empty() || is_jump(body[i - 1])) starts.push_back(i);
+  }
+  // The last block is empty, and returns.
+  const auto successors = successors_of(starts);
 
   std::vector<Label> labels(starts.size());
   std::vector<Label> ways_in(starts.size());  // a loop's latch, once the loop has begun
@@ -87,12 +102,7 @@ void Lowering::lower_routine(Callee& callee) {
       build_.jump(is_latch ? labels[block] : exit);
       continue;
     }
-    for (const Statement& statement :
-         std::span(body).subspan(starts[block], starts[block + 1] - starts[block])) {
-      at_ = &statement;
-      build_.return_to(place_for(statement.line));
-      if (statement.label.empty() && !is_jump(statement)) lower_statement();
-    }
+    lower_statements(std::span(body).subspan(starts[block], starts[block + 1] - starts[block]));
     std::vector<Label> targets;
     for (const u32 next : successors[block]) targets.push_back(ways_in[next]);
     if (at_->guard && is_jump(*at_)) targets.pop_back();
@@ -100,6 +110,10 @@ void Lowering::lower_routine(Callee& callee) {
   }
 
   build_.start(exit);
+  return_to_callers(callee);
+}
+
+void Lowering::return_to_callers(const Callee& callee) {
   for (std::size_t call = 0; call < callee.returns.size(); ++call) {
     const Label other = build_.label();
     build_.branch(build_.compare(kEqual, Scalar::u32, callee.return_to, build_.word(call)),

@@ -130,13 +130,14 @@ u32 Lowering::place_for(u32 line) {
   for (; line != 0 && !places_.contains(line); line = module_.lines[line].caller)
     chain.push_back(line);
   u32 place = line == 0 ? 0 : places_[line];
-  for (auto inner = chain.rbegin(); inner != chain.rend(); ++inner) {
-    const Line& at = module_.lines[*inner];
+  std::ranges::reverse(chain);
+  for (const u32 inner : chain) {
+    const Line& at = module_.lines[inner];
     if (files_.contains(at.file) && at.line != 0) {
       build_.at({files_[at.file], at.line, place});
       place = build_.place();
     }
-    places_[*inner] = place;
+    places_[inner] = place;
   }
   return place;
 }

@@ -103,6 +103,9 @@ class Lowering {
 
   // In control.cpp.
   void lower_routine(Callee& callee);
+  [[nodiscard]] std::vector<std::vector<u32>> successors_of(const std::vector<std::size_t>& starts) const;
+  void lower_statements(std::span<const Statement> statements);
+  void return_to_callers(const Callee& callee);
   [[nodiscard]] std::vector<std::size_t> jump_targets(const Statement& at) const;
   void lower_jump(const std::vector<Label>& targets, Label next, Label exit);
 
@@ -114,6 +117,7 @@ class Lowering {
   u64 address_in_initializer(const Operand& item);
   Register address_of(const Symbol& symbol, u64 offset);
   std::optional<Register> special_register(const std::string& name);
+  std::optional<Register> lane_mask(const std::string& name);
   Register read(const Operand& from, Scalar type);
   Register read(std::size_t index, Scalar type) { return read(operand(index), type); }
   Registers read_parts(std::size_t index, PackedType type);

@@ -169,6 +169,10 @@ std::optional<Register> Lowering::special_register(const std::string& name) {
     build_.emit({Op::clock, Scalar::u64, {ticks}});
     return ticks;
   }
+  return lane_mask(name);
+}
+
+std::optional<Register> Lowering::lane_mask(const std::string& name) {
   constexpr std::array<std::string_view, 5> kMasks{"%lanemask_eq", "%lanemask_lt", "%lanemask_le",
                                                    "%lanemask_ge", "%lanemask_gt"};
   const auto mask = static_cast<std::size_t>(std::ranges::find(kMasks, name) - kMasks.begin());

@@ -176,9 +176,9 @@ class Parser {
       if (variable.count >= kMostElements) in_.fail("an array is too large");
       in_.expect("]");
     }
-    const auto flatten = [&](const auto& self, Operand item) -> void {
-      if (item.kind != Operand::Kind::list) variable.initializer.push_back(std::move(item));
-      for (Operand& inner : item.items) self(self, std::move(inner));
+    const auto flatten = [&](const auto& self, const Operand& item) -> void {
+      if (item.kind != Operand::Kind::list) return variable.initializer.push_back(item);
+      for (const Operand& inner : item.items) self(self, inner);
     };
     if (in_.accept("=")) flatten(flatten, operand(0));
     if (is_open) variable.count = variable.initializer.size();
