@@ -31,7 +31,7 @@ struct Tally {
 void fit_to_shader(Launch& launch) {
   const vulkan::Shader shader(vulkan::compile(launch.code), launch);
   const vulkan::Interface interface = vulkan::reflect(shader, launch.shader);
-  launch.block = interface.local_size;
+  if (interface.local_size.volume() > 0) launch.block = interface.local_size;  // as in a manifest
   for (std::size_t i = 0; i < interface.bindings.size(); ++i)
     launch.args.emplace_back(kBuffers.at(i % kBuffers.size()));
   launch.shader.push_default = 50;
