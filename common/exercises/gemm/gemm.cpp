@@ -115,7 +115,7 @@ Facts facts(const Observation& seen) {
 // The large tile suits NVIDIA's registers, where there are enough of them to occupy the SMs.
 Value fitted_tile(const Settings& earlier, const Device& device) {
   if (device.is_cpu()) return 32;
-  const i64 tiles = whole_number(earlier, "m") * whole_number(earlier, "n") / (128 * 256);
+  const i64 tiles = whole_number(earlier, "m") * whole_number(earlier, "n") / (i64{128} * 256);
   return is_nvidia(device) && 2 * tiles >= device.sm_count.value_or(0) ? 128 : 64;
 }
 
