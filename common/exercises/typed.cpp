@@ -8,6 +8,18 @@
 namespace lanewise {
 namespace {
 
+// As in CUDA, min and max pass over a NaN, and -0 is below +0.
+template <class Float, class Bits>
+std::optional<Bits> special_extreme(Combine how, Bits a, Bits b) {
+  if (how != Combine::min && how != Combine::max) return std::nullopt;
+  const auto x = std::bit_cast<Float>(a);
+  const auto y = std::bit_cast<Float>(b);
+  if (std::isnan(x) && std::isnan(y)) return ~Bits{0} >> 1;
+  if (std::isnan(x) || std::isnan(y)) return std::isnan(x) ? b : a;
+  if (x == y) return how == Combine::min ? a | b : a & b;
+  return std::nullopt;
+}
+
 // `Bits` is the unsigned type of T's size, whose arithmetic wraps.
 template <class T, class Bits>
 u64 combine_as(Combine how, u64 first, u64 second) {
@@ -15,14 +27,7 @@ u64 combine_as(Combine how, u64 first, u64 second) {
   const auto a = static_cast<Bits>(first);
   const auto b = static_cast<Bits>(second);
   if constexpr (std::is_floating_point_v<T>) {
-    // As in CUDA, min and max pass over a NaN, and -0 is below +0.
-    const T x = std::bit_cast<T>(a);
-    const T y = std::bit_cast<T>(b);
-    if (how == Combine::min || how == Combine::max) {
-      if (std::isnan(x) && std::isnan(y)) return ~Bits{0} >> 1;
-      if (std::isnan(x) || std::isnan(y)) return std::isnan(x) ? b : a;
-      if (x == y) return how == Combine::min ? a | b : a & b;
-    }
+    if (const auto special = special_extreme<T>(how, a, b)) return *special;
   }
   switch (how) {
     case Combine::add:
