@@ -5,9 +5,9 @@ set -euo pipefail
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 lanewise=${LANEWISE_BINARY:-$root/build/lanewise}
-card=${1:?usage: measure.sh CARD [course lessons sizes distributions shapes suspects ops]}
+card=${1:?usage: measure.sh CARD [course lessons sizes distributions shapes suspects mma ops]}
 shift
-(($# > 0)) || set -- course lessons sizes distributions shapes suspects ops
+(($# > 0)) || set -- course lessons sizes distributions shapes suspects mma ops
 
 primitives=(reduce/u32 scan/inclusive compact histogram sort)
 for name; do
@@ -19,7 +19,8 @@ for name; do
     distributions) what=("${primitives[@]}" --set 'n=2^26' --set 'distribution=all-equal,sorted,low-entropy') ;;
     shapes) what=(gemm/f32 gemm/f16 --set 'm=128,1000') ;;
     suspects) what=(coalescing bank-conflicts) ;;
-    ops) what=('op-*') ;;
+    mma) what=(op-mma) ;;
+    ops) what=('op-[!m]*' 'op-match-*') ;;
     *) echo "measure.sh: there is no set '$name'" >&2 && exit 2 ;;
   esac
   "$lanewise" run "${what[@]}" --require-gpu --json "$root/docs/results/$folder/$card.json"

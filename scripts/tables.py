@@ -241,6 +241,7 @@ TABLES: dict[str, Callable[[], str]] = {
     "look-up": look_up,
     "lessons": lessons,
     "op-summary": lambda: for_each_card("ops", op_summary),
+    "mma-costs": lambda: for_each_card("mma", costs),
     "op-costs": lambda: for_each_card("ops", costs),
 }
 

@@ -114,7 +114,7 @@ Interval ratio_of_medians(const Rounds& numerator, const Rounds& denominator) {
 }
 
 Interval ratio_across_runs(const Rounds& numerator, const Rounds& denominator) {
-  // How far a time moves in 19 runs of 20, as measured on an H200: docs/timing.md.
+  // How far a time may move between processes. docs/timing.md has the test of these on an H200.
   constexpr double kFixedMicroseconds = 0.15;
   constexpr double kShare = 0.002;
   const Interval sampled = ratio_of_medians(numerator, denominator);
