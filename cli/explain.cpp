@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <functional>
 
 #include "cli/case_runner.hpp"
 #include "cli/commands.hpp"
@@ -73,7 +74,7 @@ std::string describe_outcome(const Result& result, const Style& style) {
   std::vector<Finding> findings = result.findings;
   if (result.portability)
     std::ranges::copy(result.portability->findings, std::back_inserter(findings));
-  std::ranges::stable_partition(findings, &Finding::was_detected);
+  std::stable_partition(findings.begin(), findings.end(), std::mem_fn(&Finding::was_detected));
   findings.resize(std::min<std::size_t>(findings.size(), 1));
   std::ranges::move(describe_findings(findings, Tone::plain), std::back_inserter(lines));
   for (const auto& [line, tone] : lines)

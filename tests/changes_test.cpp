@@ -125,6 +125,10 @@ TEST(Changes, ASimulatedMismatchIsAFailureUntilTheSimulatorPassesIt) {
   EXPECT_THAT(change(right, racy).cause, testing::HasSubstr("a.cu:12: writes it"));
   EXPECT_EQ(change(racy, right).kind, Change::Kind::fixed);
   EXPECT_EQ(change(racy, unlooked).kind, Change::Kind::verdict);
+  Result alone = unlooked;  // as under --device sim
+  alone.status = Status::mismatch;
+  alone.findings = racy.simulated->findings;
+  EXPECT_EQ(change(racy, alone).kind, Change::Kind::still_failing);
 }
 
 }  // namespace

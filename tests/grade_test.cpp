@@ -147,6 +147,7 @@ TEST_F(CliGrade, AHandoutHidesTheSolutionAndFailsUntilItIsRepaired) {
   }
   EXPECT_THAT(read_text(folder / "ballot.hw/handout/ballot.comp"),
               Not(HasSubstr("subgroupBallot")));
+  EXPECT_THAT(read_text(folder / "scale.hw/pair.toml"), HasSubstr("# scale n=31\n"));
   EXPECT_THAT(read_text(folder / "ballot.hw/handout/README.md"), HasSubstr("What to hand in"));
 }
 

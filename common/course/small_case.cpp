@@ -51,7 +51,7 @@ Variant with_few_blocks(Variant variant, const Device& device) {
       size = whole_number(params, param.name);
     }
     if (largest == nullptr) return variant;
-    largest->defaults = [half = (size + 1) / 2](const Device&) { return std::vector<Value>{half}; };
+    largest->defaults = [half = size / 2 | 1](const Device&) { return std::vector<Value>{half}; };
   }
 }
 

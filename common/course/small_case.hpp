@@ -15,6 +15,7 @@ Settings small_params(const Variant& variant, Device device);
 Plan small_plan(const Variant& variant, Device device);
 
 // With its sizes halved until it launches only a few blocks, so that a class is graded quickly.
+// They come out odd, so that a missing guard shows.
 Variant with_few_blocks(Variant variant, const Device& device);
 
 }  // namespace lanewise

@@ -99,7 +99,8 @@ Facts facts(const Observation& seen) {
   if (seen.device.is_cpu() && needs_of(seen, seen.sides.front()))
     found.push_back(fact("calculated_for", std::string(kH100Name)));
   for_each_side("registers", [&](const ObservedSide& side) {
-    return is_supposed(seen) ? static_cast<u64>(seen.number("registers")) : side.stats.back().registers;
+    return is_supposed(seen) ? static_cast<u64>(seen.number("registers"))
+                             : side.stats.back().registers;
   });
   std::size_t limit = 0;
   for (const char* name : {"by_warps", "by_registers", "by_shared_memory", "by_block_slots"}) {
@@ -164,6 +165,7 @@ Variant variant(std::string name, std::string summary, i64 block, i64 live, i64 
 
 Exercise exercise() {
   Variant by_hand = variant("by-hand", "The arithmetic for any number of registers", 256, 4, 4);
+  by_hand.params.back() = integer_param("blocks", {1}, 1, 1 << 20);
   by_hand.params.push_back(integer_param("registers", {16}, 1, 255));
   by_hand.edges.clear();
   return {"occupancy",

@@ -1,6 +1,7 @@
 #include "common/grade/grade.hpp"
 
 #include <algorithm>
+#include <functional>
 
 #include "common/text.hpp"
 
@@ -30,7 +31,7 @@ std::string_view in_plain_words(FindingKind kind) {
 
 // One with a source line says most.
 Grade failed_by(std::vector<Finding> findings) {
-  std::ranges::stable_partition(findings, &Finding::was_detected);
+  std::stable_partition(findings.begin(), findings.end(), std::mem_fn(&Finding::was_detected));
   const Finding& first = findings.front();
   const bool never_ends = first.kind == FindingKind::schedule_dependent && first.was_detected();
   std::string reason = fmt::format(

@@ -42,9 +42,9 @@ Blocks story_of(const Result& result) {
   if (result.simulated) add_untold("Simulated at 32 lanes:", result.simulated->findings);
   if (result.portability) {
     Portability coverage = *result.portability;
-    add_untold(
-        coverage.simulated_widths.empty() ? "At other widths:" : "As on other GPUs, simulated:",
-        std::exchange(coverage.findings, {}));
+    add_untold(coverage.simulated_widths.empty() ? "At other widths:"
+                                                 : "Under --portability, with the simulator:",
+               std::exchange(coverage.findings, {}));
     add_lines(describe_portability(coverage), blocks);
   }
   add_lines(describe_follow_up(result), blocks);

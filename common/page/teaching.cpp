@@ -130,7 +130,7 @@ void add_fault(const Result& result, const std::string& device, Blocks& blocks) 
   if (result.simulated && add("simulated at 32 lanes", result.simulated->findings)) return;
   if (!result.portability) return;
   add(result.portability->simulated_widths.empty() ? "at another width"
-                                                   : "as on other GPUs, simulated",
+                                                   : "under --portability, with the simulator",
       result.portability->findings);
 }
 

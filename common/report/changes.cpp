@@ -51,7 +51,9 @@ std::string cause_of(const Result& result) {
 
 std::optional<Kind> verdict_change(const Result& before, const Result& after) {
   // A case that was only unportable, and is now wrong here too, has a new failure.
-  const bool broke = tone_of(before.status) != Tone::bad &&
+  const bool was_foretold = failed_simulated(before) && !after.findings.empty() &&
+                            has_fault(before.simulated->findings, after.findings.front());
+  const bool broke = tone_of(before.status) != Tone::bad && !was_foretold &&
                      (tone_of(after.status) == Tone::bad ||
                       (failed_simulated(after) && !failed_simulated(before)));
   if (has_failed(after))
