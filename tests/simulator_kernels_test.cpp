@@ -190,6 +190,10 @@ TEST_F(SimKernel, CooperativeGroupsAndCubWork) {
       [](u32 t) { return t / 8 * 64 + 28 + (t % 2 == 1 ? t % 32 / 2 : 0); },
       "y[t] = cg::reduce(cg::tiled_partition<8>(cg::this_thread_block()), t, cg::plus<unsigned>());"
       "if (t % 2 == 1) y[t] += cg::coalesced_threads().thread_rank();");
+  passes([](u32) { return 2016; },
+         "y[t] = cg::reduce(cg::tiled_partition<64>(cg::this_thread_block()), t, "
+         "cg::plus<unsigned>());");
+  passes([](u32 t) { return 63 - t; }, "__shared__ unsigned s[64]; auto all = cg::tiled_partition<64>(cg::this_thread_block()); s[t] = t; all.sync(); y[t] = s[63 - t];");
   before_ = "#include <cub/block/block_radix_sort.cuh>\n#include <cub/block/block_scan.cuh>";
   passes([](u32 t) { return t * (t + 1) / 2; },
          "using Sort = cub::BlockRadixSort<unsigned, 64, 1>; using Scan = cub::BlockScan<unsigned, "
@@ -197,6 +201,17 @@ TEST_F(SimKernel, CooperativeGroupsAndCubWork) {
          "__shared__ Sort::TempStorage sort; __shared__ Scan::TempStorage scan; unsigned keys[1] = "
          "{t * 37 % 64};"
          "Sort(sort).Sort(keys); Scan(scan).InclusiveSum(keys[0], y[t]);");
+}
+
+TEST_F(SimKernel, ABarrierObjectOrdersOnlyThoseThatWait) {
+  before_ = "#include <cuda/barrier>";
+  const auto reversed = [](const std::string& between) {
+    return "__shared__ cuda::barrier<cuda::thread_scope_block> b; __shared__ unsigned s[64]; if (t "
+           "== 0) init(&b, 64); __syncthreads();\n s[t] = t;\n" +
+           between + "\n y[t] = s[63 - t];";
+  };
+  finding(FindingKind::race, {3, 5}, reversed("(void)b.arrive();"));
+  passes([](u32 t) { return 63 - t; }, reversed("b.arrive_and_wait();"));
 }
 
 TEST_F(SimKernel, PrintfAndAssertNameTheirThread) {

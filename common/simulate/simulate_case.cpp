@@ -39,7 +39,8 @@ void adopt_shader(const Result& shader, Result& result) {
   if (result.findings.empty() && result.status != Status::undecided) result.status = shader.status;
   result.notes = shader.notes;
   if (result.status == Status::unchecked) return;
-  std::erase_if(result.notes, [](const std::string& note) { return note.starts_with("there is no reference"); });
+  std::erase_if(result.notes,
+                [](const std::string& note) { return note.starts_with("there is no reference"); });
 }
 
 // Adds the shader's runs at `widths`. They are held to its first run, or else to the kernel.
@@ -153,10 +154,8 @@ SimulatedVerdict verdict_of(Result result) {
   return verdict;
 }
 
-Result compare_sides(const OpenDevice& opened, Simulation simulation) {
+Result compare_sides(Simulation simulation) {
   const Case request = simulation.request;
-  if (auto refused = shown_by_a_limit(opened, request, simulation.planned()))
-    return *std::move(refused);
   const auto run = SimulatedRun::within_budget(std::move(simulation));
   Result result = careful_result(*run, request);
   if (!result.findings.empty() || result.status == Status::undecided) return result;
@@ -195,7 +194,7 @@ Result simulate_both_sides(const OpenDevice& opened, const Case& request) {
       answer.kernel_check = KernelCheck{false, cause.what()};
       has_verdict = false;
     }
-    return has_verdict ? compare_sides(opened, std::move(simulation)) : Result{};
+    return has_verdict ? compare_sides(std::move(simulation)) : Result{};
   });
   if (has_verdict) answer.simulated = verdict_of(std::move(result));
   return answer;

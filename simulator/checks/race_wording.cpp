@@ -73,6 +73,8 @@ std::string RaceCheck::explanation(const Attempt& attempt, Record earlier, Fault
 }
 
 void RaceCheck::report(const Attempt& attempt, Record earlier, bool was_write, Fault fault) {
+  const std::vector<Region>& regions = grid_->program->regions;
+  if (attempt.event.window < regions.size() && regions[attempt.event.window].is_reserved) return;
   const AccessEvent& event = attempt.event;
   const Actor second = event.step.actor(attempt.lane);
   const Stamp stamp = stamp_of(earlier);

@@ -39,6 +39,7 @@ struct Region {
   Bytes contents;         // if it is shorter, the rest is unset
   bool is_stack = false;  // It is never unset, which would cost more than it finds.
   u32 argument = kNone;   // if set, the launch supplies its memory
+  bool is_reserved = false;  // for CUDA's own library, which may rely on more than PTX promises
 };
 
 // Every buffer and region has a range of addresses of its own, far from the others, so that a stray

@@ -171,6 +171,19 @@ Register Lowering::converted(Instruction model, Register value, bool to_whole, b
   return result;
 }
 
+// An f32 with ten bits of fraction.
+void Lowering::lower_to_tf32() {
+  constexpr u64 kDropped = 13;
+  if (!modifiers_.take("rna") || !modifiers_.take("f32")) throw NotCovered();
+  const Register value = read(1, Scalar::u32);
+  const Register is_finite =
+      build_.compare(kLess, Scalar::u32, on_words(Op::bit_and, value, sign_bit_of(Scalar::f32) - 1),
+                     build_.word(format_of(Scalar::f32).overflow()));
+  const Register rounded =
+      build_.select(is_finite, on_words(Op::add, value, u64{1} << (kDropped - 1)), value);
+  write(operand(0), on_words(Op::bit_and, rounded, ~low_mask(kDropped)), Scalar::u32);
+}
+
 void Lowering::lower_conversion(PackedType to) {
   const PackedType from = modifiers_.take_type();
   const auto whole = modifiers_.take_one({"rni", "rzi", "rmi", "rpi"});

@@ -68,6 +68,46 @@ void Lowering::lower_dot(Scalar first) {
   write(operand(0), sum, Scalar::u32);
 }
 
+// vabsdiff4 and vabsdiff2, the SIMD instructions that GPUs still have, on all bytes or halves.
+void Lowering::lower_differences() {
+  const u32 bits = modifiers_.name().ends_with('4') ? 8 : 16;
+  modifiers_.take_type();
+  std::array<Registers, 2> sides;
+  for (const std::size_t i : {0, 1}) {
+    const Scalar part = integer_type(bits, is_signed(modifiers_.take_type().scalar));
+    for (const Register value : build_.regrouped({read(1 + i, Scalar::u32)}, 32, bits))
+      sides.at(i).push_back(build_.convert(Scalar::i32, part, value));
+  }
+  const bool adds = modifiers_.take("add");
+  Register result = adds ? read(3, Scalar::u32) : Register();
+  for (u64 i = 0; i < sides[0].size(); ++i) {
+    const Register apart =
+        apply(Op::subtract, Scalar::i32, apply(Op::maximum, Scalar::i32, sides[0][i], sides[1][i]),
+              apply(Op::minimum, Scalar::i32, sides[0][i], sides[1][i]));
+    result = apply(
+        Op::add, Scalar::u32, result,
+        adds ? apart
+             : on_words(Op::shift_left, on_words(Op::bit_and, apart, low_mask(bits)), i * bits));
+  }
+  write(operand(0), result, Scalar::u32);
+}
+
+// cvt.pack clamps two words into the low end of the result. A third operand gives the rest.
+void Lowering::lower_packing(Scalar narrow) {
+  modifiers_.ignore({"sat", "s32", "b32"});
+  if (bits_of(narrow) > 16) throw NotCovered();
+  Register result = at_->operands.size() > 3 ? read(3, Scalar::u32) : Register();
+  for (const std::size_t index : {1, 2}) {
+    const Register part = build_.compute({.op = Op::convert,
+                                          .type = narrow,
+                                          .in = {read(index, Scalar::i32)},
+                                          .from = Scalar::i32,
+                                          .saturates = true});
+    result = build_.either(on_words(Op::shift_left, result, bits_of(narrow)), part);
+  }
+  write(operand(0), result, Scalar::u32);
+}
+
 Register Lowering::integer_part(Scalar type, const Registers& in, bool clamps) {
   const std::string& name = modifiers_.name();
   const Register zero = build_.constant(type, 0);

@@ -178,9 +178,12 @@ void Lowering::lower_operation() {
     modifiers_ = Modifiers("");
     return;
   }
-  if (lower_memory() || lower_warp() || lower_matrix()) return;
+  if (lower_memory() || lower_warp() || lower_matrix() || lower_mbarrier()) return;
+  if (name == "cvt" && modifiers_.take("tf32")) return lower_to_tf32();
+  if (name == "vabsdiff2" || name == "vabsdiff4") return lower_differences();
   const PackedType type = modifiers_.take_type();
-  if (name == "cvt") return lower_conversion(type);
+  if (name == "cvt")
+    return modifiers_.take("pack") ? lower_packing(type.scalar) : lower_conversion(type);
   const bool is_covered = lower_bits(type) || lower_comparison(type) ||
                           (is_float(type.scalar) ? lower_float(type) : lower_integer(type));
   if (!is_covered) throw NotCovered();

@@ -103,7 +103,8 @@ class Lowering {
 
   // In control.cpp.
   void lower_routine(Callee& callee);
-  [[nodiscard]] std::vector<std::vector<u32>> successors_of(const std::vector<std::size_t>& starts) const;
+  [[nodiscard]] std::vector<std::vector<u32>> successors_of(
+      const std::vector<std::size_t>& starts) const;
   void lower_statements(std::span<const Statement> statements);
   void return_to_callers(const Callee& callee);
   [[nodiscard]] std::vector<std::size_t> jump_targets(const Statement& at) const;
@@ -148,6 +149,8 @@ class Lowering {
   void lower_multiply(Scalar type);
   Register add_with_carry(Op op, Scalar type, Register a, Register b);
   void lower_dot(Scalar first);
+  void lower_differences();
+  void lower_packing(Scalar narrow);
 
   // In bits.cpp.
   bool lower_bits(PackedType packed);
@@ -168,9 +171,14 @@ class Lowering {
   Register converted(Instruction model, Register value, bool to_whole, bool flushes);
   Register infinite_if_huge(Register divisor);
   Register without_denormal(Register value);
+  void lower_to_tf32();
   void lower_conversion(PackedType to);
   bool lower_comparison(PackedType type);
   Register test_class(Scalar type);
+
+  // In mbarriers.cpp.
+  bool lower_mbarrier();
+  Register phase_of(Register state);
 
   // In matrices.cpp.
   bool lower_matrix();
@@ -205,6 +213,7 @@ class Lowering {
   std::map<std::pair<const Statement*, const Callee*>, u32> call_numbers_;
   std::map<std::string, Symbol> module_symbols_;
   std::optional<u32> dynamic_shared_;
+  std::optional<u32> reserved_shared_;
   const Routine* kernel_ = nullptr;
   u32 stack_ = kNone;
   Register frame_;  // the offset of the present frame in the stack

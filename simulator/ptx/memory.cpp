@@ -94,13 +94,17 @@ void Lowering::lower_atomic() {
   modifiers_.take("noftz");
   Access access = access_rules(true);
   const auto space = take_space();
+  const bool is_vector = modifiers_.take_one({"v2", "v4"}).has_value();
   const PackedType type = modifiers_.take_type();
+  if (is_vector && type.count > 1) throw NotCovered();
   access.alignment = bits_of(type.scalar) / 8;
 
   const std::size_t first = modifiers_.name() == "atom" ? 1 : 0;
   Operand address = operand(first);
   Registers old;
-  for (const Register given : read_parts(first + (which == 0U ? 2 : 1), type)) {
+  Registers parts = is_vector ? Registers() : read_parts(first + (which == 0U ? 2 : 1), type);
+  for (const Operand& item : operand(first + 1).items) parts.push_back(read(item, type.scalar));
+  for (const Register given : parts) {
     Instruction made = access_at(address, access, space);
     made.op = Op::atomic;
     made.type = type.scalar;
@@ -112,7 +116,9 @@ void Lowering::lower_atomic() {
     build_.emit(std::move(made));
     address.number += access.alignment;
   }
-  if (first == 1) write_parts(old, type);
+  if (first == 0) return;
+  if (!is_vector) return write_parts(old, type);
+  for (std::size_t i = 0; i < old.size(); ++i) write(operand(0).items.at(i), old[i], type.scalar);
 }
 
 void Lowering::lower_address_conversion() {

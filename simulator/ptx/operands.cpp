@@ -162,6 +162,11 @@ std::optional<Register> Lowering::special_register(const std::string& name) {
   if (name == "%warpid") return build_.built_in(BuiltIn::subgroup);
   if (name == "WARP_SZ") return build_.word(kWarpLanes);
   if (name == "%dynamic_smem_size") return build_.word(launch_.shared_bytes);
+  if (name == "%reserved_smem_offset_1") {  // where cooperative groups of several warps meet
+    if (!reserved_shared_)
+      reserved_shared_ = build_.region({.name = "reserved shared memory", .space = Space::shared, .size = 1024, .is_reserved = true});
+    return build_.convert(Scalar::u32, Scalar::u64, address_of({.region = *reserved_shared_}, 0));
+  }
   if (name == "%smid") return Register();  // The simulator has one SM.
   if (name == "%nsmid") return build_.word(1);
   if (name == "%clock" || name == "%clock64" || name == "%globaltimer") {
