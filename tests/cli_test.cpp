@@ -98,7 +98,7 @@ TEST_F(DeviceCli, OnlyRobustBuffersHaveBoundsChecks) {
   LANEWISE_REQUIRE_SIDE(Api::cuda);
   const auto code_bytes = [&](const std::string& flag) {
     EXPECT_EQ(lanewise("check compact --set n=40 --json r.json " + flag).code, 0);
-    return json("r.json")["results"][0]["vulkan"]["kernels"][1]["code_bytes"].get<int>();
+    return json("r.json")["results"][0]["vulkan"]["kernels"].back()["code_bytes"].get<int>();
   };
   EXPECT_LT(code_bytes(""), code_bytes("--robust-buffers"));
 }

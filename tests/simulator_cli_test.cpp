@@ -104,7 +104,7 @@ TEST_F(CliSimulator, BothLanguagesPrint) {
               AllOf(ContainsRegex("thread 40.*kernel 40"), ContainsRegex("thread 41.*shader 41")));
 }
 
-// These are Nsight Compute's counts on an H200.
+// These are Nsight Compute's counts on an H100 or an H200.
 TEST_F(CliSimulator, DetailsCountSectorsAndBankConflicts) {
   const auto counted = [&](const std::string& what, u64 LineCounts::*count) {
     const Result result = checked(what + " --set n=65536 --device sim --details", 0);
@@ -115,7 +115,19 @@ TEST_F(CliSimulator, DetailsCountSectorsAndBankConflicts) {
   EXPECT_EQ(counted("coalescing/stride --set stride=1", &LineCounts::sectors), 16384U);
   EXPECT_EQ(counted("coalescing/stride --set stride=16", &LineCounts::sectors), 73728U);
   EXPECT_EQ(counted("coalescing/misaligned --set offset=1", &LineCounts::sectors), 18432U);
+  EXPECT_EQ(counted("bank-conflicts/ways --set ways=4", &LineCounts::bank_conflicts), 6291456U);
   EXPECT_EQ(counted("bank-conflicts/padded", &LineCounts::bank_conflicts), 0U);
+
+  // Elements of 8 bytes, all in the same two banks: 30 in each warp, or 15 if neighbours share one.
+  for (const auto& [element, conflicts] : {std::pair{"i % 32", 60U}, {"i % 32 / 2", 30U}}) {
+    write_pair(fmt::format("__shared__ double s[512]; for (int k = 0; k < 8; ++k) s[k * 64 + i] = "
+                           "0; __syncthreads();\n"
+                           "y[i] = s[{} * 16];",
+                           element),
+               "y[i] = 0;");
+    edit("s/pair.toml", "[buffers]", "params.n = 1\n[buffers]");
+    EXPECT_EQ(counted("s", &LineCounts::bank_conflicts), conflicts) << element;
+  }
 }
 
 }  // namespace

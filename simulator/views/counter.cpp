@@ -25,11 +25,17 @@ std::vector<u64> pieces_touched(const AccessEvent& event, Lanes lanes, u64 unit)
   return pieces;
 }
 
-// The banks serve as many lanes at once as fill them, and each bank gives one word a turn.
+// The banks serve as many lanes at once as fill them, and each bank gives one word a turn. Where
+// neighbours want the same wide element, two count as one.
 u64 bank_conflicts(const AccessEvent& event) {
-  const u64 together = std::max<u64>(1, kBanks / ceil_div(event.bytes, kBankBytes));
+  const Lanes lanes = event.step.lanes;
+  const bool go_in_pairs = event.bytes > kBankBytes && !lanes.where([&](u32 lane) {
+    return lanes.has(lane ^ 1) && event.offsets[lane] != event.offsets[lane ^ 1];
+  });
+  const u64 together =
+      std::max<u64>(1, kBanks / ceil_div(event.bytes, kBankBytes)) * (go_in_pairs ? 2 : 1);
   u64 conflicts = 0;
-  for (Lanes rest = event.step.lanes; rest;) {
+  for (Lanes rest = lanes; rest;) {
     const u64 group = rest.first() / together;
     const Lanes served = rest.where([&](u32 lane) { return lane / together == group; });
     std::array<u64, kBanks> turns{};
