@@ -150,7 +150,7 @@ class SimShader : public testing::TestWithParam<SmallShader> {
     for (const auto& extents : {block, grid}) {
       for (const double extent : extents) count *= static_cast<std::size_t>(extent);
     }
-    const std::string table =
+    std::string table =
         fmt::format("[buffers.{}]\ntype = '{}32'\ncount = {}\n", name, type[0], count);
     const std::vector<double> given = shader.numbers(values_key);
     if (given.empty()) return table;

@@ -79,6 +79,7 @@ class Lowering {
   [[noreturn]] void not_covered(std::string_view what) const;
 
   // In sources.cpp.
+  u32 file_named_by(Id string, const Code& code);
   void read_sources(const Code& code);
   [[nodiscard]] std::optional<Place> line_in(const Source& at) const;
   void name_arguments();
@@ -101,7 +102,7 @@ class Lowering {
 
   // In values.cpp.
   const Type& type(Id id) const { return shader_.type(id); }
-  const std::vector<Scalar>& scalars(Id type);
+  const std::vector<Scalar>& scalars(Id id);
   Scalar scalar(Id type) { return scalars(type).at(0); }
   Scalar scalar_in(Id value) { return scalar(module_.definition(value).type); }
   Registers variables(Id type);
@@ -110,7 +111,7 @@ class Lowering {
   Register part(Id id);
   Register word_in(Id id);
   void define(const Source& at, Registers parts);
-  void append_constant(Id type, std::span<const u64>& bits, Registers& to);
+  void append_constant(Id id, std::span<const u64>& bits, Registers& to);
   std::pair<std::size_t, Id> step_into(Id composite, u64 index);
   bool lower_composite(const Source& at);
   Registers extract_or_insert(const Source& at);
@@ -120,10 +121,11 @@ class Lowering {
   Value declare(const Source& variable);
   [[nodiscard]] u64 zeroed_bytes(const Source& shared) const;
   Value declare_local(const Source& variable, const std::optional<Registers>& first);
-  Registers built_in(Word which, Id type);
+  Registers built_in(Word which, Id wanted);
   Pointer pointer(Id id);
   Register address_of(Pointer pointer);
   void fold_index(Pointer& pointer);
+  void name_member(Access& access, Id structure, Word member);
   void chain(Pointer& pointer, Id index);
   void add_index(Pointer& pointer, Id index, u64 stride, u64 count);
   void apply_decorations(Access& access, Id id, Word member = vulkan::Module::kWhole) const;
@@ -167,7 +169,7 @@ class Lowering {
   std::optional<Registers> glsl_geometry(const Source& at);
   std::optional<Registers> glsl_packing(const Source& at);
   Registers glsl_split(const Source& at);
-  Register glsl_integer(Word which, Scalar type, const Registers& in);
+  Register glsl_integer(Word which, Scalar declared, const Registers& in);
   Register glsl_float(Word which, Scalar type, const Registers& in);
   Register glsl_function(Word which, Scalar type, const Registers& in);
   Register determinant(Scalar type, const Registers& matrix);

@@ -259,6 +259,16 @@ void Lowering::add_index(Pointer& pointer, Id index, u64 stride, u64 count) {
   pointer.access.count = count;
 }
 
+void Lowering::name_member(Access& access, Id structure, Word member) {
+  const std::string name = module_.name(structure, member);
+  const std::string outer = program_.texts[access.name];
+  const bool is_made_up = name.starts_with('@') || name.starts_with("__");  // by a compiler
+  if (access.element == 0 && !name.empty() && !is_made_up)
+    access.name = build_.text(outer.empty() ? name : outer + "." + name);
+  if (program_.texts[access.name].empty() && access.region != kNone)
+    access.name = build_.text(program_.regions[access.region].name);
+}
+
 void Lowering::chain(Pointer& pointer, Id index) {
   const Type& whole = type(pointer.stored.id);
   const u64 count = layout_.part_count(whole.id);
@@ -277,13 +287,7 @@ void Lowering::chain(Pointer& pointer, Id index) {
     const auto member = static_cast<Word>(*known);
     access.offset += inner.offset;
     apply_decorations(access, whole.id, member);
-    const std::string name = module_.name(whole.id, member);
-    const std::string outer = program_.texts[access.name];
-    const bool is_made_up = name.starts_with('@') || name.starts_with("__");  // by a compiler
-    if (access.element == 0 && !name.empty() && !is_made_up)
-      access.name = build_.text(outer.empty() ? name : outer + "." + name);
-    if (program_.texts[access.name].empty() && access.region != kNone)
-      access.name = build_.text(program_.regions[access.region].name);
+    name_member(access, whole.id, member);
   } else {
     if (access.element == 0) {
       const bool has_rows = type(inner.type.id).kind == Type::Kind::array;

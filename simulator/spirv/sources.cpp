@@ -50,27 +50,29 @@ std::string renumbered(const std::string& text) {
 
 }  // namespace
 
+u32 Lowering::file_named_by(Id string, const Code& code) {
+  if (files_.contains(string)) return files_[string];
+  std::vector<SourceFile>& files = program_.files;
+  const std::string name = module_.definition(string).text(0);
+  const auto number =
+      static_cast<u32>(std::ranges::find(files, name, &SourceFile::name) - files.begin());
+  if (number == files.size())
+    files.push_back({name, code.compiler == Compiler::none ? "" : text_of_header(code, name)});
+  return files_[string] = number;
+}
+
 // File 0 is the main source.
 void Lowering::read_sources(const Code& code) {
   const bool is_compiled = code.compiler == Compiler::none;
   std::vector<SourceFile>& files = program_.files;
   if (!is_compiled) files = {{code.source.name, code.source.text}};
-  const auto file_named_by = [&](Id string) {
-    if (files_.contains(string)) return files_[string];
-    const std::string name = module_.definition(string).text(0);
-    const auto number =
-        static_cast<u32>(std::ranges::find(files, name, &SourceFile::name) - files.begin());
-    if (number == files.size())
-      files.push_back({name, is_compiled ? "" : text_of_header(code, name)});
-    return files_[string] = number;
-  };
 
   u32 open = kNone;  // the file whose text the module is giving
   const auto go_on = [&](const std::string& text) {
     if (open != kNone) files[open].text += text;
   };
   const auto start = [&](Id string, const std::string& text) {
-    const u32 file = file_named_by(string);
+    const u32 file = file_named_by(string, code);
     open = is_compiled && files[file].text.empty() ? file : kNone;
     go_on(text);
   };
@@ -78,7 +80,7 @@ void Lowering::read_sources(const Code& code) {
   for (const Source& at : module_.instructions()) {
     if (at.op == spv::OpSource && at.size() > 2) start(at[2], at.text(3));
     if (at.op == spv::OpSourceContinued) go_on(at.text(0));
-    if (at.op == spv::OpLine) file_named_by(at[0]);
+    if (at.op == spv::OpLine) file_named_by(at[0], code);
     if (is_debug_info(module_, at, kDebugSource)) start(at[2], at.size() > 3 ? string(at[3]) : "");
     if (is_debug_info(module_, at, kDebugSourceContinued)) go_on(string(at[2]));
   }
