@@ -39,6 +39,10 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LES
       -Wno-free-nonheap-object -Wno-maybe-uninitialized>)
 endif()
 
+# By default GCC spends a tenth of a batch's time on collecting its own garbage.
+target_compile_options(lanewise_options INTERFACE
+  $<$<COMPILE_LANG_AND_ID:CXX,GNU>:--param=ggc-min-heapsize=786432>)
+
 file(GLOB_RECURSE device_sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
   cuda/kernels/*.cu cuda/kernels/*.cuh shaders/*.comp shaders/*.glsl docs/lessons.md
   common/page/*.css common/page/*.js)

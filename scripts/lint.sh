@@ -17,8 +17,8 @@ tidy() {
   mapfile -t files < <(g++ -MM -MG -nostdinc -nostdinc++ -I. "$1" | grep -oE '[^ ]+\.[ch]pp' | sort -u)
   stamp=$passed/$({ clang-tidy --version; cat .clang-tidy "${files[@]}" 2>/dev/null; } | sha256sum | cut -c1-40)
   [[ -e $stamp ]] && return 0
-  clang-tidy -p "$build" --quiet --config-file=.clang-tidy --extra-arg=-Wno-unknown-warning-option "$1" \
-    2> >(grep -v 'warnings\? generated' >&2) && touch "$stamp"
+  clang-tidy -p "$build" --quiet --config-file=.clang-tidy --extra-arg=-Wno-unknown-warning-option \
+    --extra-arg=-Qunused-arguments "$1" 2> >(grep -v 'warnings\? generated' >&2) && touch "$stamp"
 }
 
 sources '*.cpp' '*.hpp' '*.cu' '*.cuh' | xargs -0 clang-format --dry-run --Werror
