@@ -107,7 +107,7 @@ const Rules kExchanges{
     "for (uint turn = 0; turn < gl_WorkGroupID.x; ++turn) {\n$U}",
     "if ((gl_WorkGroupID.x + $n) % 2u == 0u) {\n$U} else {\n$U}"};
 
-const Rules kAssignments{"$v += $e;", "$v ^= $e;", "$v = $e + $v;", "kept[$v & 3u] -= $v * 3u;"};
+const Rules kAssignments{"$v += $e;", "$v ^= $e;", "$v = $e + $v;", "kept[$i & 3u] -= $v * 3u;"};
 
 // Each case has one selector, since lanes with different ones need not run together.
 const Rules kBranches{
@@ -169,6 +169,8 @@ class Writer {
     switch (letter) {
       case 'v': return fmt::format("v{}", below(4));
       case 'n': return fmt::format("{}u", below(2) == 0 ? below(40) : below(~u32{0}));
+      // The lavapipe that caps loops also loses a loop's stores to a private array at a computed index.
+      case 'i': return part(device_.loop_limit ? 'n' : 'v', depth);
       case 'f': return expand("float(int($v % 64u) - 20)", depth);
       case 'c': return one_of(kConditions, depth);
       case 'e': return expression(depth);
