@@ -12,8 +12,10 @@ namespace {
 
 // In the code itself, by the simulator's runs beside the real one.
 bool has_detected_fault(const Result& result) {
-  return (result.portability && std::ranges::any_of(result.portability->findings, &Finding::was_detected)) ||
-         (result.simulated && std::ranges::any_of(result.simulated->findings, &Finding::was_detected));
+  return (result.portability &&
+          std::ranges::any_of(result.portability->findings, &Finding::was_detected)) ||
+         (result.simulated &&
+          std::ranges::any_of(result.simulated->findings, &Finding::was_detected));
 }
 
 }  // namespace
@@ -37,7 +39,8 @@ void CaseRunner::run(Case request, std::vector<Result>& results) {
   add_simulated_verdict(request, result);
   if (judge_) add_portability(request, std::move(simulated), result);
   if (has_detected_fault(result))
-    std::erase_if(result.notes, [](const std::string& note) { return note.starts_with(kDriverFault); });
+    std::erase_if(result.notes,
+                  [](const std::string& note) { return note.starts_with(kDriverFault); });
   if (!instead) add_replay(request, result);
 }
 

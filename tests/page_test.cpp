@@ -151,10 +151,9 @@ TEST(Page, BarsCompareAnExercisesVariantsOnAGpuAlone) {
                               timed_case("add-constant", 10, 20, {{"n", 9}})})};
   files[0].report.results[0].variant = "one-thread";
   files[0].report.results[1].variant = "full-warps";
-  EXPECT_THAT(page::html(files),
-              AllOf(HasSubstr("one-thread <b>172× as slow</b>"),
-                    HasSubstr(R"(width:62.00%"></i>CUDA 1720.0 µs)"),
-                    HasSubstr(R"(width:0.72%"></i>Vulkan 20.00 µs)")));
+  EXPECT_THAT(page::html(files), AllOf(HasSubstr("one-thread <b>172× as slow</b>"),
+                                       HasSubstr(R"(width:62.00%"></i>CUDA 1720.0 µs)"),
+                                       HasSubstr(R"(width:0.72%"></i>Vulkan 20.00 µs)")));
   for (const Api api : kApis) files[0].report.system.devices[api]->kind = DeviceKind::cpu;
   EXPECT_THAT(page::html(files), Not(HasSubstr("as slow")));
 }
@@ -163,7 +162,8 @@ TEST(Page, ALessonsPictureHas32LanesAndSaysWhoseItIs) {
   Result own{.exercise = "lane-map", .variant = "2d", .status = Status::identical};
   own.picture = {"Mine.", "<0>"};
   RunFiles files{run_on("A", {own})};
-  EXPECT_THAT(page::html(files), AllOf(HasSubstr("Mine. (lane-map/2d; A)"), HasSubstr("&lt;0&gt;")));
+  EXPECT_THAT(page::html(files),
+              AllOf(HasSubstr("Mine. (lane-map/2d; A)"), HasSubstr("&lt;0&gt;")));
   for (const Api api : kApis) files[0].report.system.devices[api]->subgroup_size = 8;
   EXPECT_THAT(page::html(files),
               AllOf(HasSubstr("a stored run on an NVIDIA"), Not(HasSubstr("Mine."))));

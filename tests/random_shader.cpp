@@ -169,7 +169,8 @@ class Writer {
     switch (letter) {
       case 'v': return fmt::format("v{}", below(4));
       case 'n': return fmt::format("{}u", below(2) == 0 ? below(40) : below(~u32{0}));
-      // The lavapipe that caps loops also loses a loop's stores to a private array at a computed index.
+      // The lavapipe that caps loops also loses a loop's stores to a private array at a computed
+      // index.
       case 'i': return part(device_.loop_limit ? 'n' : 'v', depth);
       case 'f': return expand("float(int($v % 64u) - 20)", depth);
       case 'c': return one_of(kConditions, depth);

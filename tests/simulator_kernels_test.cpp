@@ -193,7 +193,9 @@ TEST_F(SimKernel, CooperativeGroupsAndCubWork) {
   passes([](u32) { return 2016; },
          "y[t] = cg::reduce(cg::tiled_partition<64>(cg::this_thread_block()), t, "
          "cg::plus<unsigned>());");
-  passes([](u32 t) { return 63 - t; }, "__shared__ unsigned s[64]; auto all = cg::tiled_partition<64>(cg::this_thread_block()); s[t] = t; all.sync(); y[t] = s[63 - t];");
+  passes([](u32 t) { return 63 - t; },
+         "__shared__ unsigned s[64]; auto all = cg::tiled_partition<64>(cg::this_thread_block()); "
+         "s[t] = t; all.sync(); y[t] = s[63 - t];");
   before_ = "#include <cub/block/block_radix_sort.cuh>\n#include <cub/block/block_scan.cuh>";
   passes([](u32 t) { return t * (t + 1) / 2; },
          "using Sort = cub::BlockRadixSort<unsigned, 64, 1>; using Scan = cub::BlockScan<unsigned, "

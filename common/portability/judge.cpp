@@ -36,7 +36,9 @@ bool covers(const Variations& simulated, u32 width) {
 
 void note_refusal(WidthRun& run, const Device& device, bool was_simulated) {
   if (run.refusal.empty()) return;
-  const std::string what = was_simulated ? "a real driver" : fmt::format("{} lanes on {}", device.subgroup_size, device.name);
+  const std::string what = was_simulated
+                               ? "a real driver"
+                               : fmt::format("{} lanes on {}", device.subgroup_size, device.name);
   run.part.not_covered.push_back(what + ": " + run.refusal);
 }
 

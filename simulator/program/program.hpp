@@ -35,10 +35,10 @@ enum class Space : u8 { buffer, shared, local, constant };
 struct Region {
   std::string name;
   Space space = Space::buffer;
-  u64 size = 0;           // for a local one, each thread's
-  Bytes contents;         // if it is shorter, the rest is unset
-  bool is_stack = false;  // It is never unset, which would cost more than it finds.
-  u32 argument = kNone;   // if set, the launch supplies its memory
+  u64 size = 0;              // for a local one, each thread's
+  Bytes contents;            // if it is shorter, the rest is unset
+  bool is_stack = false;     // It is never unset, which would cost more than it finds.
+  u32 argument = kNone;      // if set, the launch supplies its memory
   bool is_reserved = false;  // for CUDA's own library, which may rely on more than PTX promises
 };
 

@@ -206,7 +206,8 @@ class Tidier {
       return row;
     }
     if (value.is_wide()) program_.rows = round_up(program_.rows, 2);
-    return {2 * std::exchange(program_.rows, program_.rows + (value.is_wide() ? 2 : 1)) + value.code % 2};
+    return {2 * std::exchange(program_.rows, program_.rows + (value.is_wide() ? 2 : 1)) +
+            value.code % 2};
   }
 
   // Registers that stay within one block share rows, so that the rows fit the host's cache.
@@ -221,7 +222,8 @@ class Tidier {
         for (Register& named : *list) {
           if (named.row() == 0) continue;
           const bool is_shared = !liveness.crosses_blocks(named);
-          if (rows[named.row()] == Register{}) rows[named.row()] = take_row(named, is_shared, vacant.at(named.code % 2));
+          if (rows[named.row()] == Register{})
+            rows[named.row()] = take_row(named, is_shared, vacant.at(named.code % 2));
           if (--mentions[named.row()] == 0 && is_shared) ended.push_back(rows[named.row()]);
           named = rows[named.row()];
         }

@@ -51,7 +51,8 @@ void Lowering::lower_jump(const std::vector<Label>& targets, Label next, Label e
 }
 
 // Of each block of the routine at hand, given the statements at which they start.
-std::vector<std::vector<u32>> Lowering::successors_of(const std::vector<std::size_t>& starts) const {
+std::vector<std::vector<u32>> Lowering::successors_of(
+    const std::vector<std::size_t>& starts) const {
   const std::vector<Statement>& body = current_->routine->body;
   std::vector<std::vector<u32>> successors(starts.size());
   for (u32 block = 0; block + 1 < starts.size(); ++block) {
@@ -67,10 +68,10 @@ std::vector<std::vector<u32>> Lowering::successors_of(const std::vector<std::siz
 
 void Lowering::lower_statements(std::span<const Statement> statements) {
   for (const Statement& statement : statements) {
-      at_ = &statement;
-      build_.return_to(place_for(statement.line));
-      if (statement.label.empty() && !is_jump(statement)) lower_statement();
-    }
+    at_ = &statement;
+    build_.return_to(place_for(statement.line));
+    if (statement.label.empty() && !is_jump(statement)) lower_statement();
+  }
 }
 
 void Lowering::lower_routine(Callee& callee) {

@@ -164,7 +164,10 @@ std::optional<Register> Lowering::special_register(const std::string& name) {
   if (name == "%dynamic_smem_size") return build_.word(launch_.shared_bytes);
   if (name == "%reserved_smem_offset_1") {  // where cooperative groups of several warps meet
     if (!reserved_shared_)
-      reserved_shared_ = build_.region({.name = "reserved shared memory", .space = Space::shared, .size = 1024, .is_reserved = true});
+      reserved_shared_ = build_.region({.name = "reserved shared memory",
+                                        .space = Space::shared,
+                                        .size = 1024,
+                                        .is_reserved = true});
     return build_.convert(Scalar::u32, Scalar::u64, address_of({.region = *reserved_shared_}, 0));
   }
   if (name == "%smid") return Register();  // The simulator has one SM.

@@ -137,8 +137,10 @@ bool Lowering::lower_warp() {
           Scalar::u32);
   } else if (name == "elect") {
     const Register there = together({Op::ballot, Scalar::u32, {}, {build_.word(1)}}, 1);
-    const Register first = apply(Op::count_leading_zeros, Scalar::u32, apply(Op::reverse_bits, Scalar::u32, there));
-    write_both(first, Scalar::u32, build_.compare(kEqual, Scalar::u32, first, build_.built_in(BuiltIn::lane)));
+    const Register first =
+        apply(Op::count_leading_zeros, Scalar::u32, apply(Op::reverse_bits, Scalar::u32, there));
+    write_both(first, Scalar::u32,
+               build_.compare(kEqual, Scalar::u32, first, build_.built_in(BuiltIn::lane)));
   } else if (name == "redux") {
     const auto which = modifiers_.take_one({"add", "min", "max", "and", "or", "xor"});
     const Scalar type = modifiers_.take_type().scalar;

@@ -203,8 +203,9 @@ std::string compiler_version() {
 
 Spirv compile(const Code& code) {
   if (code.compiler == Compiler::none) return validated(code.source);
-  Spirv words = words_of(code.compiled(fmt::format("{} {}", compiler_version(), toolchain_digest()),
-                                [&](Dependencies& read) { return run_compiler(code, read); }));
+  Spirv words =
+      words_of(code.compiled(fmt::format("{} {}", compiler_version(), toolchain_digest()),
+                             [&](Dependencies& read) { return run_compiler(code, read); }));
   return is_hlsl(code) ? with_meanings_of_hlsl(std::move(words), code.source.name) : words;
 }
 
