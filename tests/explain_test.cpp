@@ -76,6 +76,7 @@ TEST(Explain, OffersNoGuess) {
 
 Portability verdict(const std::vector<Portability>& parts) {
   std::vector<WidthRun> runs;
+  runs.reserve(parts.size());
   for (const Portability& part : parts) runs.push_back({.part = part, .has_output = true});
   return combine(runs, {}, Profile::named("core"));
 }

@@ -97,13 +97,13 @@ const Rules kExchanges{
     "$v -= either(lane + 1u < width, subgroupShuffleDown($e, 1u), $e);",
     "$v += subgroupBroadcast($e, 3u);",
     "$v ^= subgroupQuadBroadcast($e, 2u);",
-    "$v += subgroupQuadSwapDiagonal($e) - subgroupQuadSwapHorizontal($e) * "
-    "subgroupQuadSwapVertical($e);",
+    ("$v += subgroupQuadSwapDiagonal($e) - subgroupQuadSwapHorizontal($e) * "
+     "subgroupQuadSwapVertical($e);"),
     "exchanged[thread] = $e;\nbarrier();\n$v += exchanged[$e % 128u];\nbarrier();",
-    "exchanged[thread] = $e;\nsubgroupBarrier();\n$v += exchanged[thread ^ $v % "
-    "width];\nbarrier();",
-    "if (thread == 5u) total = $v;\nbarrier();\nif ($c) atomicAdd(total, $e);\nbarrier();\n$v ^= "
-    "total;\nbarrier();",
+    ("exchanged[thread] = $e;\nsubgroupBarrier();\n$v += exchanged[thread ^ $v % "
+     "width];\nbarrier();"),
+    ("if (thread == 5u) total = $v;\nbarrier();\nif ($c) atomicAdd(total, $e);\nbarrier();\n$v ^= "
+     "total;\nbarrier();"),
     "for (uint turn = 0; turn < gl_WorkGroupID.x; ++turn) {\n$U}",
     "if ((gl_WorkGroupID.x + $n) % 2u == 0u) {\n$U} else {\n$U}"};
 

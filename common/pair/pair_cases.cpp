@@ -92,6 +92,15 @@ void PairCases::feed(const std::string& buffer, const std::string& file) {
   }
 }
 
+std::vector<Value> PairCases::values_of(const ParamSpec& param, const Scope& scope) const {
+  std::vector<Value> declared;
+  for (const Expression& value : param.values) declared.push_back(value.evaluate(scope.values()));
+  if (!values_.contains(param.name)) return declared;
+  std::vector<Value> values;
+  for (const Value& given : values_.at(param.name)) add_once(values, as_declared(given, declared));
+  return values;
+}
+
 std::vector<Case> PairCases::cases(Case model, u32 subgroup_size) const {
   model.exercise = manifest_.name;
   model.variant = "default";
@@ -103,13 +112,7 @@ std::vector<Case> PairCases::cases(Case model, u32 subgroup_size) const {
     const bool is_set = values_.contains(param.name);
     std::vector<std::pair<Case, Scope>> extended;
     for (const auto& [request, scope] : partial) {
-      std::vector<Value> values;
-      for (const Expression& value : param.values) values.push_back(value.evaluate(scope.values()));
-      if (is_set) {
-        const std::vector<Value> declared = std::exchange(values, {});
-        for (const Value& given : values_.at(param.name))
-          add_once(values, as_declared(given, declared));
-      }
+      const std::vector<Value> values = values_of(param, scope);
       for (const Value& value : values) {
         auto& [next, next_scope] = extended.emplace_back(request, scope);
         next_scope.add(param, value);

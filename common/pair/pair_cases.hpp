@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "common/pair/manifest.hpp"
+#include "common/pair/scope.hpp"
 #include "common/plan/case.hpp"
 
 namespace lanewise {
@@ -34,6 +35,8 @@ class PairCases {
   [[nodiscard]] std::vector<Case> cases(Case model, u32 subgroup_size) const;
 
  private:
+  [[nodiscard]] std::vector<Value> values_of(const ParamSpec& param, const Scope& scope) const;
+
   std::string what_;
   Manifest manifest_;
   std::map<std::string, std::vector<Value>> values_;  // in place of the manifest's

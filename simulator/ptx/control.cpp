@@ -13,6 +13,15 @@ bool is_jump(const Statement& at) {
   return name == "bra" || name == "brx" || name == "ret" || name == "exit";
 }
 
+// The last block is empty, and returns.
+std::vector<std::size_t> block_starts(const std::vector<Statement>& body) {
+  std::vector<std::size_t> starts{0};
+  for (std::size_t i = 1; i <= body.size(); ++i) {
+    if (i == body.size() || !body[i].label.empty() || is_jump(body[i - 1])) starts.push_back(i);
+  }
+  return starts;
+}
+
 }  // namespace
 
 // The positions of the labels that a branch names.
@@ -77,11 +86,7 @@ void Lowering::lower_statements(std::span<const Statement> statements) {
 void Lowering::lower_routine(Callee& callee) {
   current_ = &callee;
   const std::vector<Statement>& body = callee.routine->body;
-  std::vector<std::size_t> starts{0};
-  for (std::size_t i = 1; i <= body.size(); ++i) {
-    if (i == body.size() || !body[i].label.empty() || is_jump(body[i - 1])) starts.push_back(i);
-  }
-  // The last block is empty, and returns.
+  const std::vector<std::size_t> starts = block_starts(body);
   const auto successors = successors_of(starts);
 
   std::vector<Label> labels(starts.size());
