@@ -9,7 +9,7 @@ set(LANEWISE_TOOLCHAIN_DIR "" CACHE PATH "A conda environment with shaderc and V
 
 # Most of a file's time goes to the same headers and templates, so files are compiled in batches.
 option(CMAKE_UNITY_BUILD "Compile several files at once" ON)
-set(CMAKE_UNITY_BUILD_BATCH_SIZE 16)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 48)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)

@@ -9,7 +9,7 @@
 namespace lanewise::cli {
 namespace {
 
-constexpr std::size_t kIndent = 4;
+constexpr std::size_t kTraceIndent = 4;
 
 std::string describe_steps(std::span<const TraceStep> steps, const Style& style) {
   Table table({{"line"}, {"lanes (# ran)"}, {"source"}});
@@ -50,7 +50,7 @@ std::string describe_trace(const Result& result, TracedWarp traced, const Style&
                           fmt::format("{} {}: {} (simulated)", result.what(),
                                       to_string(result.params), to_string(result.status)),
                           0);
-  for (const auto& [line, tone] : lines) text += style.paragraph(tone, line, kIndent);
+  for (const auto& [line, tone] : lines) text += style.paragraph(tone, line, kTraceIndent);
   return text;
 }
 
