@@ -165,6 +165,25 @@ TEST_F(SimKernel, TheLastBlockMayReadWhatTheOthersFencedAndResetItsCounter) {
   passes(only_first(6), gathered("__threadfence();"), 4);
 }
 
+TEST_F(SimKernel, OneThreadMayCountForAllThatFence) {
+  const auto gathered = [](const std::string& before, const std::string& after) {
+    return "__shared__ bool is_last; if (t >= 32) return;\n z[32 * blockIdx.x + t] = 1;\n" +
+           before + " if (t == 0) is_last = atomicAdd(y + 1, 1) == 1; " + after +
+           "\n if (is_last && t == 1) y[0] = z[2] + z[34], y[1] = 0;";
+  };
+  for (const std::string barrier : {"__syncthreads();", "__syncwarp();"}) {
+    const std::string fence = "__threadfence();";
+    passes(only_first(2), gathered(fence + barrier, barrier + fence), 2);
+    finding(FindingKind::race, {3, 5}, gathered(fence, barrier + fence), 2);
+    finding(FindingKind::race, {3, 5},
+            gathered("__threadfence_block();" + barrier, barrier + fence), 2);
+    // A lighter fence orders only the atomics of its own thread.
+    const std::string light = R"(asm volatile("fence.acq_rel.gpu;" ::: "memory");)";
+    finding(FindingKind::race, {3, 5}, gathered(light + barrier, barrier + fence), 2);
+    finding(FindingKind::race, {3, 5}, gathered(fence + barrier, barrier + light), 2);
+  }
+}
+
 TEST_F(SimKernel, AWholeWarpTakesALockInTurn) {
   passes(only_first(128),
          "while (atomicCAS(z, 0, 1) != 0) {} __threadfence(); y[0] += 1; __threadfence(); "

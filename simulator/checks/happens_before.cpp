@@ -14,6 +14,10 @@ const Sync& sync_of(const Step& step) {
   return step.grid.program->syncs[step.instruction().detail];
 }
 
+void for_each_slot(std::span<const Step> steps, const auto& visit) {
+  for (const Step& step : steps) step.lanes.for_each([&](u32 lane) { visit(step.slot(lane)); });
+}
+
 }  // namespace
 
 // Only the scopes that the program names are tracked. A barrier that orders everything for its own
@@ -52,7 +56,7 @@ void HappensBefore::start(const Block& block) {
   Seat& seat = seats_[block.seat];
   seat.settled = 0;
   seat.settled_in_subgroup.assign(grid_.subgroups(), 0);
-  seat.common = seat.flushed = seat.observed = {};
+  seat.common = {};
   seat.threads.clear();
   seat.has_knowers = false;
   seat.heads.clear();
@@ -95,10 +99,10 @@ Knowledge HappensBefore::whole(const Released& released, u64 block, u32 slot) co
   return knowledge;
 }
 
-void HappensBefore::acquire(Seat& seat, u32 slot, Scope scope) const {
-  for (std::size_t level = 0; level < levels_in(scope) && !seat.threads.empty(); ++level) {
+void HappensBefore::acquire(Seat& seat, u32 slot, const Sync& sync) const {
+  for (std::size_t level = 0; level < levels_in(sync.scope) && !seat.threads.empty(); ++level) {
     Thread& own = seat.threads[slot];
-    if (level == kLevels - 1) own.pending.at(level) |= seat.observed;
+    if (sync.is_total) own.pending.at(level) |= own.observed.at(level);
     if (!own.pending.at(level)) continue;
     own.known |= std::exchange(own.pending.at(level), {});
     seat.has_knowers = true;
@@ -110,9 +114,12 @@ void HappensBefore::fence(const Step& step, const Sync& sync, u32 now) {
   Seat& seat = seats_[step.block.seat];
   step.lanes.for_each([&](u32 lane) {
     const u32 slot = step.slot(lane);
-    if (sync.acquires) acquire(seat, slot, sync.scope);
+    if (sync.acquires) acquire(seat, slot, sync);
     for (std::size_t level = 0; sync.releases && level < levels_in(sync.scope); ++level) {
-      if (uses_level_.at(level)) thread(seat, slot).released.at(level) = snapshot(seat, slot, now);
+      if (!uses_level_.at(level)) continue;
+      Thread& own = thread(seat, slot);
+      own.released.at(level) = snapshot(seat, slot, now);
+      if (sync.is_total && follows_atomics_) own.fenced.at(level) = own.released.at(level);
     }
   });
 }
@@ -122,6 +129,7 @@ void HappensBefore::meet(std::span<const Step> steps, Scope scope, u32 now) {
   const Sync& sync = sync_of(steps[0]);
   const bool orders_all = orders(sync) && sync.acquires && sync.releases && sync.scope >= scope;
   if (orders_all && meet_whole(seat, steps, scope, now)) {
+    pool(seat, steps, scope);
     // To threads that took no part in it, it is still a fence.
     if (sync.scope > scope || follows_atomics_) {
       for (const Step& step : steps) fence(step, sync, now);
@@ -131,10 +139,8 @@ void HappensBefore::meet(std::span<const Step> steps, Scope scope, u32 now) {
   Sync half = sync;
   half.acquires = false;
   for (const Step& step : steps) fence(step, half, now);
-  if (!seat.threads.empty()) {
-    exchange(seat, steps, scope);
-    if (scope == Scope::block) pool_for_the_device(seat, steps);
-  }
+  if (!seat.threads.empty()) exchange(seat, steps, scope);
+  pool(seat, steps, scope);
   for (const Step& step : steps) fence(step, sync, now);
 }
 
@@ -152,27 +158,24 @@ bool HappensBefore::meet_whole(Seat& seat, std::span<const Step> steps, Scope sc
   (scope == Scope::block ? seat.settled : seat.settled_in_subgroup[steps[0].subgroup.number]) = now;
   if (seat.threads.empty()) return true;
   Knowledge shared;
-  const auto for_each_slot = [&](const auto& visit) {
-    for (const Step& step : steps) step.lanes.for_each([&](u32 lane) { visit(step.slot(lane)); });
-  };
-  for_each_slot([&](u32 slot) {
-    acquire(seat, slot, sync_of(steps[0]).scope);
+  for_each_slot(steps, [&](u32 slot) {
+    acquire(seat, slot, sync_of(steps[0]));
     shared |= seat.threads[slot].known;
   });
   if (!shared) return true;
   if (scope == Scope::block) seat.common |= std::exchange(shared, {});
-  for_each_slot([&](u32 slot) { seat.threads[slot].known = shared; });
+  for_each_slot(steps, [&](u32 slot) { seat.threads[slot].known = shared; });
   return true;
 }
 
 Knowledge HappensBefore::released_by(const Seat& seat, std::span<const Step> steps,
-                                     std::size_t level) const {
+                                     ByLevel<Released> Thread::*which, std::size_t level) const {
   BlockTimes times;
   Knowledge shared;
   std::vector<u32> subgroup_times(grid_.subgroups());
   for (const Step& step : steps) {
     step.lanes.for_each([&](u32 lane) {
-      const Released& released = seat.threads[step.slot(lane)].released.at(level);
+      const Released& released = (seat.threads[step.slot(lane)].*which).at(level);
       times.all = std::max(times.all, released.all);
       if (released.own != 0) times.some.emplace_back(step.slot(lane), released.own);
       subgroup_times[step.subgroup.number] =
@@ -190,18 +193,36 @@ Knowledge HappensBefore::released_by(const Seat& seat, std::span<const Step> ste
   return shared |= Knowledge(steps[0].block.number, std::move(times));
 }
 
-// In GLSL a fence completes its thread's accesses for good. So with a barrier between, one thread's
-// atomic can pass on what the others fenced, or bring what they will fence for.
-void HappensBefore::pool_for_the_device(Seat& seat, std::span<const Step> steps) const {
-  if (grid_.program->model != MemoryModel::glsl || !follows_atomics_ || !uses_level_.back()) return;
-  seat.flushed |= released_by(seat, steps, kLevels - 1);
-  for (const Thread& each : seat.threads) seat.observed |= each.pending.back();
+// Of two total fences one comes first, and it cannot be the one that follows the atomic's reader.
+// So with a barrier between, one thread's atomic passes on what the others fenced, or brings what
+// they will fence for.
+void HappensBefore::pool(Seat& seat, std::span<const Step> steps, Scope scope) const {
+  if (!follows_atomics_ || seat.threads.empty()) return;
+  for (std::size_t level = levels_in(scope); level < kLevels; ++level) {
+    if (!uses_level_.at(level)) continue;
+    Knowledge flushed = released_by(seat, steps, &Thread::fenced, level);
+    Knowledge observed;
+    const Thread* last = nullptr;  // Most threads have what the one before them has.
+    for_each_slot(steps, [&](u32 slot) {
+      const Thread& own = seat.threads[slot];
+      if (last == nullptr || last->flushed != own.flushed) flushed |= own.flushed.at(level);
+      if (last == nullptr || last->observed != own.observed) observed |= own.observed.at(level);
+      observed |= own.pending.at(level);
+      last = &own;
+    });
+    for_each_slot(steps, [&](u32 slot) {
+      Thread& own = seat.threads[slot];
+      own.fenced.at(level) = {};
+      own.flushed.at(level) = flushed;
+      own.observed.at(level) = observed;
+    });
+  }
 }
 
 // Each thread that meets learns what the others released before.
 void HappensBefore::exchange(Seat& seat, std::span<const Step> steps, Scope scope) {
   const std::size_t level = levels_in(scope) - 1;
-  const Knowledge shared = released_by(seat, steps, level);
+  const Knowledge shared = released_by(seat, steps, &Thread::released, level);
   if (!shared) return;
 
   // Most threads knew the same before, and so know the same after.
@@ -250,7 +271,7 @@ void HappensBefore::atomic(const Step& step, u32 lane, u64 location, bool is_sha
     Knowledge passed =
         whole(releases ? snapshot(seat, slot, now) : seat.threads[slot].released.at(level),
               step.block.number, slot);
-    if (level == kLevels - 1) passed |= seat.flushed;
+    if (!seat.threads.empty()) passed |= seat.threads[slot].flushed.at(level);
     if (passed) heads[location] |= passed;
   }
 }

@@ -54,7 +54,10 @@ class HappensBefore {
   struct Thread {
     Knowledge known;
     ByLevel<Released> released;
-    ByLevel<Knowledge> pending;  // read by relaxed atomics, and known after an acquire fence
+    ByLevel<Knowledge> pending;   // read by relaxed atomics, and known after an acquire fence
+    ByLevel<Released> fenced;     // by a total fence, since the thread last met others
+    ByLevel<Knowledge> flushed;   // what the threads that it met had fenced
+    ByLevel<Knowledge> observed;  // and what they had pending
   };
 
   using Heads = std::unordered_map<u64, Knowledge>;  // what each atomic variable passes on
@@ -63,8 +66,6 @@ class HappensBefore {
     u32 settled = 0;
     std::vector<u32> settled_in_subgroup;
     Knowledge common;
-    Knowledge flushed;   // what any thread released to the device before the block's last barrier
-    Knowledge observed;  // and what any had read there by relaxed atomics
     std::vector<Thread> threads;  // by slot; empty until one is needed
     bool has_knowers = false;     // since the block's last barrier
     Heads heads;
@@ -79,11 +80,11 @@ class HappensBefore {
   Thread& thread(Seat& seat, u32 slot) const;
   [[nodiscard]] Released snapshot(const Seat& seat, u32 slot, u32 now) const;
   [[nodiscard]] Knowledge whole(const Released& released, u64 block, u32 slot) const;
-  void acquire(Seat& seat, u32 slot, Scope scope) const;
+  void acquire(Seat& seat, u32 slot, const Sync& sync) const;
   bool meet_whole(Seat& seat, std::span<const Step> steps, Scope scope, u32 now);
   [[nodiscard]] Knowledge released_by(const Seat& seat, std::span<const Step> steps,
-                                      std::size_t level) const;
-  void pool_for_the_device(Seat& seat, std::span<const Step> steps) const;
+                                      ByLevel<Released> Thread::*which, std::size_t level) const;
+  void pool(Seat& seat, std::span<const Step> steps, Scope scope) const;
   void exchange(Seat& seat, std::span<const Step> steps, Scope scope);
 
   const Grid& grid_;

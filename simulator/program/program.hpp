@@ -25,6 +25,7 @@ struct Sync {
   bool releases = false;
   bool makes_available = false;  // Vulkan's, for accesses that do not do so themselves
   bool makes_visible = false;
+  bool is_total = false;   // All fences of its scope fall in one order: GLSL's, and PTX's fence.sc.
   bool same_place = true;  // All threads of a barrier must wait at the same instruction.
   u32 name = 0;            // the text of what the source calls it
 };

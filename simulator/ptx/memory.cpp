@@ -168,6 +168,7 @@ bool Lowering::lower_memory() {
                                         .memory = kAllMemory,
                                         .acquires = order != 2U,
                                         .releases = order != 1U,
+                                        .is_total = name == "membar" || order == 0U,
                                         .name = called})});
   } else {
     return false;

@@ -65,7 +65,8 @@ Sync Lowering::sync_of(Id scope, Id semantics) {
       .acquires = does_both || has(spv::MemorySemanticsAcquireMask),
       .releases = does_both || has(spv::MemorySemanticsReleaseMask),
       .makes_available = has(spv::MemorySemanticsMakeAvailableMask),
-      .makes_visible = has(spv::MemorySemanticsMakeVisibleMask)};
+      .makes_visible = has(spv::MemorySemanticsMakeVisibleMask),
+      .is_total = program_.model == MemoryModel::glsl};
 }
 
 void Lowering::lower_atomic(const Source& at, Op combine) {
