@@ -50,7 +50,7 @@ void RaceCheck::launch_started(const Grid& grid) {
   block_shift_ = std::min(64 - std::max(block_bits, 1U), time_shift_ + 32);
 
   shadows_.clear();
-  flushes_.clear();
+  start_visibility();
   orders_.clear();
   for (const u8 memory : {kSharedMemory, kBufferMemory}) orders_.emplace_back(grid, memory);
 }
@@ -58,6 +58,8 @@ void RaceCheck::launch_started(const Grid& grid) {
 void RaceCheck::block_started(const Block& block) {
   if (block.seat >= clocks_.size()) clocks_.resize(block.seat + 1);
   clocks_[block.seat] = {};
+  sightings_.resize(clocks_.size());
+  sightings_[block.seat].clear();
   for (HappensBefore& order : orders_) order.start(block);
 }
 
@@ -81,15 +83,6 @@ void RaceCheck::met(std::span<const Step> steps, Scope scope) {
   clocks_[first.block.seat].last_fence = scope == Scope::block ? kNone : first.pc;
   note_flushes(first.block, grid_->program->syncs[first.instruction().detail]);
   for (HappensBefore& order : orders_) order.meet(steps, scope, now);
-}
-
-void RaceCheck::note_flushes(const Block& block, const Sync& sync) {
-  if (!sync.makes_available && !sync.makes_visible) return;
-  Flushes& flushes = flushes_[block.number];
-  for (std::size_t scope = 0; scope <= static_cast<std::size_t>(sync.scope); ++scope) {
-    if (sync.makes_available) flushes.available.at(scope) = clocks_[block.seat].now;
-    if (sync.makes_visible) flushes.visible.at(scope) = clocks_[block.seat].now;
-  }
 }
 
 Stamp RaceCheck::stamp_of(Record record) const {
@@ -155,7 +148,7 @@ void RaceCheck::follow_atomics(const AccessEvent& event, const Window& window) {
   for (HappensBefore& order : orders_) {
     if (!order.follows_atomics()) continue;
     step.lanes.for_each([&](u32 lane) {
-      const u64 location = u64{window.number} << kRangeBits | (window.begin + event.offsets[lane]);
+      const u64 location = event.location(lane);
       order.atomic(step, lane, location, window.space == Space::shared, event.wrote.has(lane), now);
     });
   }
@@ -198,9 +191,9 @@ inline void RaceCheck::remember(const Attempt& attempt, Shadow& shadow, u32 plan
   if (!last_is_unordered) return;
   Record& other = shadow.at(plane + 1, unit);
   const Step& step = attempt.event.step;
-  const bool is_older =
-      distance(other, record) != Scope::device && stamp_of(other).time < stamp_of(last).time &&
-      attempt.order.is_before(stamp_of(other), step.block, step.slot(attempt.lane));
+  const bool is_older = distance(other, record) != Scope::device &&
+                        stamp_of(other).time < stamp_of(last).time &&
+                        attempt.order.is_before(stamp_of(other), step.block, attempt.slot());
   const bool is_stale = distance(other, record) == Scope::device &&
                         distance(last, record) != Scope::device && shadow.is_shared;
   if (other == 0 || is_older || is_stale || distance(last, record) >= distance(other, record))
@@ -210,44 +203,27 @@ inline void RaceCheck::remember(const Attempt& attempt, Shadow& shadow, u32 plan
 // Reports a race if there is one. Returns whether the two are unordered, which may be harmless.
 bool RaceCheck::conflicts(const Attempt& attempt, Record earlier, bool was_write) {
   const Scope apart = distance(earlier, attempt.record);
+  if (apart == Scope::thread) {
+    if (was_write && attempt.writes) note_overwrite(attempt, earlier);
+    return false;
+  }
   // What another block left in the shadow of shared memory is about memory that is gone.
-  if (apart == Scope::thread || (apart == Scope::device && attempt.in_shared_memory)) return false;
+  if (apart == Scope::device && attempt.in_shared_memory) return false;
   const Step& step = attempt.event.step;
-  const Stamp stamp = stamp_of(earlier);
-  const bool is_ordered = attempt.order.is_before(stamp, step.block, step.slot(attempt.lane));
+  const bool is_ordered = attempt.order.is_before(stamp_of(earlier), step.block, attempt.slot());
   if (!was_write && !attempt.writes) return !is_ordered;
 
-  const Access& first = grid_->program->accesses[grid_->program->code[pc_of(earlier)].detail];
+  const Access& first = access_of(earlier);
   const Access& second = attempt.access;
+  if (was_write && (is_ordered || second.sync.acquires)) note_sighting(attempt, earlier, apart);
   const bool are_atomic = attempt.is_atomic(first) && attempt.is_atomic(second);
   if (are_atomic && std::min(first.scope, second.scope) >= apart) return !is_ordered;
   if (!is_ordered) {
     report(attempt, earlier, was_write, are_atomic ? Fault::scope_too_narrow : Fault::unordered);
-  } else if (!is_visible(attempt, stamp, first, was_write, apart)) {
+  } else if (!is_visible(attempt, earlier, was_write, apart)) {
     report(attempt, earlier, was_write, Fault::not_visible);
   }
   return !is_ordered;
-}
-
-// For two accesses that are ordered.
-bool RaceCheck::is_visible(const Attempt& attempt, const Stamp& stamp, const Access& first,
-                           bool was_write, Scope apart) const {
-  const Access& second = attempt.access;
-  if (!was_write && grid_->program->model != MemoryModel::vulkan) return true;
-  if (first.is_private || second.is_private) return false;
-  if (!was_write || std::min(first.scope, second.scope) >= apart) return true;
-
-  // In Vulkan's model, a fence can do for an access what the access does not do itself.
-  const auto flushes_of = [&](u64 block) {
-    const auto found = flushes_.find(block);
-    return found == flushes_.end() ? Flushes{} : found->second;
-  };
-  const auto scope = static_cast<std::size_t>(apart);
-  const bool is_available =
-      first.scope >= apart || flushes_of(stamp.block).available.at(scope) > stamp.time;
-  const u32 seen_at = flushes_of(attempt.event.step.block.number).visible.at(scope);
-  return is_available && (attempt.writes || second.scope >= apart ||
-                          seen_at > (apart == Scope::device ? 0 : stamp.time));
 }
 
 }  // namespace lanewise::sim

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <map>
+#include <set>
+
 #include "simulator/checks/findings.hpp"
 #include "simulator/checks/happens_before.hpp"
 
@@ -51,6 +54,7 @@ class RaceCheck final : public Observer {
     Record first_open = 1;
     Record open_count = ~Record{0};
 
+    [[nodiscard]] u32 slot() const { return event.step.slot(lane); }
     [[nodiscard]] bool is_atomic(const Access& either) const {
       return either.is_atomic && !(either.is_volatile && in_shared_memory);
     }
@@ -67,23 +71,36 @@ class RaceCheck final : public Observer {
     std::array<u32, 4> visible{};
   };
 
+  using PlacedWrite = std::pair<Record, u64>;    // and its location, since a loop repeats a record
+  using Sighting = std::pair<u32, PlacedWrite>;  // that a slot's own load has made visible to it
+
   enum class Fault { none, unordered, not_visible, scope_too_narrow };
 
   Shadow& shadow_for(const AccessEvent& event, const Window& window);
   void check_unit(const Attempt& attempt, Shadow& shadow, u64 unit);
   [[nodiscard]] bool observes_earlier_writes(const Attempt& attempt) const;
   bool conflicts(const Attempt& attempt, Record earlier, bool was_write);
-  [[nodiscard]] bool is_visible(const Attempt& attempt, const Stamp& stamp, const Access& first,
-                                bool was_write, Scope apart) const;
   void remember(const Attempt& attempt, Shadow& shadow, u32 plane, u64 unit,
                 bool last_is_unordered) const;
   void follow_atomics(const AccessEvent& event, const Window& window);
-  void note_flushes(const Block& block, const Sync& sync);
   u32 tick(const Block& block);
 
   [[nodiscard]] Stamp stamp_of(Record record) const;
   [[nodiscard]] u32 pc_of(Record record) const { return pcs_[record & low_mask(slot_shift_)]; }
+  [[nodiscard]] const Access& access_of(Record record) const {
+    return grid_->program->accesses[grid_->program->code[pc_of(record)].detail];
+  }
   [[nodiscard]] Scope distance(Record a, Record b) const;
+
+  // In race_visibility.cpp.
+  void start_visibility();
+  void note_flushes(const Block& block, const Sync& sync);
+  void note_overwrite(const Attempt& attempt, Record write);
+  void note_sighting(const Attempt& attempt, Record write, Scope apart);
+  [[nodiscard]] Flushes flushes_of(u64 block) const;
+  [[nodiscard]] bool is_available(const Attempt& attempt, Record write, Scope apart) const;
+  [[nodiscard]] bool is_visible(const Attempt& attempt, Record earlier, bool was_write,
+                                Scope apart) const;
 
   // In race_wording.cpp.
   void report(const Attempt& attempt, Record earlier, bool was_write, Fault fault);
@@ -98,10 +115,13 @@ class RaceCheck final : public Observer {
   u32 slot_shift_ = 0;
   u32 time_shift_ = 0;
   u32 block_shift_ = 0;
-  std::vector<Shadow> shadows_;               // by a window's number
-  std::vector<HappensBefore> orders_;         // of shared memory, and of buffers
-  std::vector<Clock> clocks_;                 // by seat
-  std::unordered_map<u64, Flushes> flushes_;  // by block
+  std::vector<Shadow> shadows_;                // by a window's number
+  std::vector<HappensBefore> orders_;          // of shared memory, and of buffers
+  std::vector<Clock> clocks_;                  // by seat
+  std::unordered_map<u64, Flushes> flushes_;   // by block
+  std::vector<std::set<Sighting>> sightings_;  // by seat
+  std::map<PlacedWrite, Record> overwrites_;   // by the same thread, at a wider scope
+  std::map<u32, Scope> narrowest_loads_;       // by region, of the loads that are not private
 };
 
 }  // namespace lanewise::sim

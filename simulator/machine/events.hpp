@@ -30,6 +30,12 @@ struct AccessEvent {
   u32 bytes;
   Lanes wrote;    // all for a store, and for an atomic all but those whose comparison failed
   Lanes changed;  // those of them that changed a byte
+
+  // The same number for the same byte, whatever memory it is in.
+  [[nodiscard]] u64 location(u32 lane) const {
+    const Window& memory = step.block.windows[window];
+    return u64{memory.number} << kRangeBits | (memory.begin + offsets[lane]);
+  }
 };
 
 struct StrayEvent {
