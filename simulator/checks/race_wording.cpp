@@ -13,14 +13,21 @@ struct Cures {
   std::string_view subgroup_barrier;
   std::string_view fence;
   std::string_view coherent;
+  std::string_view atomic_read;
 };
 
 Cures cures_for(const Program& program) {
-  if (program.is_cuda()) return {"__syncthreads()", "__syncwarp()", "__threadfence()", "volatile"};
+  if (program.is_cuda())
+    return {"__syncthreads()", "__syncwarp()", "__threadfence()", "volatile", "atomicOr(p, 0)"};
   if (!program.is_hlsl)
-    return {"barrier()", "subgroupBarrier()", "memoryBarrierBuffer()", "coherent"};
+    return {"barrier()", "subgroupBarrier()", "memoryBarrierBuffer()", "coherent",
+            "atomicOr(v, 0)"};
   return {"GroupMemoryBarrierWithGroupSync()", "only a barrier", "DeviceMemoryBarrier()",
-          "globallycoherent"};
+          "globallycoherent", "InterlockedOr(v, 0, old)"};
+}
+
+bool is_compare_exchange(const Instruction& instruction) {
+  return instruction.op == Op::atomic && instruction.in.size() == 4;
 }
 
 }  // namespace
@@ -36,6 +43,15 @@ std::string RaceCheck::explanation(const Attempt& attempt, Record earlier, Fault
         "and though the two are in order, nothing makes the one visible to the other. Declare "
         "the buffer `{}`.",
         cures.coherent);
+  }
+  const Instruction& first = program.code[pc_of(earlier)];
+  const Instruction& second = attempt.event.step.instruction();
+  if ((first.op == Op::load && is_compare_exchange(second)) ||
+      (second.op == Op::load && is_compare_exchange(first))) {
+    return fmt::format(
+        "and a plain read races even with a compare-and-swap. If it is a loop's first guess, read "
+        "with {}; if it wants the final value, it must wait for the writers.",
+        cures.atomic_read);
   }
   if (apart == Scope::device) {
     return fmt::format(
