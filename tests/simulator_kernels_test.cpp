@@ -184,6 +184,24 @@ TEST_F(SimKernel, OneThreadMayCountForAllThatFence) {
   }
 }
 
+TEST_F(SimKernel, OnlyTheUsedPartsOfAWideLoadRace) {
+  const auto beside_a_write_of = [](const std::string& part) {
+    return "__shared__ uint4 s[64]; s[t] = {t, t, t, t}; __syncthreads();\n s[t]." + part +
+           " = 0;\n const uint4 other = s[63 - t]; y[t] = other.x + other.y + other.z;";
+  };
+  passes([](u32 t) { return 3 * (63 - t); }, beside_a_write_of("w"));
+  finding(FindingKind::race, {3, 4}, beside_a_write_of("z"));
+}
+
+TEST_F(SimKernel, ACompareAndSwapLoopIsToldToGuessWithAnAtomic) {
+  const auto guessing = [](const std::string& guess) {
+    return "\n unsigned old = " + guess +
+           ", seen;\n do old = atomicCAS(y, seen = old, old + 1); while (old != seen);";
+  };
+  EXPECT_THAT(finding(FindingKind::race, {3, 4}, guessing("y[0]")), HasSubstr("atomicOr(p, 0)"));
+  passes(only_first(64), guessing("atomicOr(y, 0)"));
+}
+
 TEST_F(SimKernel, AWholeWarpTakesALockInTurn) {
   passes(only_first(128),
          "while (atomicCAS(z, 0, 1) != 0) {} __threadfence(); y[0] += 1; __threadfence(); "

@@ -99,12 +99,13 @@ Scope RaceCheck::distance(Record a, Record b) const {
                                          : Scope::thread;
 }
 
-RaceCheck::Shadow& RaceCheck::shadow_for(const AccessEvent& event, const Window& window) {
+RaceCheck::Shadow& RaceCheck::shadow_for(const AccessEvent& event, const Window& window,
+                                         u32 bytes) {
   if (window.number >= shadows_.size()) shadows_.resize(window.number + 1);
   Shadow& shadow = shadows_[window.number];
   if (shadow.bytes == 0)
     shadow = {kLargestUnitBits, window.storage->size(), window.space == Space::shared};
-  u64 all_bits = event.bytes | window.begin;
+  u64 all_bits = bytes | window.begin;
   event.step.lanes.for_each([&](u32 lane) { all_bits |= event.offsets[lane]; });
   if (const u32 bits = std::countr_zero(all_bits); bits < shadow.unit_bits) shadow.refine(bits);
   return shadow;
@@ -118,7 +119,9 @@ void RaceCheck::accessed(const AccessEvent& event) {
   // Most accesses are reads of an input, and a write that changes one is a finding already.
   const bool is_input = window.buffer != kNone && grid_->buffers[window.buffer].role == Role::input;
   if (is_input && !event.wrote && !access.is_atomic) return;
-  Shadow& shadow = shadow_for(event, window);
+  const u32 part_bytes =
+      access.unused_parts == 0 ? event.bytes : bits_of(step.instruction().type) / 8;
+  Shadow& shadow = shadow_for(event, window, part_bytes);
   const bool is_shared = window.space == Space::shared;
   Attempt attempt{event, orders_[is_shared ? 0 : 1], access, is_shared};
   const Record common = step.block.number << block_shift_ |
@@ -130,12 +133,16 @@ void RaceCheck::accessed(const AccessEvent& event) {
     attempt.open_count = ((step.block.number + 1) << block_shift_) - attempt.first_open;
   }
   const u64 units = event.bytes >> shadow.unit_bits;
+  const u32 part_shift = std::bit_width(part_bytes - 1) - shadow.unit_bits;
   step.lanes.for_each([&](u32 lane) {
     attempt.lane = lane;
     attempt.record = common | u64{step.slot(lane)} << slot_shift_;
     attempt.writes = event.wrote.has(lane);
     const u64 first = (window.begin + event.offsets[lane]) >> shadow.unit_bits;
-    for (u64 unit = first; unit < first + units; ++unit) check_unit(attempt, shadow, unit);
+    for (u64 unit = 0; unit < units; ++unit) {
+      if ((access.unused_parts >> (unit >> part_shift) & 1) == 0)
+        check_unit(attempt, shadow, first + unit);
+    }
   });
   if (attempt.is_atomic(access)) follow_atomics(event, window);
 }

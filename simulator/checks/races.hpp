@@ -76,7 +76,7 @@ class RaceCheck final : public Observer {
 
   enum class Fault { none, unordered, not_visible, scope_too_narrow };
 
-  Shadow& shadow_for(const AccessEvent& event, const Window& window);
+  Shadow& shadow_for(const AccessEvent& event, const Window& window, u32 bytes);
   void check_unit(const Attempt& attempt, Shadow& shadow, u64 unit);
   [[nodiscard]] bool observes_earlier_writes(const Attempt& attempt) const;
   bool conflicts(const Attempt& attempt, Record earlier, bool was_write);

@@ -70,6 +70,7 @@ struct Access {
   Scope scope = Scope::device;  // the threads that it is atomic with, or coherent with
   bool is_private = false;      // Nothing but the end of the launch orders it with another thread.
   Sync sync;                    // of an atomic
+  u32 unused_parts = 0;         // of a load: a bit for each that nothing reads
 
   // What the source calls it: `name`, or with an `element` size, name[(place - first) / element].
   u32 name = 0;

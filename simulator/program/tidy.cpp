@@ -25,6 +25,7 @@ class Tidier {
     if (!program_.is_cuda() && rewrite_uses(Op::add, tidying.cancels, &Tidier::append_cancelled))
       simplify();
     if (rewrite_uses(Op::multiply, tidying.fuses, &Tidier::append_as_fma)) simplify();
+    mark_unused_parts();
     const Liveness liveness(blocks_, registers_, true);
     unset_what_is_never_written(liveness);
     assign_rows(liveness);
@@ -92,6 +93,25 @@ class Tidier {
       }
       block = std::move(kept);
     }
+  }
+
+  // Compilers load all of a vector of which the source reads x, y and z.
+  void mark_unused_parts() {
+    std::vector<BasicBlock> needed = blocks_;  // A trace keeps dead code.
+    Liveness(needed, registers_, false).remove_dead_code(needed);
+    std::vector<bool> is_read(registers_);
+    for (const BasicBlock& block : needed) {
+      for (const Instruction& instruction : block) {
+        for (const Register read : instruction.in) is_read[read.row()] = true;
+      }
+    }
+    for_each_instruction([&](const Instruction& load) {
+      if (load.op != Op::load) return;
+      u32 unused = 0;
+      for (std::size_t part = 0; part < load.out.size(); ++part)
+        unused |= is_read[load.out[part].row()] ? 0 : 1U << part;
+      if (unused != low_mask(load.out.size())) program_.accesses[load.detail].unused_parts = unused;
+    });
   }
 
   Register fresh_like(Register model) { return {2 * registers_++ + model.code % 2}; }
