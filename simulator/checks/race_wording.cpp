@@ -38,6 +38,10 @@ std::string RaceCheck::explanation(const Attempt& attempt, Record earlier, Fault
   const Scope apart = distance(earlier, attempt.record);
   if (fault == Fault::scope_too_narrow)
     return "and the scope of these atomics does not hold both threads. Widen it.";
+  if (program.is_cuda() && attempt.access.is_private) {
+    return "through the read-only cache, which need not see what this launch writes. Drop the "
+           "__ldg() or the __restrict__.";
+  }
   if (fault == Fault::not_visible) {
     return fmt::format(
         "and though the two are in order, nothing makes the one visible to the other. Declare "

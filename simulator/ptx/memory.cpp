@@ -22,11 +22,12 @@ Scope Lowering::take_scope() {
 }
 
 Access Lowering::access_rules(bool is_atomic) {
-  modifiers_.ignore({"weak", "nc", "ca", "cg", "cs", "lu", "cv", "wb", "wt", "L1:", "L2:"});
+  modifiers_.ignore({"weak", "ca", "cg", "cs", "lu", "cv", "wb", "wt", "L1:", "L2:"});
   const auto order = modifiers_.take_one({"relaxed", "acquire", "release", "acq_rel"});
   Access access{.is_volatile = modifiers_.take("volatile")};
   access.is_atomic = access.may_poll = is_atomic || order || access.is_volatile;
   access.scope = take_scope();
+  access.is_private = modifiers_.take("nc");
   if (order > 0U) access.sync = {access.scope, kAllMemory, order != 2U, order != 1U};
   return access;
 }
