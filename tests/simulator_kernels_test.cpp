@@ -193,6 +193,24 @@ TEST_F(SimKernel, OnlyTheUsedPartsOfAWideLoadRace) {
   finding(FindingKind::race, {3, 4}, beside_a_write_of("z"));
 }
 
+TEST_F(SimKernel, ALoadThatTheOptimiserAddsIsNoRace) {
+  const auto read_if = [](const std::string& condition) {
+    return "__shared__ unsigned carry;\n if (t == 0) carry = z[0] + 5;\n __syncwarp(); y[t] = " +
+           condition + " ? carry : 7;";
+  };
+  passes([](u32 t) { return t < 32 ? 5 : 7; }, read_if("t < 32"));
+  finding(FindingKind::race, {3, 4}, read_if("t < 33"));
+}
+
+TEST_F(SimKernel, TheReadOnlyCacheDoesNotSeeTheKernelsOwnWrites) {
+  const auto reading = [](const std::string& value) {
+    return "\n z[t] = t; __syncthreads();\n y[t] = " + value + ";";
+  };
+  EXPECT_THAT(finding(FindingKind::race, {3, 4}, reading("__ldg(z + 63 - t)")), HasSubstr("__ldg"));
+  passes([](u32 t) { return 63 - t; }, reading("z[63 - t]"));
+  passes([](u32 /*t*/) { return 1; }, "y[t] = __ldg(z + 63 - t) + 1; __syncthreads(); z[t] = t;");
+}
+
 TEST_F(SimKernel, ACompareAndSwapLoopIsToldToGuessWithAnAtomic) {
   const auto guessing = [](const std::string& guess) {
     return "\n unsigned old = " + guess +

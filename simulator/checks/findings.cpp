@@ -5,6 +5,11 @@
 namespace lanewise::sim {
 namespace {
 
+bool is_race(const Finding& finding) { return finding.kind == FindingKind::race; }
+
+}  // namespace
+namespace {
+
 std::string line_key(const Actor& actor) {
   const bool has_line = place_of(*actor.grid->program, actor.pc).line != 0;
   return has_line ? line_of(actor) : fmt::format("{}@{}", line_of(actor), actor.pc);
@@ -45,14 +50,17 @@ void Findings::add_clearer(FindingKind kind, const Actor& first, const Actor& se
   ++findings_[place].count;
 }
 
+bool Findings::has_race() const { return std::ranges::any_of(findings_, is_race); }
+
+void Findings::withdraw_races() { std::erase_if(findings_, is_race); }
+
 std::vector<Finding> Findings::all() const {
   std::vector<Finding> kept = findings_;
   std::erase_if(kept, [&](const Finding& finding) {
     if (finding.kind != FindingKind::uninitialized) return false;
     const Location& read = finding.locations.front();
     return std::ranges::any_of(findings_, [&](const Finding& race) {
-      return race.kind == FindingKind::race &&
-             std::ranges::any_of(race.locations, [&](const Location& at) {
+      return is_race(race) && std::ranges::any_of(race.locations, [&](const Location& at) {
                return at.file == read.file && at.line == read.line &&
                       at.message.find(") reads ") != std::string::npos;
              });

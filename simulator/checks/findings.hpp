@@ -21,6 +21,9 @@ class Findings {
 
   // A read that loses a race may find its memory unset. That is the race, and is left out.
   [[nodiscard]] std::vector<Finding> all() const;
+  [[nodiscard]] bool has_race() const;
+  // Once the run is over.
+  void withdraw_races();
   [[nodiscard]] const std::vector<std::string>& notes() const { return notes_; }
 
  private:

@@ -7,7 +7,6 @@
 #include "simulator/checks/bounds.hpp"
 #include "simulator/checks/progress.hpp"
 #include "simulator/checks/races.hpp"
-#include "simulator/machine/machine.hpp"
 #include "simulator/views/counter.hpp"
 #include "simulator/views/printer.hpp"
 #include "simulator/views/tracer.hpp"
@@ -34,12 +33,27 @@ class DangerWatch final : public Observer {
   bool& is_unsafe_;
 };
 
+// Ends a run that only asks whether there is a race.
+class StopAtARace final : public Observer {
+ public:
+  explicit StopAtARace(const Findings& findings) : findings_(findings) {}
+
+  void accessed(const AccessEvent& /*event*/) override {
+    if (findings_.has_race()) throw Unsupported("there is a race");
+  }
+
+ private:
+  const Findings& findings_;
+};
+
 }  // namespace
 
 SimulatedWorkload::SimulatedWorkload(Api api, const Device& device, const SimulatorOptions& options,
                                      const Plan& plan)
-    : options_(options),
+    : device_(device),
+      options_(options),
       buffers_(plan.buffers),
+      passes_(plan.passes),
       launcher_(api == Api::cuda ? make_kernel_launcher(options_)
                                  : make_shader_launcher(options_)) {
   for (const Pass& pass : plan.passes) {
@@ -122,14 +136,10 @@ std::vector<Finding> SimulatedWorkload::run_with(std::vector<Observer*> observer
   DangerWatch danger(insight_.is_unsafe);
   observers.insert(observers.end(), {&races, &undefined, &bounds, &barriers, &progress, &danger});
 
-  launcher_->reset();
   Usage usage;
-  const auto runs_to_its_end = [&](const Stage& stage) {
-    for (const auto& [to, from] : stage.copies) to->write(0, from->bytes());
-    return Machine(stage.grid, options_, observers, usage).run();
-  };
   try {
-    if (std::ranges::all_of(stages_, runs_to_its_end)) check_outputs(undefined);
+    if (run_stages(observers, usage)) check_outputs(undefined);
+    if (findings.has_race() && source_is_free_of_races()) findings.withdraw_races();
   } catch (const Unsupported& cause) {
     insight_.most_iterations = usage.most_iterations;
     if (findings.all().empty()) throw;
@@ -140,6 +150,44 @@ std::vector<Finding> SimulatedWorkload::run_with(std::vector<Observer*> observer
   insight_.most_iterations = std::max(insight_.most_iterations, usage.most_iterations);
   for (const std::string& note : findings.notes()) add_once(notes_, note);
   return findings.all();
+}
+
+// Returns whether every one ran to its end.
+bool SimulatedWorkload::run_stages(const std::vector<Observer*>& observers, Usage& usage) {
+  launcher_->reset();
+  return std::ranges::all_of(stages_, [&](const Stage& stage) {
+    for (const auto& [to, from] : stage.copies) to->write(0, from->bytes());
+    return Machine(stage.grid, options_, observers, usage).run();
+  });
+}
+
+// NVRTC turns `if (t == 0) v += s[0]` into a load by every thread and a selection, which can race
+// where the source does not. The unoptimised kernel tells the two apart.
+bool SimulatedWorkload::source_is_free_of_races() const {
+  constexpr u64 kSlowdown = 8;
+  if (!stages_.front().grid.program->is_cuda() || options_.traced) return false;
+  Plan plan{.buffers = {buffers_.begin(), buffers_.end()},
+            .passes = {passes_.begin(), passes_.end()}};
+  for (Pass& pass : plan.passes) {
+    if (pass.cuda && pass.cuda->code.compiler != Compiler::none)
+      pass.cuda->code.options.emplace_back("-G");
+  }
+  SimulatorOptions options = options_;
+  options.budget *= kSlowdown;
+  Findings findings;
+  RaceCheck races(findings, options.equal_writes_race);
+  StopAtARace stop(findings);
+  Usage usage;
+  try {
+    SimulatedWorkload plain(Api::cuda, device_, options, plan);
+    for (std::size_t b = 0; b < buffers_.size(); ++b) {
+      plain.memory(b).fill({});
+      if (buffers_[b].contents) plain.memory(b).write(0, *buffers_[b].contents);
+    }
+    return plain.run_stages({&races, &stop}, usage);
+  } catch (const Error&) {
+    return false;
+  }
 }
 
 void SimulatedWorkload::check_outputs(UndefinedCheck& check) {

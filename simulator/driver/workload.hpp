@@ -2,6 +2,7 @@
 
 #include "simulator/checks/undefined.hpp"
 #include "simulator/driver/launcher.hpp"
+#include "simulator/machine/machine.hpp"
 
 namespace lanewise::sim {
 
@@ -46,10 +47,14 @@ class SimulatedWorkload final : public Workload {
   void require_within_budget(Api api, const Plan& plan) const;
   void add_stage(const Launch& launch);
   std::vector<Finding> run_with(std::vector<Observer*> observers);
+  bool run_stages(const std::vector<Observer*>& observers, Usage& usage);
+  [[nodiscard]] bool source_is_free_of_races() const;
   void check_outputs(UndefinedCheck& check);
 
+  Device device_;
   SimulatorOptions options_;
   std::span<const Buffer> buffers_;
+  std::span<const Pass> passes_;
   std::deque<SimulatedMemory> memories_;
   std::unique_ptr<Launcher> launcher_;
   std::deque<Stage> stages_;
