@@ -7,9 +7,6 @@ namespace {
 
 bool is_race(const Finding& finding) { return finding.kind == FindingKind::race; }
 
-}  // namespace
-namespace {
-
 std::string line_key(const Actor& actor) {
   const bool has_line = place_of(*actor.grid->program, actor.pc).line != 0;
   return has_line ? line_of(actor) : fmt::format("{}@{}", line_of(actor), actor.pc);
