@@ -271,6 +271,41 @@ TEST_F(SimKernel, ABarrierObjectOrdersOnlyThoseThatWait) {
   passes([](u32 t) { return 63 - t; }, reversed("b.arrive_and_wait();"));
 }
 
+// Warp 0 produces and warp 1 consumes.
+TEST_F(SimKernel, AnArrivalOrdersOnlyWhatCameBeforeIt) {
+  before_ = R"(#define ARRIVE(n) asm volatile("bar.arrive " #n ", 64;" ::: "memory");
+#define WAIT(n) asm volatile("bar.sync " #n ", 64;" ::: "memory");
+__shared__ unsigned s[32];)";
+  const auto handed_over = [](const std::string& producer, const std::string& consumer) {
+    return "for (unsigned i = 1; i <= 3; ++i) {\n if (t < 32) { " + producer + " }\n else { " +
+           consumer + " } }";
+  };
+  passes([](u32 t) { return t < 32 ? 0 : 6 * (t - 32); },
+         handed_over("s[t] = i * t; ARRIVE(1) WAIT(2)", "WAIT(1) y[t] += s[t - 32]; ARRIVE(2)"));
+  finding(FindingKind::race, {3, 4},
+          handed_over("ARRIVE(1) s[t] = i * t; WAIT(2)", "WAIT(1) y[t] += s[t - 32]; ARRIVE(2)"));
+  finding(FindingKind::race, {3, 4},
+          handed_over("s[t] = i * t; ARRIVE(1) WAIT(2)", "WAIT(1) ARRIVE(2) y[t] += s[t - 32];"));
+  // The one that arrives learns nothing, and an exit passes nothing on.
+  finding(FindingKind::race, {3, 4},
+          "\n if (t < 32) { ARRIVE(1) y[t] = z[t]; }\n else { z[t - 32] = t; WAIT(1) }");
+  finding(FindingKind::race, {3, 4},
+          "\n if (t < 32) { ARRIVE(1) z[t] = t; }\n else { WAIT(1) y[t] = z[t - 32]; }");
+  passes([](u32 t) { return t < 32 ? 0 : t - 32; },
+         "if (t < 32) { z[t] = t; ARRIVE(1) } else { WAIT(1) y[t] = z[t - 32]; }");
+  passes(
+      [](u32 t) { return t < 32 ? 0 : t - 32; },
+      R"(if (t < 32) { z[t] = t; ARRIVE(1) WAIT(2) } else { asm volatile("bar.sync 1;" ::: "memory"); y[t] = z[t - 32]; ARRIVE(2) })");
+  // A barrier that arrivals alone have filled starts afresh. One that is not full cannot.
+  passes([](u32 t) { return t; },
+         R"(asm volatile("bar.arrive 1, 32; bar.arrive 1, 32;"); y[t] = t;)");
+  EXPECT_THAT(run("if (t < 32) { ARRIVE(1) ARRIVE(1) }").reason,
+              HasSubstr("again before it is full"));
+  EXPECT_THAT(finding(FindingKind::divergent_barrier, {4, 5},
+                      "\n if (t < 32) { ARRIVE(1) }\n else { WAIT(2) }"),
+              HasSubstr("Barrier 2 opens when 64 threads"));
+}
+
 TEST_F(SimKernel, PrintfAndAssertNameTheirThread) {
   const Result printed = run(R"(if (t == 33) printf("%d %.1f %s\n", -5, 2.5, "text");)", 2);
   EXPECT_THAT(

@@ -5,12 +5,22 @@
 #include <algorithm>
 
 namespace lanewise::sim {
+namespace {
+
+std::string cure_for(const Step& barrier) {
+  if (const u64 count = barrier.operand(1); count != 0)
+    return fmt::format("Barrier {} opens when {} threads have come to it, in whole warps.",
+                       barrier_number(barrier), count);
+  return "Every thread of a block must reach the same one, so keep it out of branches, and return "
+         "only after it.";
+}
+
+}  // namespace
 
 void BarrierCheck::missed_lanes(const Step& step, Lanes missing) {
   const Actor actor = step.actor(step.lanes.first());
   findings_.add(FindingKind::divergent_barrier, actor, actor, [&](Finding& finding) {
-    const auto mask =
-        static_cast<u32>(step.subgroup.registers.get(step.instruction().in[0], step.lanes.first()));
+    const auto mask = static_cast<u32>(step.operand(0));
     const std::string deed =
         missing ? fmt::format("names lanes {} in the mask {:#010x}, and they do not take part",
                               list_of(missing), mask)
@@ -53,13 +63,12 @@ void BarrierCheck::missed_threads(std::span<const Step> steps) {
   }
 
   findings_.add(FindingKind::divergent_barrier, actor, actor, [&](Finding& finding) {
-    const Program& program = *actor.grid->program;
-    const std::string& name = program.texts[program.syncs[first.instruction().detail].name];
+    const std::string& name = actor.grid->program->texts[first.sync().name];
     finding.message = fmt::format(
-        "{}: {} of {} waits at this {}, {}. Every thread of a block must reach the same one, so "
-        "keep it out of branches, and return only after it.",
-        line_of(actor), thread_of(actor), block_of(actor), name,
-        other ? fmt::format("while {} {}", thread_of(*other), instead) : "which can never be full");
+        "{}: {} of {} waits at this {}, {}. {}", line_of(actor), thread_of(actor), block_of(actor),
+        name,
+        other ? fmt::format("while {} {}", thread_of(*other), instead) : "which can never be full",
+        cure_for(first));
     add_location(finding, actor, "waits here");
     if (other) add_location(finding, *other, deed);
   });

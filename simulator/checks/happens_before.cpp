@@ -10,10 +10,6 @@ namespace {
 // How many levels a scope takes in.
 std::size_t levels_in(Scope scope) { return static_cast<std::size_t>(scope); }
 
-const Sync& sync_of(const Step& step) {
-  return step.grid.program->syncs[step.instruction().detail];
-}
-
 void for_each_slot(std::span<const Step> steps, const auto& visit) {
   for (const Step& step : steps) step.lanes.for_each([&](u32 lane) { visit(step.slot(lane)); });
 }
@@ -57,6 +53,7 @@ void HappensBefore::start(const Block& block) {
   seat.settled = 0;
   seat.settled_in_subgroup.assign(grid_.subgroups(), 0);
   seat.common = {};
+  seat.arrivals = {};
   seat.threads.clear();
   seat.has_knowers = false;
   seat.heads.clear();
@@ -126,7 +123,7 @@ void HappensBefore::fence(const Step& step, const Sync& sync, u32 now) {
 
 void HappensBefore::meet(std::span<const Step> steps, Scope scope, u32 now) {
   Seat& seat = seats_[steps[0].block.seat];
-  const Sync& sync = sync_of(steps[0]);
+  const Sync& sync = steps[0].sync();
   const bool orders_all = orders(sync) && sync.acquires && sync.releases && sync.scope >= scope;
   if (orders_all && meet_whole(seat, steps, scope, now)) {
     pool(seat, steps, scope);
@@ -144,22 +141,33 @@ void HappensBefore::meet(std::span<const Step> steps, Scope scope, u32 now) {
   for (const Step& step : steps) fence(step, sync, now);
 }
 
-// If all that are left of a block or a subgroup take part, one time stands for them all.
+void HappensBefore::arrive(std::span<const Step> steps, bool fills, u32 now) {
+  Seat& seat = seats_[steps[0].block.seat];
+  for (const Step& step : steps) fence(step, step.sync(), now);
+  Knowledge& left = seat.arrivals.at(barrier_number(steps[0]));
+  left |= released_by(seat, steps, &Thread::released, levels_in(Scope::block) - 1);
+  if (fills) left = {};
+}
+
+// If all that are left of a block or a subgroup take part, one time stands for them all. But a
+// barrier with a count does not wait for other warps to exit, so it orders nothing of theirs.
 bool HappensBefore::meet_whole(Seat& seat, std::span<const Step> steps, Scope scope, u32 now) {
   u64 absent = 0;
   if (scope == Scope::subgroup) absent = steps[0].subgroup.launched.count();
   for (const Subgroup& subgroup : steps[0].block.subgroups) {
     if (scope == Scope::subgroup) break;
-    absent += subgroup.live.count();
+    const bool is_left_out = !subgroup.live && steps[0].operand(1) != 0;
+    absent += is_left_out ? 1 : subgroup.live.count();
   }
   for (const Step& step : steps) absent -= step.lanes.count();
   if (absent != 0) return false;
+  if (scope == Scope::block) seat.arrivals.at(barrier_number(steps[0])) = {};
 
   (scope == Scope::block ? seat.settled : seat.settled_in_subgroup[steps[0].subgroup.number]) = now;
   if (seat.threads.empty()) return true;
   Knowledge shared;
   for_each_slot(steps, [&](u32 slot) {
-    acquire(seat, slot, sync_of(steps[0]));
+    acquire(seat, slot, steps[0].sync());
     shared |= seat.threads[slot].known;
   });
   if (!shared) return true;
@@ -220,9 +228,11 @@ void HappensBefore::pool(Seat& seat, std::span<const Step> steps, Scope scope) c
 }
 
 // Each thread that meets learns what the others released before.
-void HappensBefore::exchange(Seat& seat, std::span<const Step> steps, Scope scope) {
+void HappensBefore::exchange(Seat& seat, std::span<const Step> steps, Scope scope) const {
   const std::size_t level = levels_in(scope) - 1;
-  const Knowledge shared = released_by(seat, steps, &Thread::released, level);
+  Knowledge shared = released_by(seat, steps, &Thread::released, level);
+  if (scope == Scope::block)
+    shared |= std::exchange(seat.arrivals.at(barrier_number(steps[0])), {});
   if (!shared) return;
 
   // Most threads knew the same before, and so know the same after.

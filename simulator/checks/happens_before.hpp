@@ -30,6 +30,7 @@ class HappensBefore {
   // `now` is later than the block's accesses so far, and no later than those to come.
   void fence(const Step& step, const Sync& sync, u32 now);
   void meet(std::span<const Step> steps, Scope scope, u32 now);
+  void arrive(std::span<const Step> steps, bool fills, u32 now);
 
   // `location` is the same for the same atomic variable, whatever memory it is in.
   [[nodiscard]] bool follows_atomics() const { return follows_atomics_; }
@@ -66,8 +67,9 @@ class HappensBefore {
     u32 settled = 0;
     std::vector<u32> settled_in_subgroup;
     Knowledge common;
-    std::vector<Thread> threads;  // by slot; empty until one is needed
-    bool has_knowers = false;     // since the block's last barrier
+    std::array<Knowledge, kBarriers> arrivals;  // what warps that went on have left at each barrier
+    std::vector<Thread> threads;                // by slot; empty until one is needed
+    bool has_knowers = false;                   // since the block's last barrier
     Heads heads;
     Heads shared_heads;  // at the scope of the device, but they end with the block
     std::vector<Heads> subgroup_heads;
@@ -85,7 +87,7 @@ class HappensBefore {
   [[nodiscard]] Knowledge released_by(const Seat& seat, std::span<const Step> steps,
                                       ByLevel<Released> Thread::*which, std::size_t level) const;
   void pool(Seat& seat, std::span<const Step> steps, Scope scope) const;
-  void exchange(Seat& seat, std::span<const Step> steps, Scope scope);
+  void exchange(Seat& seat, std::span<const Step> steps, Scope scope) const;
 
   const Grid& grid_;
   u8 memory_;

@@ -70,7 +70,7 @@ u32 RaceCheck::tick(const Block& block) {
 }
 
 void RaceCheck::fenced(const Step& step) {
-  const Sync& sync = grid_->program->syncs[step.instruction().detail];
+  const Sync& sync = step.sync();
   const u32 now = tick(step.block);
   clocks_[step.block.seat].last_fence = step.pc;
   note_flushes(step.block, sync);
@@ -81,8 +81,13 @@ void RaceCheck::met(std::span<const Step> steps, Scope scope) {
   const Step& first = steps.front();
   const u32 now = tick(first.block);
   clocks_[first.block.seat].last_fence = scope == Scope::block ? kNone : first.pc;
-  note_flushes(first.block, grid_->program->syncs[first.instruction().detail]);
+  note_flushes(first.block, first.sync());
   for (HappensBefore& order : orders_) order.meet(steps, scope, now);
+}
+
+void RaceCheck::arrived(std::span<const Step> steps, bool fills) {
+  const u32 now = tick(steps.front().block);
+  for (HappensBefore& order : orders_) order.arrive(steps, fills, now);
 }
 
 Stamp RaceCheck::stamp_of(Record record) const {

@@ -24,6 +24,7 @@ class RaceCheck final : public Observer {
   void accessed(const AccessEvent& event) override;
   void fenced(const Step& step) override;
   void met(std::span<const Step> steps, Scope scope) override;
+  void arrived(std::span<const Step> steps, bool fills) override;
 
  private:
   // A stamp and its instruction, from the top: block, time, slot, and the access's number from 1.

@@ -89,6 +89,7 @@ void Block::start(const Grid& grid, u64 index) {
     subgroup.live = subgroup.launched;
     subgroup.strands = {{0, subgroup.launched}};
     subgroup.iterations = 0;
+    subgroup.arrivals = 0;
     subgroup.registers.define_all();
     for (const auto& [held, which] : program.built_ins) {
       if (differs_by_block(which))
@@ -126,6 +127,7 @@ u64 Block::fingerprint() const {
   };
   for (const Subgroup& subgroup : subgroups) {
     add_bytes(std::as_bytes(subgroup.registers.all()));
+    add(subgroup.arrivals);
     for (const Strand& strand : subgroup.strands) {
       add(u64{strand.pc} << 8 | static_cast<u64>(strand.state));
       for (std::size_t word = 0; word < 4; ++word) add(strand.lanes.word(word));

@@ -95,6 +95,7 @@ struct Subgroup {
   u64 changes_seen = 0;  // to memory, when it last looped
   u32 last_exit = 0;     // where the lowest lane that has left did so
   u64 iterations = 0;    // of all its loops
+  u32 arrivals = 0;      // a bit for each barrier that has counted it, and is not yet full
 };
 
 // Made once for each place that a block can be resident in, and used for one block after another.

@@ -6,6 +6,8 @@
 
 namespace lanewise::sim {
 
+constexpr u32 kBarriers = 16;
+
 // Some lanes of a subgroup at an instruction.
 struct Step {
   const Grid& grid;
@@ -17,7 +19,17 @@ struct Step {
   [[nodiscard]] const Instruction& instruction() const { return grid.program->code[pc]; }
   [[nodiscard]] u32 slot(u32 lane) const { return subgroup.number * grid.width + lane; }
   [[nodiscard]] Actor actor(u32 lane) const { return {&grid, block.number, slot(lane), pc}; }
+
+  // What the first lane has in in[index].
+  [[nodiscard]] u64 operand(std::size_t index) const {
+    return subgroup.registers.get(instruction().in[index], lanes.first());
+  }
+  // Of a fence or a barrier.
+  [[nodiscard]] const Sync& sync() const { return grid.program->syncs[instruction().detail]; }
 };
+
+// Which of CUDA's barriers of a block `step` is at.
+inline u32 barrier_number(const Step& step) { return step.operand(0) % kBarriers; }
 
 // The lanes of `step` that wait at the same barrier as `first`, but in another round of a loop.
 Lanes in_other_rounds(const Step& step, const Step& first);
@@ -68,6 +80,8 @@ class Observer {
   virtual void fenced(const Step& /*step*/) {}
   // These strands pass a barrier of the block, or of their subgroup, together.
   virtual void met(std::span<const Step> /*steps*/, Scope /*scope*/) {}
+  // This warp is counted at a barrier, and goes on. If it `fills` the barrier, none waits there.
+  virtual void arrived(std::span<const Step> /*steps*/, bool /*fills*/) {}
   // These lanes wait for `missing`, which cannot come. They go on without them.
   virtual void missed_lanes(const Step& /*step*/, Lanes /*missing*/) {}
   // These strands wait at a barrier that can never be full. They go on all the same.

@@ -58,17 +58,21 @@ class Machine {
   [[nodiscard]] u64 place_of(const Step& step, const Window& window, u32 lane) const;
   [[nodiscard]] Taint taint_at(const Step& step, u32 window, u32 lane, u32 skipped) const;
 
-  // In meet.cpp: lanes and threads that wait for one another.
+  // In meet.cpp: lanes that wait for one another.
   bool arrive_at_collective(Subgroup& subgroup, const Step& step);
   bool release_collectives(Block& block, Subgroup& subgroup, bool by_force);
   void run_together(Subgroup& subgroup, std::span<const Step> parts);
-  bool release_barriers(Block& block, bool by_force);
-  bool pass_counted_barrier(Block& block, u64 number, u64 wanted);
-  void pass_barrier(Block& block, std::span<const Step> steps);
   bool release_uniform_checks(Block& block, bool all);
   void break_deadlock(Block& block);
   void collect(const Block& block, const Subgroup& subgroup, Strand::State state);
   static void resume(Subgroup& subgroup, const Step& step);
+
+  // In barriers.cpp: the barriers of a block.
+  bool release_barriers(Block& block, bool by_force);
+  bool pass_barrier_of_all(Block& block);
+  bool pass_counted_barrier(Block& block, const Step& first);
+  bool count_arrival(Block& block, const Step& first);
+  void pass_barrier(Block& block, std::span<const Step> steps);
 
   template <class... Parameters, class... Arguments>
   void tell(void (Observer::*event)(Parameters...), Arguments&&... arguments) const {

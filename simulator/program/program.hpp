@@ -27,6 +27,7 @@ struct Sync {
   bool makes_visible = false;
   bool is_total = false;   // All fences of its scope fall in one order: GLSL's, and PTX's fence.sc.
   bool same_place = true;  // All threads of a barrier must wait at the same instruction.
+  bool waits = true;       // At PTX's bar.arrive a warp is only counted, and goes on.
   u32 name = 0;            // the text of what the source calls it
 };
 

@@ -98,15 +98,19 @@ void Lowering::lower_barrier() {
   const bool is_aligned = modifiers_.take("aligned") || modifiers_.name() == "bar";
   const auto vote =
       modifiers_.take("red") ? modifiers_.take_one({"popc", "and", "or"}) : std::nullopt;
-  if (!vote && !modifiers_.take("sync")) throw NotCovered();
+  const bool waits = vote || modifiers_.take("sync");
   const std::size_t first = vote ? 1 : 0;
   const bool is_counted = at_->operands.size() > 2 * first + 1;
+  if (!waits && !(modifiers_.take("arrive") && is_counted)) throw NotCovered();
+  const char* const name = !waits ? "bar.arrive" : is_counted ? "bar.sync" : "__syncthreads()";
+  Sync sync = sync_of_all(Scope::block, build_.text(name), is_aligned);
+  sync.acquires = sync.waits = waits;
   Instruction barrier{
       Op::barrier,
       Scalar::u32,
       {},
       {read(first, Scalar::u32), is_counted ? read(first + 1, Scalar::u32) : Register()},
-      build_.sync(sync_of_all(Scope::block, build_.text("__syncthreads()"), is_aligned))};
+      build_.sync(sync)};
   if (!vote) return build_.emit(barrier);
   modifiers_.take_type();
   barrier.in.push_back(predicate(at_->operands.back()));
