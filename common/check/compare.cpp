@@ -3,10 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 #include <cstring>
 #include <vector>
 
+#include "common/data/parallel.hpp"
 #include "common/io/files.hpp"
 #include "common/text.hpp"
 
@@ -172,8 +174,13 @@ std::string describe(const Rule& rule, ElementType type) {
 }
 
 bool same_bytes(ByteSpan a, ByteSpan b) {
-  return a.size() == b.size() &&
-         (a.empty() || a.data() == b.data() || std::memcmp(a.data(), b.data(), a.size()) == 0);
+  if (a.size() != b.size()) return false;
+  if (a.empty() || a.data() == b.data()) return true;
+  std::atomic<bool> same = true;
+  parallel_ranges(a.size(), kBytesPerThread, [&](std::size_t begin, std::size_t end) {
+    if (std::memcmp(&a[begin], &b[begin], end - begin) != 0) same = false;
+  });
+  return same;
 }
 
 }  // namespace lanewise

@@ -5,6 +5,9 @@
 
 namespace lanewise {
 
+// The grain of work that only moves or compares memory.
+constexpr std::size_t kBytesPerThread = std::size_t{4} << 20;
+
 // Calls `work(begin, end)` on disjoint ranges that cover [0, count), on as many threads as can be
 // given `grain` items each. `work` must not throw.
 void parallel_ranges(std::size_t count, std::size_t grain,

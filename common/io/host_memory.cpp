@@ -10,6 +10,7 @@
 #include <new>
 #include <string>
 
+#include "common/data/parallel.hpp"
 #include "common/error.hpp"
 #include "common/text.hpp"
 
@@ -42,12 +43,16 @@ std::size_t available_bytes() {
                    left_of(container, "RssAnon:"), left_of(addresses.rlim_cur, "VmSize:")});
 }
 
-// Faulting a gigabyte in one small page at a time takes longer than filling it.
-void prefer_huge_pages(void* memory, std::size_t size) {
+// On one core and in small pages, faulting a gigabyte in takes longer than filling it.
+void fault_in(void* memory, std::size_t size) {
   constexpr std::size_t kHugePage = std::size_t{2} << 20;
-  if (std::align(kHugePage, kHugePage, memory, size) != nullptr) {
-    madvise(memory, size / kHugePage * kHugePage, MADV_HUGEPAGE);
-  }
+  if (std::align(kHugePage, kHugePage, memory, size) == nullptr) return;
+  const std::size_t pages = size / kHugePage;
+  madvise(memory, pages * kHugePage, MADV_HUGEPAGE);
+  parallel_ranges(pages, kBytesPerThread / kHugePage, [&](std::size_t begin, std::size_t end) {
+    madvise(static_cast<std::byte*>(memory) + begin * kHugePage, (end - begin) * kHugePage,
+            MADV_POPULATE_WRITE);
+  });
 }
 
 }  // namespace
@@ -65,7 +70,7 @@ Bytes allocate_bytes(std::size_t size) {
   try {
     Bytes bytes;
     bytes.reserve(size);
-    prefer_huge_pages(bytes.data(), size);
+    fault_in(bytes.data(), size);
     bytes.resize(size);
     return bytes;
   } catch (const std::bad_alloc&) {

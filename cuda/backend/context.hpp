@@ -12,7 +12,7 @@ namespace lanewise::cuda {
 // What every workload on one device shares.
 class Context {
  public:
-  static constexpr std::size_t kStagingBytes = std::size_t{8} << 20;
+  static constexpr std::size_t kStagingBytes = std::size_t{32} << 20;
 
   explicit Context(int device);
 

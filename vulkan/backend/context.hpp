@@ -17,7 +17,7 @@ struct Allocation {
 // A logical device with one queue: what every workload on it shares.
 class Context {
  public:
-  static constexpr std::size_t kStagingBytes = std::size_t{8} << 20;
+  static constexpr std::size_t kStagingBytes = std::size_t{32} << 20;
 
   Context(Adapter adapter, bool robust_buffers);
 
