@@ -9,6 +9,17 @@
 namespace lanewise::vulkan {
 namespace {
 
+// Under the Vulkan memory model, a shared or coherent access has a fence of its own.
+bool is_fence(const Instruction& instruction) {
+  const Word op = instruction.op;
+  if (op != spv::OpLoad && op != spv::OpStore)
+    return op == spv::OpMemoryBarrier || op == spv::OpAtomicLoad || op == spv::OpAtomicStore;
+  const std::size_t mask = op == spv::OpLoad ? 1 : 2;
+  return instruction.size() > mask &&
+         (instruction[mask] & (spv::MemoryAccessMakePointerAvailableMask |
+                               spv::MemoryAccessMakePointerVisibleMask)) != 0;
+}
+
 // The loop limit is probed, and marks the versions of lavapipe that have the other faults too.
 void add_faults_of_old_lavapipe(const Function& function, const Device& device,
                                 std::vector<KnownFault>& faults) {
@@ -25,8 +36,7 @@ void add_faults_of_old_lavapipe(const Function& function, const Device& device,
                         device.loop_limit});
     }
     if (op == spv::OpLabel) open_loops.erase(instruction.result);
-    add_if(!open_loops.empty() &&
-               (op == spv::OpMemoryBarrier || op == spv::OpAtomicLoad || op == spv::OpAtomicStore),
+    add_if(!open_loops.empty() && is_fence(instruction),
            "it can lose stores after a fence in a loop that subgroups leave at different times");
     add_if(op == spv::OpGroupNonUniformAllEqual, "its subgroupAllEqual(NaN) is true");
     if (op != spv::OpExtInst) continue;
