@@ -196,7 +196,7 @@ void main() {
   uint bases[kOwned];  // each digit's start in the output, less its start in the tile
   place_digits(tile, overall, totals, bases);
   barrier();
-  FOR_EACH_ITEM advance(places, item, counter(warp(), digit_of(keys[item])));
+  FOR_EACH_ITEM advance(places, item, counter_of(keys[item]));
 
   // Loaded only now, the values leave their registers free during the ranking.
   if (EARLY == 0) load_values(tile, values);

@@ -76,7 +76,7 @@ void main() {
     if (RANK_BY_ATOMICS == 0 || !rank_by_atomics(keys, places, present)) rank_by_peers(keys, places);
     place_digits();
     barrier();
-    FOR_EACH_ITEM advance(places, item, counter(warp(), digit_of(keys[item])));
+    FOR_EACH_ITEM advance(places, item, counter_of(keys[item]));
     exchange(keys, places, present);
     if (PAIRS == 1) {
       barrier();

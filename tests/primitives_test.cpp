@@ -141,7 +141,7 @@ TEST(DevicePrimitives, EveryWayOfRankingIsStable) {
   }
 }
 
-Result sorted_pairs(const std::vector<u32>& keys, Case request) {
+Result sorted(const std::vector<u32>& keys, Case request) {
   request.params = with(request.params, {{"n", static_cast<i64>(keys.size())}});
   const Array x{ElementType::of<u32>(), {keys.size()}, data_of(keys)};
   return outcome(plan_of(request, opened().device(), {{"x", x}}));
@@ -154,7 +154,7 @@ TEST(DevicePrimitives, SortsKeysThatAgreeInAnyOfTheirBytes) {
   for (const u32 mask : {0xffff00ffU, 0xff00ffffU, 0x0000ffffU, 0xff0000ffU, 0x00ff0000U}) {
     std::vector<u32> keys(100003);
     for (std::size_t i = 0; i < keys.size(); ++i) keys[i] = random[i].word() | ~mask;
-    const Result result = sorted_pairs(keys, case_of("sort/pairs", {"ticket=0"}));
+    const Result result = sorted(keys, case_of("sort/pairs", {"ticket=0"}));
     EXPECT_EQ(result.status, passing()) << mask << ": " << explain(result);
   }
 }
@@ -172,8 +172,23 @@ TEST(DevicePrimitives, RankingByAtomicsNoticesAnyLaneOutOfTurn) {
       keys[start + width + higher] = keys[start + width + lower];
     }
   }
-  const Result result = sorted_pairs(keys, request);
+  const Result result = sorted(keys, request);
   EXPECT_EQ(result.status, passing()) << explain(result);
+}
+
+// With few values of the low bytes, some warps hold one value alone and skip the check of the
+// order, while others hold the step from one value to the next.
+TEST(DevicePrimitives, KeysKeepTheOrderOfEarlierPassesWhereThereIsOne) {
+  const RandomStream random(1, "keys");
+  for (const u32 mask : {0xffffff0fU, 0xffff0303U, 0xff010307U}) {
+    for (const char* n : {"n=100003", "n=1000"}) {
+      const Case request = case_of("sort/keys", {n, "disorder=1"});
+      std::vector<u32> keys(whole_number(request.params, "n"));
+      for (std::size_t i = 0; i < keys.size(); ++i) keys[i] = random[i].word() & mask;
+      const Result result = sorted(keys, request);
+      EXPECT_EQ(result.status, passing()) << mask << ": " << explain(result);
+    }
+  }
 }
 
 TEST(DevicePrimitives, SortsATileInPartsThatDoNotDivideIt) {

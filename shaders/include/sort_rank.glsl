@@ -13,6 +13,8 @@
 const uint kOwned = (256 + kBlock - 1) / kBlock;  // digits that each thread looks after
 uint owned_digit(uint o) { return thread_index() * kOwned + o; }
 uint digit_of(uint key) { return key >> 8 * pass & 255; }
+// counter(warp(), digit_of(key)), in one instruction fewer.
+#define counter_of(key) counter(0, bitfieldInsert(warp() << 8, (key) >> 8 * pass, 0, 8))
 
 const uint kRankBits = WIDTH <= 32 ? 12 : 16, kRankMask = (1 << kRankBits) - 1;
 
@@ -64,32 +66,50 @@ bool is_skewed(uint sample_digit) { return any(popc(peers_of(sample_digit) & lan
 // lane to lane. That is as steep as 20 bits allow.
 uint own_addend() { return uint(exp2(0.575 * (31 - lane()))) << kRankBits | 1; }
 
+// Keys alone have no order to keep where the earlier passes found them all alike.
+bool order_matters(uint keys[ITEMS]) {
+  if (PAIRS == 1) return true;
+  const uint differing = keys[0] ^ shfl(keys[ITEMS - 1], kWidth - 1);
+  return any((differing & (1u << 8 * pass) - 1) != 0);
+}
+
+// Counts the first `present` items. If `watch`, returns the most that a counter grew from a turn of
+// this lane's to the end of that item.
+uint take_turns(uint keys[ITEMS], inout Places places, uint present, uint addend, bool watch) {
+  uint most_added = 0;
+  FOR_EACH_ITEM {
+    uint before;
+    const bool jumps = DISORDER == 1 && lane() % 2 == 1;  // For tests: odd lanes go first.
+    const uint added = item < present ? addend : 0;
+    if (jumps) before = atomicAdd(counter_of(keys[item]), added);
+    if (DISORDER == 1) syncwarp_shared();
+    if (!jumps) before = atomicAdd(counter_of(keys[item]), added);
+    syncwarp_shared();
+    if (watch && item < present) most_added = max(most_added, counter_of(keys[item]) - before);
+    syncwarp_shared();
+    advance(places, item, before & kRankMask);
+  }
+  return most_added;
+}
+
 // An atomic returns the right rank if the lanes take their turns in order. NVIDIA's do, but nothing
 // promises it, so each lane checks what was added after it: any lower lane adds at least the next
 // lower one's weight, which it takes several higher ones to reach. Returns whether the whole block
 // is sure of its order. Only the first `present` items are counted. Ends with a barrier.
 shared bool in_doubt[WARPS];
 bool rank_by_atomics(uint keys[ITEMS], out Places places, uint present) {
-  const bool order_matters = PAIRS == 1 || pass > 0;  // Keys alone have no order yet to keep.
   start_ranking(places);
-  const uint addend = own_addend();
-  uint most_added = 0;
-  FOR_EACH_ITEM {
-    const uint digit = digit_of(keys[item]);
-    uint before;
-    const bool jumps = DISORDER == 1 && lane() % 2 == 1;  // For tests: odd lanes go first.
-    const uint added = item < present ? addend : 0;
-    if (jumps) before = atomicAdd(counter(warp(), digit), added);
-    if (DISORDER == 1) syncwarp_shared();
-    if (!jumps) before = atomicAdd(counter(warp(), digit), added);
-    syncwarp_shared();
-    if (order_matters && item < present) most_added = max(most_added, counter(warp(), digit) - before);
-    syncwarp_shared();
-    advance(places, item, before & kRankMask);
+  bool overtook = false;
+  const bool watch = order_matters(keys);
+  // A GPU gains from a second, leaner loop. Mesa 22.3's lavapipe loses stores if warps part there.
+  if (watch || UNROLL == 0) {
+    const uint addend = own_addend();
+    const uint most_added = take_turns(keys, places, present, addend, watch);
+    const uint limit = addend + shfl_up(addend, 1);
+    overtook = any(lane() > 0 && most_added >= limit);
+  } else {
+    take_turns(keys, places, present, 1, false);
   }
-
-  const uint limit = addend + shfl_up(addend, 1);
-  const bool overtook = any(lane() > 0 && most_added >= limit);
   if (lane() == 0) in_doubt[warp()] = overtook;
   barrier();
   bool doubted = false;

@@ -78,16 +78,17 @@ __device__ inline unsigned own_addend() {
   return unsigned(exp2f(0.575f * (31 - lane()))) << kRankBits | 1;
 }
 
-// An atomic returns the right rank if the lanes take their turns in order. NVIDIA's do, but nothing
-// promises it, so each lane checks what was added after it: any lower lane adds at least the next
-// lower one's weight, which it takes several higher ones to reach. Returns whether the whole block
-// is sure of its order. Only the first `present` items are counted. Ends with a barrier.
-__shared__ bool in_doubt[WARPS];
-__device__ inline bool rank_by_atomics(const unsigned (&keys)[ITEMS], unsigned pass, Places& places,
-                                       unsigned present = ITEMS) {
-  const bool order_matters = PAIRS == 1 || pass > 0;  // Keys alone have no order yet to keep.
-  start_ranking(places);
-  const unsigned addend = own_addend();
+// Keys alone have no order to keep where the earlier passes found them all alike.
+__device__ inline bool order_matters(const unsigned (&keys)[ITEMS], unsigned pass) {
+  if (PAIRS == 1) return true;
+  const unsigned differing = keys[0] ^ __shfl_sync(kAllLanes, keys[ITEMS - 1], kWidth - 1);
+  return __any_sync(kAllLanes, (differing & (1u << 8 * pass) - 1) != 0);
+}
+
+// Counts the first `present` items. If `watch`, returns the most that a counter grew from a turn of
+// this lane's to the end of that item.
+__device__ inline unsigned take_turns(const unsigned (&keys)[ITEMS], unsigned pass, Places& places,
+                                      unsigned present, unsigned addend, bool watch) {
   unsigned most_added = 0;
 #pragma unroll
   for (unsigned item = 0; item < ITEMS; ++item) {
@@ -99,14 +100,30 @@ __device__ inline bool rank_by_atomics(const unsigned (&keys)[ITEMS], unsigned p
     if (DISORDER == 1) __syncwarp();
     if (!jumps) before = atomicAdd(&counter(warp(), digit), added);
     __syncwarp();
-    if (order_matters && item < present)
-      most_added = max(most_added, counter(warp(), digit) - before);
+    if (watch && item < present) most_added = max(most_added, counter(warp(), digit) - before);
     __syncwarp();
     advance(places, item, before & kRankMask);
   }
+  return most_added;
+}
 
-  const unsigned limit = addend + __shfl_up_sync(kAllLanes, addend, 1);
-  const bool overtook = __any_sync(kAllLanes, lane() > 0 && most_added >= limit);
+// An atomic returns the right rank if the lanes take their turns in order. NVIDIA's do, but nothing
+// promises it, so each lane checks what was added after it: any lower lane adds at least the next
+// lower one's weight, which it takes several higher ones to reach. Returns whether the whole block
+// is sure of its order. Only the first `present` items are counted. Ends with a barrier.
+__shared__ bool in_doubt[WARPS];
+__device__ inline bool rank_by_atomics(const unsigned (&keys)[ITEMS], unsigned pass, Places& places,
+                                       unsigned present = ITEMS) {
+  start_ranking(places);
+  bool overtook = false;
+  if (order_matters(keys, pass)) {
+    const unsigned addend = own_addend();
+    const unsigned most_added = take_turns(keys, pass, places, present, addend, true);
+    const unsigned limit = addend + __shfl_up_sync(kAllLanes, addend, 1);
+    overtook = __any_sync(kAllLanes, lane() > 0 && most_added >= limit);
+  } else {
+    take_turns(keys, pass, places, present, 1, false);
+  }
   if (lane() == 0) in_doubt[warp()] = overtook;
   __syncthreads();
   return !__any_sync(kAllLanes, in_doubt[lane() % WARPS]);
