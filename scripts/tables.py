@@ -89,6 +89,20 @@ def products(report: Json) -> str:
          for r in raced_against("cuBLAS", report)))
 
 
+def form_trials(report: Json) -> str:
+    def cell(side: Json, form: str) -> str:
+        if form not in side["forms_us"]:
+            return ""
+        time = f"{side['forms_us'][form]:,.0f}"
+        return f"**{time}**" if form == side["form"] else time
+
+    sides = [(r, api) for r in raced_against("cuBLAS", report) for api in APIS if r[api]["form"]]
+    names = ("staged", "pipelined", "packed")
+    return table(["Exercise", "API", *(f"`{form}` µs" for form in names)],
+                 ([name(r), {"cuda": "CUDA", "vulkan": "Vulkan"}[api], *(cell(r[api], form) for form in names)]
+                  for r, api in sides))
+
+
 def power_of_two(n: int) -> str:
     return f"2^{n.bit_length() - 1}"
 
@@ -234,6 +248,7 @@ TABLES: dict[str, Callable[[], str]] = {
     "headline": lambda: for_each_card(".", headline),
     "primitives": lambda: for_each_card(".", primitives),
     "products": lambda: for_each_card(".", products),
+    "forms": lambda: for_each_card(".", form_trials),
     "shapes": lambda: for_each_card("shapes", products),
     "sizes": lambda: for_each_card("sizes", sweep("n", power_of_two)),
     "distributions": lambda: for_each_card("distributions", sweep("distribution", str)),

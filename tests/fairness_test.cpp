@@ -41,10 +41,19 @@ TEST(DeviceRace, NamesTheBaselinesFastestForm) {
   LANEWISE_REQUIRE_SIDE(Api::cuda);
   Case request = case_of("sort/keys", {"n=2^20"});
   request.timed = true;
-  const BaselineResult baseline = run_case(opened(), request).baseline.value();
-  EXPECT_EQ(baseline.forms_us.size(), 4U);
-  for (const auto& [form, time] : baseline.forms_us)
-    EXPECT_LE(baseline.forms_us.at(baseline.form), time) << form;
+  const FormTrial forms = run_case(opened(), request).baseline.value().forms;
+  EXPECT_EQ(forms.times_us.size(), 4U);
+  for (const auto& [form, time] : forms.times_us)
+    EXPECT_LE(forms.times_us.at(forms.fastest), time) << form;
+}
+
+TEST(Race, ATrialKeepsEveryTimeAndNamesTheLeast) {
+  FormTrial trial;
+  trial.add("first", 3);
+  trial.add("second", 1);
+  trial.add("third", 2);
+  EXPECT_EQ(trial.fastest, "second");
+  EXPECT_EQ(trial.times_us.size(), 3U);
 }
 
 // Takes no time, and notes what a race asks of it.

@@ -137,7 +137,7 @@ TEST_P(DeviceGemm, IsRightWithEachTileAtRaggedSizes) {
     if (on_cpu && tile == std::string_view("tile=128")) continue;  // It takes minutes to compile.
     std::vector<std::string> sets{"m=1100", "n=260", on_cpu ? "k=70" : "k=1100", tile};
     for (const Api api : *form == '\0' ? std::span<const Api>() : kApis)
-      sets.push_back(fmt::format("{}_form={}", key(api), form));
+      sets.push_back(form_param(api) + '=' + form);
     const Result result = run_case(opened(), case_of(fmt::format("gemm/{}", type), sets));
     if (on_cpu && result.status == Status::skipped && *form != '\0') GTEST_SKIP() << result.reason;
     EXPECT_EQ(result.status, on_cpu ? Status::one_sided : Status::identical) << explain(result);
@@ -151,6 +151,24 @@ INSTANTIATE_TEST_SUITE_P(
                     std::pair("bf16", "pipelined"), std::pair("bf16", "packed"),
                     std::pair("i8", "staged"), std::pair("i8", "pipelined")),
     [](const auto& test) { return fmt::format("{}_{}", test.param.first, test.param.second); });
+
+TEST(DeviceGemmRun, ASideRunsTheFormThatWonItsTrialUnlessOneIsSet) {
+  const auto vulkan_side = [](const char* form, bool timed) {
+    Case request = case_of("gemm/f16", {"m=64", "n=64", "k=64", form});
+    request.timed = timed;
+    const Result result = run_case(opened(), request);
+    EXPECT_EQ(result.params, request.params);  // so that two runs have the same cases
+    return result.sides.vulkan;
+  };
+  const auto chosen = vulkan_side("vulkan_form=fastest", true);
+  if (!chosen) GTEST_SKIP() << "this device has no cooperative matrices";
+  ASSERT_TRUE(chosen->forms.times_us.contains("staged"));
+  const std::string winner = "vulkan_form=" + chosen->forms.fastest;
+  const SideResult set = vulkan_side(winner.c_str(), true).value();
+  EXPECT_EQ(set.kernels, chosen->kernels);
+  EXPECT_THAT(set.forms.times_us, testing::IsEmpty());
+  EXPECT_THAT(vulkan_side("vulkan_form=fastest", false).value().forms.times_us, testing::IsEmpty());
+}
 
 TEST(DeviceGemmRun, ChecksExactValuesAndThenTimesDenseOnes) {
   Case request = case_of("gemm/f32", {"m=64", "n=64", "k=64"});

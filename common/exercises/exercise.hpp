@@ -38,6 +38,9 @@ struct UnitCost {
   bool in_doubt = false;                      // it failed its own check, and has no figures
 };
 
+constexpr const char* kFastestForm = "fastest";
+inline std::string form_param(Api api) { return std::string(key(api)) + "_form"; }
+
 struct Variant {
   std::string name;
   std::string summary;
@@ -54,6 +57,10 @@ struct Variant {
   // For a case whose check needs inputs that would flatter its time. Once `plan` has passed, this
   // one is checked under its own rules, and timed in its place.
   std::function<void(PlanBuilder&)> timed_plan;
+
+  // The ways to build a side, among which its `form_param` chooses. Where that is `kFastestForm`, a
+  // timed case tries them all; otherwise the plan picks one.
+  std::vector<std::string> forms;
 
   // Named texts for `list --json`, from which docs are generated.
   std::map<std::string, std::string> about;

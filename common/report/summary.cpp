@@ -32,10 +32,19 @@ std::string format_passes(const SideResult& side, Api api) {
   return fmt::format("{}: {}", title(api), join(parts));
 }
 
+std::string format_forms(const FormTrial& forms, Api api) {
+  if (forms.fastest.empty()) return "";
+  std::vector<std::string> parts;
+  parts.reserve(forms.times_us.size());
+  for (const auto& [form, time] : forms.times_us) parts.push_back(form + ' ' + format_time(time));
+  return fmt::format("{} ran {}, after a trial of {}", title(api), forms.fastest, join(parts));
+}
+
 std::string format_baseline(const BaselineResult& baseline) {
   if (!baseline.time) return "baseline " + baseline.name;
-  std::string text = baseline.name + (baseline.form.empty() ? "" : " (" + baseline.form + ")") +
-                     ' ' + format_time(baseline.time->median_us);
+  const std::string& form = baseline.forms.fastest;
+  std::string text = baseline.name + (form.empty() ? "" : " (" + form + ")") + ' ' +
+                     format_time(baseline.time->median_us);
   for (const Api api : kApis) {
     if (!baseline.speedup[api]) continue;
     text +=
@@ -161,6 +170,7 @@ Lines describe_case(const Result& result) {
   for (const Api api : kApis) {
     if (!result.sides[api]) continue;
     add(describe_printed(api, result.sides[api]->recording.printed));
+    lines.push_back({format_forms(result.sides[api]->forms, api), Tone::dim});
     lines.push_back({format_passes(*result.sides[api], api), Tone::dim});
   }
   std::vector<Finding> known = result.findings;

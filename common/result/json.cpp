@@ -254,6 +254,8 @@ struct Codec<SideResult> : TimedCodec<SideResult> {
     field("launch_bound", side.launch_bound);
     field("kernels", side.kernels);
     field("passes", side.passes);
+    field("form", side.forms.fastest);
+    field("forms_us", side.forms.times_us);
     field("printed", side.recording.printed);
     field("lines", side.recording.lines);
     field("trace", side.recording.trace);
@@ -266,8 +268,8 @@ struct Codec<BaselineResult> : TimedCodec<BaselineResult> {
     field("name", baseline.name);
     field("build", baseline.build);
     field("speedup", baseline.speedup);
-    field("form", baseline.form);
-    field("forms_us", baseline.forms_us);
+    field("form", baseline.forms.fastest);
+    field("forms_us", baseline.forms.times_us);
   }
 };
 

@@ -42,6 +42,11 @@ std::string_view to_string(FindingKind kind) {
   return {};
 }
 
+void FormTrial::add(const std::string& form, double microseconds) {
+  if (fastest.empty() || microseconds < times_us.at(fastest)) fastest = form;
+  times_us[form] = microseconds;
+}
+
 bool Result::has_failed() const {
   return status == Status::mismatch || (simulated && simulated->status == Status::mismatch) ||
          (portability && !portability->findings.empty());

@@ -42,6 +42,14 @@ struct PassTime {
   double median_us = 0;
 };
 
+// The times of several ways to do one job, taken before the race that the fastest then enters.
+struct FormTrial {
+  std::string fastest;  // empty if there was no choice
+  std::map<std::string, double> times_us;
+
+  void add(const std::string& form, double microseconds);
+};
+
 struct SideResult {
   std::optional<Summary> time;
   std::optional<double> gb_per_s;
@@ -49,6 +57,7 @@ struct SideResult {
   bool launch_bound = false;
   std::vector<KernelStats> kernels;
   std::vector<PassTime> passes;  // for a pair
+  FormTrial forms;
   Recording recording;
 };
 
@@ -57,8 +66,7 @@ struct BaselineResult {
   std::string build;
   std::optional<Summary> time;
   PerApi<std::optional<Interval>> speedup;  // the baseline's time over each side's
-  std::string form;                         // the fastest way to call it, where there are several
-  std::map<std::string, double> forms_us;   // each one's time, in the trial that chose it
+  FormTrial forms;
 };
 
 // Whether a shader would be right on other devices. Apart from the status, which is about this one.

@@ -187,6 +187,12 @@ std::vector<double> OpenDevice::time_parts(TimedWorkload item, std::span<const s
   return medians;
 }
 
+double OpenDevice::time_trial(TimedWorkload item) {
+  constexpr std::size_t kTrialSamples = 7;
+  item.workload->run();  // Its code may be loaded only now.
+  return time_parts(item, {}, kTrialSamples).front();
+}
+
 Workload* OpenDevice::cache_flush(Api api) {
   if (system_.cache_flushed && !flushes_[api]) {
     flushes_[api] = backends_[api]->prepare(flush_plan(device_));

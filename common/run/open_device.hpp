@@ -55,6 +55,10 @@ class OpenDevice {
   std::vector<double> time_parts(TimedWorkload item, std::span<const std::size_t> splits,
                                  std::size_t samples);
 
+  // A quick median, to choose among forms. Its samples are not used again, or a form that was lucky
+  // in them would stay lucky.
+  double time_trial(TimedWorkload item);
+
   // What has held the device back since the last call, as far as any open API knows.
   std::vector<std::string> take_disturbances();
 

@@ -110,17 +110,15 @@ void PlanRun::enter_baseline() {
   }
 }
 
-// The trial's samples are not used again, or a form that was lucky in it would stay lucky.
 void PlanRun::choose_baseline_form() {
-  constexpr std::size_t kTrialSamples = 7;
   if (!baseline_ || library_.forms.size() < 2) return;
   Workload& workload = baseline_->checked.workload();
   for (std::size_t form = 0; form < library_.forms.size(); ++form) {
     library_.choose(form);
-    workload.run();  // The library may load its code only now.
-    forms_us_.push_back(opened_.time_parts({baseline_->api, &workload}, {}, kTrialSamples).front());
+    baseline_forms_.add(library_.forms[form], opened_.time_trial({baseline_->api, &workload}));
   }
-  library_.choose(std::ranges::min_element(forms_us_) - forms_us_.begin());
+  library_.choose(std::ranges::find(library_.forms, baseline_forms_.fastest) -
+                  library_.forms.begin());
 }
 
 void PlanRun::add_control(Plan plan) {
@@ -326,11 +324,7 @@ BaselineResult PlanRun::baseline_result() const {
   BaselineResult result{library_.name, library_.build};
   if (!baseline_->rounds) return result;
   result.time = summarise(*baseline_->rounds);
-  for (std::size_t form = 0; form < forms_us_.size(); ++form) {
-    result.forms_us[library_.forms[form]] = forms_us_[form];
-    if (result.form.empty() && forms_us_[form] == std::ranges::min(forms_us_))
-      result.form = library_.forms[form];
-  }
+  result.forms = baseline_forms_;
   for (const Participant& side : sides_)
     result.speedup[side.api] = ratio_across_runs(*baseline_->rounds, *side.rounds);
   return result;

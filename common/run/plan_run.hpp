@@ -67,7 +67,7 @@ class PlanRun {
   std::vector<Participant> sides_;
   std::optional<Participant> baseline_;
   PreparedBaseline library_;  // all but its workload
-  std::vector<double> forms_us_;
+  FormTrial baseline_forms_;
   std::vector<std::string> disturbances_;
   std::list<Plan> control_plans_;
   std::vector<Participant> controls_;

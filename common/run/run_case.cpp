@@ -6,6 +6,7 @@
 #include "common/io/watch.hpp"
 #include "common/pair/plan_pair.hpp"
 #include "common/run/disassemble.hpp"
+#include "common/run/form_trial.hpp"
 #include "common/run/plan_run.hpp"
 #include "common/run/save.hpp"
 #include "common/run/selection.hpp"
@@ -30,15 +31,6 @@ std::optional<KernelCheck> check_kernel(const OpenDevice& opened, const Plan& pl
   } catch (const Unsupported& cause) {
     return KernelCheck{false, cause.what()};
   }
-}
-
-Plan further_plan(const OpenDevice& opened, const Case& request,
-                  const std::function<void(PlanBuilder&)>& build) {
-  PlanBuilder builder(opened.device(), request.params, request.seed);
-  build(builder);
-  Plan plan = std::move(builder).finish();
-  plan.host_visible = opened.system().host_visible;
-  return plan;
 }
 
 // `kernel_check` is set as soon as it is known, so that a case which is then skipped keeps it.
@@ -137,6 +129,15 @@ Plan plan_case(const Case& request, const Device& device) {
   return std::move(builder).finish();
 }
 
+Plan further_plan(const OpenDevice& opened, const Case& request,
+                  const std::function<void(PlanBuilder&)>& build) {
+  PlanBuilder builder(opened.device(), request.params, request.seed);
+  build(builder);
+  Plan plan = std::move(builder).finish();
+  plan.host_visible = opened.system().host_visible;
+  return plan;
+}
+
 void require_no_validation_messages(OpenDevice& opened) {
   for (const Api api : kApis) {
     if (opened.backend(api) == nullptr) continue;
@@ -149,7 +150,11 @@ void require_no_validation_messages(OpenDevice& opened) {
 Result run_case(OpenDevice& opened, const Case& request) {
   std::optional<KernelCheck> kernel_check;
   Result result = result_or_failure(request, opened.device().subgroup_size, [&] {
-    Result made = attempt(opened, request, kernel_check);
+    const PerApi<FormTrial> trials = try_forms(opened, request);
+    Result made = named(attempt(opened, in_fastest_forms(request, trials), kernel_check), request);
+    for (const Api api : kApis) {
+      if (made.sides[api]) made.sides[api]->forms = trials[api];
+    }
     require_no_validation_messages(opened);
     return made;
   });

@@ -12,6 +12,10 @@ const Variant& variant_of(const Case& request);
 
 Plan plan_case(const Case& request, const Device& device);
 
+// Builds one of the variant's other plans: a control, or the one that is timed.
+Plan further_plan(const OpenDevice& opened, const Case& request,
+                  const std::function<void(PlanBuilder&)>& build);
+
 // Plans, checks, times and saves one case. A failure becomes its result.
 Result run_case(OpenDevice& opened, const Case& request);
 

@@ -108,13 +108,13 @@ Form pipelined(const Units& units, u64 tile, const Device& device) {
 
 }  // namespace
 
-std::vector<Value> form_names(const MatrixTypes& types) {
+std::vector<std::string> form_names(const MatrixTypes& types) {
   if (types.in == "f32") return {};
   if (takes_b_by_columns(types)) return {"staged", "pipelined"};
   return {"staged", "pipelined", "packed"};
 }
 
-std::string fastest_form(Api api, const MatrixTypes& types, const Device& device) {
+std::string usual_form(Api api, const MatrixTypes& types, const Device& device) {
   if (device.is_cpu() || !is_nvidia(device)) return "staged";
   if (api == Api::cuda) return "pipelined";
   return takes_b_by_columns(types) ? "staged" : "packed";

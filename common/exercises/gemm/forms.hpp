@@ -28,10 +28,11 @@ struct Form {
 inline bool takes_b_by_columns(const MatrixTypes& types) { return types.in_type().size == 1; }
 
 // The names of those that suit these types; f32 has one, and no name.
-std::vector<Value> form_names(const MatrixTypes& types);
+std::vector<std::string> form_names(const MatrixTypes& types);
 
-// The one that was measured fastest on such a device.
-std::string fastest_form(Api api, const MatrixTypes& types, const Device& device);
+// For a case that is not timed, and so has no trial: the one that wins on an H200, where it can
+// run.
+std::string usual_form(Api api, const MatrixTypes& types, const Device& device);
 
 // With tiles of `tile` rows: 32, 64 or 128. Skips the case if the device lacks what the form needs.
 Form make_form(const std::string& name, Api api, const MatrixTypes& types, u64 tile,

@@ -70,7 +70,8 @@ void build(PlanBuilder& plan, const MatrixTypes& types, bool has_choice, Values 
   PerApi<Form> forms;
   Sides whole{m, n, plan.number("k")};
   for (const Api api : kApis) {
-    const std::string name = has_choice ? plan.text(fmt::format("{}_form", key(api))) : "staged";
+    std::string name = has_choice ? plan.text(form_param(api)) : "staged";
+    if (name == kFastestForm) name = usual_form(api, types, plan.device());
     forms[api] = make_form(name, api, types, plan.number("tile"), plan.device());
     const Sides& unit = forms[api].unit;  // Powers of two, so the larger serves both.
     whole = {blocks_for(whole.m, unit.m) * unit.m, blocks_for(whole.n, unit.n) * unit.n,
@@ -120,7 +121,7 @@ Value fitted_tile(const Settings& earlier, const Device& device) {
 }
 
 Variant variant(const MatrixTypes& types, bool portable) {
-  const std::vector<Value> names = portable ? std::vector<Value>{} : form_names(types);
+  const auto names = portable ? std::vector<std::string>{} : form_names(types);
   const auto plan = [&](Values values) {
     return [=](PlanBuilder& builder) { build(builder, types, !names.empty(), values); };
   };
@@ -138,12 +139,11 @@ Variant variant(const MatrixTypes& types, bool portable) {
   }
   made.params.push_back(choice_param("tile", {128}, {32, 64, 128}));
   made.params.back().fit = fitted_tile;
-  for (const Api api : names.empty() ? std::span<const Api>() : kApis) {
-    made.params.push_back(choice_param(fmt::format("{}_form", key(api)), {}, names));
-    made.params.back().defaults = [=](const Device& device) {
-      return std::vector<Value>{fastest_form(api, types, device)};
-    };
-  }
+  made.forms = names;
+  std::vector<Value> choices{kFastestForm};
+  choices.insert(choices.end(), names.begin(), names.end());
+  for (const Api api : names.empty() ? std::span<const Api>() : kApis)
+    made.params.push_back(choice_param(form_param(api), {kFastestForm}, choices));
   for (const auto& [m, n, k] : std::vector<std::array<i64, 3>>{{0, 5, 3},
                                                                {5, 0, 3},
                                                                {5, 3, 0},
