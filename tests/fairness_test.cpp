@@ -5,6 +5,7 @@
 #include "common/check/checked_workload.hpp"
 #include "common/check/readback.hpp"
 #include "common/run/run_case.hpp"
+#include "common/timing/sampler.hpp"
 #include "tests/support.hpp"
 
 namespace lanewise::test {
@@ -45,6 +46,13 @@ TEST(DeviceRace, NamesTheBaselinesFastestForm) {
   EXPECT_EQ(forms.times_us.size(), 4U);
   for (const auto& [form, time] : forms.times_us)
     EXPECT_LE(forms.times_us.at(forms.fastest), time) << form;
+}
+
+TEST(Race, WarmsUpLongerWhereTheClocksMayHaveFallen) {
+  using std::chrono_literals::operator""ms;
+  EXPECT_EQ(warm_up_after(3000ms, false), 1000ms);
+  EXPECT_EQ(warm_up_after(100ms, false), StoppingRule{}.warm_up);
+  EXPECT_EQ(warm_up_after(3000ms, true), StoppingRule{}.warm_up);
 }
 
 TEST(Race, ATrialKeepsEveryTimeAndNamesTheLeast) {

@@ -142,9 +142,6 @@ class Backend {
     return std::nullopt;
   }
 
-  // What has held the device back since the last call, such as throttling, where that is known.
-  virtual std::vector<std::string> take_disturbances() { return {}; }
-
   // Warnings and errors from the API's validation since the last call.
   virtual std::vector<std::string> take_validation_messages() { return {}; }
 };

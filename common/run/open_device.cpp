@@ -162,18 +162,18 @@ std::vector<Rounds> OpenDevice::race(std::span<const TimedWorkload> timed) {
   // A CPU driver's times are only indicative, and it has no clocks to raise.
   const StoppingRule on_cpu{
       .precision = 0.02, .budget = std::chrono::milliseconds(100), .warm_up = {}, .min_rounds = 5};
-  return sample_in_turns(sources, device_.is_cpu() ? on_cpu : StoppingRule{}, [&] {
+  const StoppingRule on_gpu{.warm_up = warm_up_after(std::chrono::steady_clock::now() - last_race_,
+                                                     backends_.cuda != nullptr)};
+  auto rounds = sample_in_turns(sources, device_.is_cpu() ? on_cpu : on_gpu, [&] {
     for (const TimedWorkload& item : timed) item.workload->relocate();
   });
+  last_race_ = std::chrono::steady_clock::now();
+  return rounds;
 }
 
 std::vector<std::string> OpenDevice::take_disturbances() {
-  std::vector<std::string> all;
-  for (const Api api : kApis) {
-    if (backends_[api])
-      std::ranges::move(backends_[api]->take_disturbances(), std::back_inserter(all));
-  }
-  return all;
+  if (!monitor_) monitor_.emplace(device_.uuid);
+  return monitor_->take_disturbances();
 }
 
 std::vector<double> OpenDevice::time_parts(TimedWorkload item, std::span<const std::size_t> splits,

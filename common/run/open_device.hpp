@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <memory>
 #include <span>
 #include <vector>
@@ -8,6 +9,7 @@
 #include "common/result/result.hpp"
 #include "common/run/device_options.hpp"
 #include "common/run/inventory.hpp"
+#include "common/run/monitor.hpp"
 #include "common/timing/statistics.hpp"
 
 namespace lanewise {
@@ -59,7 +61,7 @@ class OpenDevice {
   // in them would stay lucky.
   double time_trial(TimedWorkload item);
 
-  // What has held the device back since the last call, as far as any open API knows.
+  // What has held the device back since the last call, where that can be known.
   std::vector<std::string> take_disturbances();
 
  private:
@@ -74,6 +76,8 @@ class OpenDevice {
   Device device_;
   PerApi<std::unique_ptr<Backend>> backends_;
   PerApi<std::unique_ptr<Workload>> flushes_;
+  std::chrono::steady_clock::time_point last_race_;
+  std::optional<Monitor> monitor_;  // Only a timed run needs it.
 };
 
 }  // namespace lanewise

@@ -33,6 +33,11 @@ std::vector<double> take_block(const SampleSource& source, std::size_t size) {
 
 }  // namespace
 
+std::chrono::duration<double> warm_up_after(std::chrono::duration<double> idle, bool has_cuda) {
+  constexpr std::chrono::duration<double> kSecond{1};
+  return has_cuda || idle < kSecond ? StoppingRule{}.warm_up : kSecond;
+}
+
 std::vector<Rounds> sample_in_turns(std::span<const SampleSource> sources, const StoppingRule& rule,
                                     const std::function<void()>& renew) {
   const double slowest = std::max(warm_up(sources, rule), 1.0);

@@ -23,6 +23,10 @@ struct StoppingRule {
   std::size_t max_rounds = 48;
 };
 
+// A CUDA context keeps a GPU's clocks up. Without one they fall while it is idle, to a sixth on an
+// H200, and take half a second of work to rise again.
+std::chrono::duration<double> warm_up_after(std::chrono::duration<double> idle, bool has_cuda);
+
 // Takes a short block from each source in turn, round after round, so that drift hits all alike.
 // `renew` comes before each round, and draws again whatever would stay fixed in one run but differ
 // in the next. The intervals then cover that too.

@@ -4,7 +4,6 @@
 #include <bit>
 
 #include "common/error.hpp"
-#include "cuda/backend/monitor.hpp"
 #include "cuda/backend/workload.hpp"
 #include "cuda/baselines/baselines.hpp"
 #include "cuda/frontend/inspect.hpp"
@@ -117,15 +116,9 @@ class CudaBackend final : public Backend {
     return prepared;
   }
 
-  std::vector<std::string> take_disturbances() override {
-    if (!monitor_) monitor_.emplace(device_.uuid);
-    return monitor_->take_disturbances();
-  }
-
  private:
   Device device_;
   Context context_;
-  std::optional<Monitor> monitor_;  // Only a timed run needs it.
 };
 
 class CudaDriver final : public Driver {

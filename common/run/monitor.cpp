@@ -1,10 +1,10 @@
-#include "cuda/backend/monitor.hpp"
+#include "common/run/monitor.hpp"
 
 #include <utility>
 
 #include "common/error.hpp"
 
-namespace lanewise::cuda {
+namespace lanewise {
 namespace {
 
 // As nvml.h declares them, which is not needed to build.
@@ -59,4 +59,4 @@ std::vector<std::string> Monitor::take_disturbances() {
   return found;
 }
 
-}  // namespace lanewise::cuda
+}  // namespace lanewise

@@ -8,9 +8,9 @@
 #include "common/data/element.hpp"
 #include "common/io/shared_library.hpp"
 
-namespace lanewise::cuda {
+namespace lanewise {
 
-// Watches a GPU through NVML, which comes with the driver. Without NVML it sees nothing.
+// Watches an NVIDIA GPU through NVML, which comes with the driver. Of any other it sees nothing.
 class Monitor {
  public:
   explicit Monitor(const std::string& uuid);
@@ -27,4 +27,4 @@ class Monitor {
   std::array<u64, 2> throttled_ns_{};  // for power, and for heat
 };
 
-}  // namespace lanewise::cuda
+}  // namespace lanewise
