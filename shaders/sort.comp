@@ -31,20 +31,31 @@ uint prefix_flag() { return 2 + pass % 2; }
 const uint kPartItems = (ITEMS + PARTS - 1) / PARTS;
 const uint kPart = kBlock * kPartItems;
 
-// First the warps' counters, and then a part of the sorted tile. They share the space because
-// NVIDIA's Vulkan gives all of an SM's blocks 48 KiB between them.
-shared uint space[max(kPart, WARPS * 256)];
+// First the warps' counters and notes, and then a part of the sorted tile. They share the space
+// because NVIDIA's Vulkan gives all of an SM's blocks 48 KiB, and two blocks of keys need every byte.
+shared uint space[max(kPart, WARPS * (256 + 3))];
 shared uint offsets[256];  // from a place in the sorted tile to one in the output
-shared uvec2 warp_sums[WARPS];
-shared uint stuck_at;
 
 #define counter(of_warp, digit) space[(of_warp) * 256 + (digit)]
+#define in_doubt(of_warp) counter(WARPS, of_warp)
+#define warp_sum(of_warp, which) counter(WARPS, WARPS + 2 * (of_warp) + (which))
 
 #include "sort_rank.glsl"
 #include "sort_records.glsl"
 
+// Keys alone may leave the first pass in any order, so there a tile claims its runs instead.
+bool looks_back() { return PAIRS == 1 || pass > 0; }
+
+// Where a run starts among the keys with its digit. The first tile's statuses serve as counters. A
+// padded tile takes the end, so that its padding falls past the output.
+uint claim_run(uint tile, uint digit, uint total, uint overall) {
+  const uint padding = kTile - min(n - tile * kTile, kTile);
+  if (padding == 0) return atomicAdd(status[digit], total);
+  return overall - total + (digit == 255 ? padding : 0);
+}
+
 void publish(uint tile, uint digit, uint flag, uint count) {
-  if (!is_silent(tile, silent)) store_status(status[tile * 256 + digit], flag << 30 | count);
+  if (looks_back() && !is_silent(tile, silent)) store_status(status[tile * 256 + digit], flag << 30 | count);
 }
 
 // Turns the warps' counts into their first places in the sorted tile.
@@ -60,11 +71,14 @@ void place_digits(uint tile, uint overall[kOwned], out uint totals[kOwned], out 
   }
 
   const uvec2 through = uvec2(inclusive_scan(own.x), inclusive_scan(own.y));
-  if (lane() == kWidth - 1) warp_sums[warp()] = through;
+  if (lane() == kWidth - 1) {
+    warp_sum(warp(), 0) = through.x;
+    warp_sum(warp(), 1) = through.y;
+  }
   barrier();
   uvec2 start = through - own;
   [[unroll]] for (uint w = 0; w < WARPS - 1; ++w) {
-    if (w < warp()) start += warp_sums[w];
+    if (w < warp()) start += uvec2(warp_sum(w, 0), warp_sum(w, 1));
   }
 
   [[unroll]] for (uint o = 0; o < kOwned; ++o) {
@@ -99,36 +113,35 @@ void walk_back(uint digit, inout uint left, inout uint sum) {
   }
 }
 
+// A thread that gives up with `left` tiles to go writes kStuck - left, which is below any offset.
+const int kStuck = -(1 << 30);
+
 // Sets `offsets`. No block is promised progress while another waits, so when a thread gives up on a
 // tile, the whole block counts that tile's digits itself. Ends with a barrier.
-void look_back(uint tile, uint totals[kOwned], uint bases[kOwned]) {
+void look_back(uint tile, uint totals[kOwned], uint bases[kOwned], uint sums[kOwned]) {
   uint left[kOwned];
-  uint sums[kOwned];
-  [[unroll]] for (uint o = 0; o < kOwned; ++o) {
-    left[o] = tile;
-    sums[o] = 0;
-  }
+  [[unroll]] for (uint o = 0; o < kOwned; ++o) left[o] = looks_back() ? tile : 0;
 
   while (true) {
     [[unroll]] for (uint o = 0; o < kOwned; ++o) {
       const uint digit = owned_digit(o);
       if (digit >= 256) break;
       walk_back(digit, left[o], sums[o]);
-      if (left[o] == 0) {
-        publish(tile, digit, prefix_flag(), (sums[o] + totals[o]) & kCountMask);
-      } else {
-        atomicMax(stuck_at, left[o]);
-      }
-      offsets[digit] = bases[o] + sums[o];
+      if (left[o] == 0) publish(tile, digit, prefix_flag(), (sums[o] + totals[o]) & kCountMask);
+      offsets[digit] = left[o] == 0 ? bases[o] + sums[o] : kStuck - left[o];
     }
     barrier();
-    const uint stuck = stuck_at;
-    if (stuck == 0) return;
+    int least = 0;
+    [[unroll]] for (uint k = 0; k < 256; k += WIDTH) least = min(least, int(offsets[k + lane()]));
+    // The loop must end on a vote. If not, NVIDIA's compiler lets the lanes stay apart.
+    if (!any(least < kStuck)) return;
+    for (uint apart = 1; apart < WIDTH; apart *= 2) least = min(least, shfl_xor(least, apart));
+    const uint stuck = kStuck - least;
 
     // `offsets` is free for the counts, since the next round sets it again.
+    barrier();
     for (uint digit = thread_index(); digit < 256; digit += kBlock) offsets[digit] = 0;
     barrier();
-    if (thread_index() == 0) stuck_at = 0;
     [[dont_unroll]] for (uint i = thread_index(); i < kTile; i += kBlock) {
       atomicAdd(offsets[digit_of(load_key((stuck - 1) * kTile + i))], 1);
     }
@@ -179,7 +192,6 @@ void main() {
   load_tile(tile, keys, values);
   uint overall[kOwned];  // how many keys of the whole input have this thread's digits
   [[unroll]] for (uint o = 0; o < kOwned; ++o) overall[o] = histogram[pass][owned_digit(o) % 256];
-  if (thread_index() == 0) stuck_at = 0;
 
   // The last tile's padding is all one digit.
   const bool try_atomics = RANK_BY_ATOMICS == 1 && n - tile * kTile >= kTile && !is_skewed(digit_of(sample_key));
@@ -195,6 +207,11 @@ void main() {
   uint totals[kOwned];
   uint bases[kOwned];  // each digit's start in the output, less its start in the tile
   place_digits(tile, overall, totals, bases);
+  uint claimed_at[kOwned];
+  [[unroll]] for (uint o = 0; o < kOwned; ++o) {
+    const bool claims = !looks_back() && owned_digit(o) < 256;
+    claimed_at[o] = claims ? claim_run(tile, owned_digit(o), totals[o], overall[o]) : 0;
+  }
   barrier();
   FOR_EACH_ITEM advance(places, item, counter_of(keys[item]));
 
@@ -213,7 +230,7 @@ void main() {
       scatter(values, places, part);
     }
     if (part == 0) {
-      look_back(tile, totals, bases);
+      look_back(tile, totals, bases, claimed_at);
     } else {
       barrier();
     }

@@ -22,6 +22,8 @@ shared uint sorted[kBlock * ITEMS];
 shared uint warp_sums[WARPS];
 
 #define counter(of_warp, digit) counters[(of_warp) * 256 + (digit)]
+shared uint doubts[WARPS];
+#define in_doubt(of_warp) doubts[of_warp]
 uint pass;
 
 #include "sort_rank.glsl"

@@ -17,9 +17,9 @@ constexpr i64 kMaxKeys = (i64{1} << 30) - 1;         // a status has 30 bits for
 constexpr u64 kMaxTile = 1 << 16;                    // and a place in the tile has 16
 constexpr i64 kMaxWarps = 32;
 
-// As many items as leave each thread 128 registers, and so an SM two blocks.
+// As many items as leave an SM two blocks: 128 registers a thread, and 24 KiB a block.
 constexpr i64 kBlock = 256;
-constexpr i64 kKeyItems = 44;
+constexpr i64 kKeyItems = 46;
 constexpr i64 kPairItems = 30;
 constexpr i64 kParts = 2;
 constexpr i64 kSmallItems = 8;
@@ -70,7 +70,7 @@ Value fitted_cuda_parts(bool pairs, const Settings& earlier, const Device& devic
       whole_number(earlier, "warps") * device.subgroup_size * whole_number(earlier, "items");
   const bool two_fit =
       device.sm_limits && device.sm_limits->shared_bytes >= 2 * device.max_shared_bytes;
-  return !pairs && two_fit && tile + kDigits <= room(device) ? 1 : whole_number(earlier, "parts");
+  return !pairs && two_fit && tile <= room(device) ? 1 : whole_number(earlier, "parts");
 }
 
 void add_data(PlanBuilder& plan, u32 n, bool pairs) {

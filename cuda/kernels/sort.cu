@@ -35,14 +35,26 @@ __device__ unsigned& counter(unsigned of_warp, unsigned digit) {
 #include "sort_rank.cuh"
 #include "sort_records.cuh"
 
-__device__ void publish(State* state, unsigned tile, unsigned digit, unsigned flag, unsigned count,
-                        unsigned silent) {
-  if (!is_silent(tile, silent))
+// Keys alone may leave the first pass in any order, so there a tile claims its runs instead.
+__device__ bool looks_back(unsigned pass) { return PAIRS == 1 || pass > 0; }
+
+// Where a run starts among the keys with its digit. The first tile's statuses serve as counters. A
+// padded tile takes the end, so that its padding falls past the output.
+__device__ unsigned claim_run(State* state, unsigned n, unsigned tile, unsigned digit,
+                              unsigned total, unsigned overall) {
+  const unsigned padding = kTile - min(n - tile * kTile, kTile);
+  if (padding == 0) return atomicAdd(&state->status[digit], total);
+  return overall - total + (digit == 255 ? padding : 0);
+}
+
+__device__ void publish(State* state, unsigned pass, unsigned tile, unsigned digit, unsigned flag,
+                        unsigned count, unsigned silent) {
+  if (looks_back(pass) && !is_silent(tile, silent))
     store_status(state->status + (tile * 256 + digit), flag << 30 | count);
 }
 
 // Turns the warps' counts into their first places in the sorted tile.
-__device__ void place_digits(State* state, unsigned tile, unsigned silent,
+__device__ void place_digits(State* state, unsigned pass, unsigned tile, unsigned silent,
                              const unsigned (&overall)[kOwned], unsigned (&totals)[kOwned],
                              unsigned (&bases)[kOwned]) {
   uint2 own = {0, 0};  // keys with this thread's digits: in the tile, and in the whole input
@@ -53,7 +65,7 @@ __device__ void place_digits(State* state, unsigned tile, unsigned silent,
     if (digit >= 256) break;
 #pragma unroll
     for (unsigned w = 0; w < WARPS; ++w) totals[o] += counter(w, digit) & kRankMask;
-    publish(state, tile, digit, kTotal, totals[o], silent);
+    publish(state, pass, tile, digit, kTotal, totals[o], silent);
     own = {own.x + totals[o], own.y + overall[o]};
   }
 
@@ -106,14 +118,10 @@ __device__ void walk_back(State* state, unsigned pass, unsigned digit, unsigned 
 // tile, the whole block counts that tile's digits itself. Ends with a barrier.
 __device__ void look_back(const Buffers& io, State* state, unsigned tile,
                           const unsigned (&totals)[kOwned], const unsigned (&bases)[kOwned],
-                          unsigned max_spins, unsigned silent) {
+                          unsigned (&sums)[kOwned], unsigned max_spins, unsigned silent) {
   unsigned left[kOwned];
-  unsigned sums[kOwned];
 #pragma unroll
-  for (unsigned o = 0; o < kOwned; ++o) {
-    left[o] = tile;
-    sums[o] = 0;
-  }
+  for (unsigned o = 0; o < kOwned; ++o) left[o] = looks_back(io.pass) ? tile : 0;
 
   while (true) {
 #pragma unroll
@@ -122,8 +130,8 @@ __device__ void look_back(const Buffers& io, State* state, unsigned tile,
       if (digit >= 256) break;
       walk_back(state, io.pass, digit, max_spins, left[o], sums[o]);
       if (left[o] == 0) {
-        publish(state, tile, digit, prefix_flag(io.pass), (sums[o] + totals[o]) & kCountMask,
-                silent);
+        publish(state, io.pass, tile, digit, prefix_flag(io.pass),
+                (sums[o] + totals[o]) & kCountMask, silent);
       } else {
         atomicMax(&stuck_at, left[o]);
       }
@@ -219,7 +227,13 @@ __global__ void __launch_bounds__(kBlock, blocks_with(kBlock, (2 + PAIRS) * ITEM
   if (!try_atomics || !rank_by_atomics(keys, pass, places)) rank_by_peers(keys, pass, places);
   unsigned totals[kOwned];
   unsigned bases[kOwned];  // each digit's start in the output, less its start in the tile
-  place_digits(state, tile, silent, overall, totals, bases);
+  place_digits(state, pass, tile, silent, overall, totals, bases);
+  unsigned claimed_at[kOwned];
+#pragma unroll
+  for (unsigned o = 0; o < kOwned; ++o) {
+    const bool claims = !looks_back(pass) && owned_digit(o) < 256;
+    claimed_at[o] = claims ? claim_run(state, n, tile, owned_digit(o), totals[o], overall[o]) : 0;
+  }
   __syncthreads();
 #pragma unroll
   for (unsigned item = 0; item < ITEMS; ++item)
@@ -241,7 +255,7 @@ __global__ void __launch_bounds__(kBlock, blocks_with(kBlock, (2 + PAIRS) * ITEM
       scatter(values, places, part);
     }
     if (part == 0) {
-      look_back(io, state, tile, totals, bases, max_spins, silent);
+      look_back(io, state, tile, totals, bases, claimed_at, max_spins, silent);
     } else {
       __syncthreads();
     }

@@ -1,6 +1,6 @@
 // Ranks each key among those of its warp's stretch that have its digit, and leaves the digits'
 // counts in the warp's row of counters. Lower lanes come first, which keeps the sort stable.
-// Its twin is cuda/kernels/include/sort_rank.cuh. Define `kBlock`, `counter` and `pass` before including it.
+// Its twin is cuda/kernels/include/sort_rank.cuh. Define `kBlock`, `counter`, `in_doubt` and `pass` before including it.
 
 // A CPU driver would take seconds to compile the unrolled tile.
 #if UNROLL
@@ -84,10 +84,12 @@ uint take_turns(uint keys[ITEMS], inout Places places, uint present, uint addend
     if (jumps) before = atomicAdd(counter_of(keys[item]), added);
     if (DISORDER == 1) syncwarp_shared();
     if (!jumps) before = atomicAdd(counter_of(keys[item]), added);
-    syncwarp_shared();
-    if (watch && item < present) most_added = max(most_added, counter_of(keys[item]) - before);
-    syncwarp_shared();
-    advance(places, item, before & kRankMask);
+    if (watch) {
+      syncwarp_shared();
+      if (item < present) most_added = max(most_added, counter_of(keys[item]) - before);
+      syncwarp_shared();
+    }
+    advance(places, item, watch ? before & kRankMask : before);
   }
   return most_added;
 }
@@ -96,23 +98,22 @@ uint take_turns(uint keys[ITEMS], inout Places places, uint present, uint addend
 // promises it, so each lane checks what was added after it: any lower lane adds at least the next
 // lower one's weight, which it takes several higher ones to reach. Returns whether the whole block
 // is sure of its order. Only the first `present` items are counted. Ends with a barrier.
-shared bool in_doubt[WARPS];
 bool rank_by_atomics(uint keys[ITEMS], out Places places, uint present) {
   start_ranking(places);
   bool overtook = false;
-  const bool watch = order_matters(keys);
-  // A GPU gains from a second, leaner loop. Mesa 22.3's lavapipe loses stores if warps part there.
-  if (watch || UNROLL == 0) {
+  // On a CPU every warp watches, since Mesa 22.3's lavapipe loses stores if they take different loops.
+  const bool matters = order_matters(keys);
+  if (matters || UNROLL == 0) {
     const uint addend = own_addend();
-    const uint most_added = take_turns(keys, places, present, addend, watch);
+    const uint most_added = take_turns(keys, places, present, addend, true);
     const uint limit = addend + shfl_up(addend, 1);
-    overtook = any(lane() > 0 && most_added >= limit);
+    overtook = matters && any(lane() > 0 && most_added >= limit);
   } else {
     take_turns(keys, places, present, 1, false);
   }
-  if (lane() == 0) in_doubt[warp()] = overtook;
+  if (lane() == 0) in_doubt(warp()) = uint(overtook);
   barrier();
   bool doubted = false;
-  [[unroll]] for (uint w = 0; w < WARPS; w += WIDTH) doubted = doubted || in_doubt[(w + lane()) % WARPS];
+  [[unroll]] for (uint w = 0; w < WARPS; w += WIDTH) doubted = doubted || in_doubt((w + lane()) % WARPS) != 0;
   return !any(doubted);
 }

@@ -99,10 +99,12 @@ __device__ inline unsigned take_turns(const unsigned (&keys)[ITEMS], unsigned pa
     if (jumps) before = atomicAdd(&counter(warp(), digit), added);
     if (DISORDER == 1) __syncwarp();
     if (!jumps) before = atomicAdd(&counter(warp(), digit), added);
-    __syncwarp();
-    if (watch && item < present) most_added = max(most_added, counter(warp(), digit) - before);
-    __syncwarp();
-    advance(places, item, before & kRankMask);
+    if (watch) {
+      __syncwarp();
+      if (item < present) most_added = max(most_added, counter(warp(), digit) - before);
+      __syncwarp();
+    }
+    advance(places, item, watch ? before & kRankMask : before);
   }
   return most_added;
 }
