@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 
+#include "common/data/parallel.hpp"
 #include "common/exercises/float_sums.hpp"
 #include "tests/support.hpp"
 
@@ -32,6 +33,18 @@ TEST(Compare, CountsTheWrongElementsAndFindsTheFirst) {
   ASSERT_TRUE(wrong);
   EXPECT_EQ(wrong->first, 1024U);
   EXPECT_EQ(wrong->count, 2U);
+}
+
+TEST(Compare, SeesOneByteInAnyThreadsShareOfALargeBuffer) {
+  const Bytes zeros(2 * kBytesPerThread + 1);
+  Bytes other = zeros;
+  EXPECT_TRUE(same_bytes(zeros, other));
+  for (const std::size_t at :
+       {std::size_t{0}, kBytesPerThread - 1, kBytesPerThread, zeros.size() - 1}) {
+    other[at] = std::byte{1};
+    EXPECT_FALSE(same_bytes(zeros, other)) << at;
+    other[at] = {};
+  }
 }
 
 TEST(Compare, UlpCountsAcrossZero) {
