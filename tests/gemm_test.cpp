@@ -153,21 +153,22 @@ INSTANTIATE_TEST_SUITE_P(
     [](const auto& test) { return fmt::format("{}_{}", test.param.first, test.param.second); });
 
 TEST(DeviceGemmRun, ASideRunsTheFormThatWonItsTrialUnlessOneIsSet) {
-  const auto vulkan_side = [](const char* form, bool timed) {
-    Case request = case_of("gemm/f16", {"m=64", "n=64", "k=64", form});
+  const auto run = [](const std::string& form, bool timed) {
+    Case request = case_of("gemm/f16", {"m=64", "n=64", "k=64", "vulkan_form=" + form});
     request.timed = timed;
-    const Result result = run_case(opened(), request);
+    Result result = run_case(opened(), request);
     EXPECT_EQ(result.params, request.params);  // so that two runs have the same cases
-    return result.sides.vulkan;
+    return result;
   };
-  const auto chosen = vulkan_side("vulkan_form=fastest", true);
-  if (!chosen) GTEST_SKIP() << "this device has no cooperative matrices";
-  ASSERT_TRUE(chosen->forms.times_us.contains("staged"));
-  const std::string winner = "vulkan_form=" + chosen->forms.fastest;
-  const SideResult set = vulkan_side(winner.c_str(), true).value();
-  EXPECT_EQ(set.kernels, chosen->kernels);
+  const Result tried = run("fastest", true);
+  if (lacks_matrices(tried)) GTEST_SKIP() << tried.reason;
+  ASSERT_TRUE(tried.sides.vulkan) << explain(tried);
+  const SideResult& chosen = *tried.sides.vulkan;
+  ASSERT_TRUE(chosen.forms.times_us.contains("staged"));
+  const SideResult set = run(chosen.forms.fastest, true).sides.vulkan.value();
+  EXPECT_EQ(set.kernels, chosen.kernels);
   EXPECT_THAT(set.forms.times_us, testing::IsEmpty());
-  EXPECT_THAT(vulkan_side("vulkan_form=fastest", false).value().forms.times_us, testing::IsEmpty());
+  EXPECT_THAT(run("fastest", false).sides.vulkan.value().forms.times_us, testing::IsEmpty());
 }
 
 TEST(DeviceGemmRun, ChecksExactValuesAndThenTimesDenseOnes) {
