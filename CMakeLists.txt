@@ -45,7 +45,7 @@ target_compile_options(lanewise_options INTERFACE
 
 file(GLOB_RECURSE device_sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
   cuda/kernels/*.cu cuda/kernels/*.cuh shaders/*.comp shaders/*.glsl docs/lessons.md
-  common/page/*.css common/page/*.js)
+  report/page/*.css report/page/*.js)
 # A real card's results for the course, which `explain` quotes.
 file(GLOB stored_results CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
   docs/results/*.json docs/results/lessons/*.json docs/results/suspects/*.json)
@@ -70,17 +70,8 @@ lanewise_part(common/timing FAST USES common/data)
 lanewise_part(common/result USES common/plan common/timing LINKS nlohmann_json::nlohmann_json)
 lanewise_part(common/backend USES common/result)
 lanewise_part(common/check FAST USES common/backend)
-lanewise_part(common/exercises FAST USES common/result)
-lanewise_part(common/pair USES common/result LINKS lanewise::toml)
-lanewise_part(common/disassembly USES common/backend)
-lanewise_part(common/run USES common/check common/disassembly common/exercises common/pair)
-lanewise_part(common/simulate USES common/run)
-lanewise_part(common/worker USES common/simulate)
-lanewise_part(common/portability USES common/worker)
-lanewise_part(common/grade USES common/portability)
-lanewise_part(common/report USES common/result)
-lanewise_part(common/course USES common/run)
-lanewise_part(common/page USES common/course common/report)
+lanewise_part(common/run USES common/check)
+lanewise_part(common/worker USES common/run)
 target_sources(lanewise_common PRIVATE version.cpp ${PROJECT_BINARY_DIR}/toolchain.cpp)
 target_sources(lanewise_common_plan PRIVATE embedded_files.cpp)
 # These change often, and should not take their batch with them.
@@ -113,13 +104,27 @@ target_compile_definitions(lanewise_cuda_frontend PRIVATE LANEWISE_CUDA_ROOT="${
 
 lanewise_part(simulator/program USES common/backend)
 lanewise_part(simulator/machine FAST USES simulator/program)
-lanewise_part(simulator/checks FAST USES simulator/machine)
+lanewise_part(simulator/detectors FAST USES simulator/machine)
 lanewise_part(simulator/spirv USES simulator/program vulkan/frontend)
 lanewise_part(simulator/ptx USES simulator/program)
-lanewise_part(simulator/views USES simulator/checks)
-lanewise_part(simulator/driver USES simulator/views simulator/spirv simulator/ptx cuda/frontend)
+lanewise_part(simulator/views USES simulator/detectors)
 
-lanewise_part(cli USES common/grade common/page vulkan/backend cuda/backend simulator/driver
+lanewise_part(verify/simulator USES simulator/views simulator/spirv simulator/ptx cuda/frontend)
+lanewise_part(verify/pair USES common/result LINKS lanewise::toml)
+lanewise_part(verify/variations USES common/run verify/pair)
+lanewise_part(verify/portability USES verify/variations common/worker)
+
+lanewise_part(course/exercises FAST USES common/run)
+lanewise_part(course/selection USES course/exercises verify/pair)
+lanewise_part(course/lessons USES course/selection)
+lanewise_part(course/grade USES course/selection verify/portability)
+
+lanewise_part(report/text USES common/result)
+lanewise_part(report/page USES report/text course/lessons)
+lanewise_part(report/disassembly USES course/selection common/worker)
+
+lanewise_part(cli USES course/grade report/page report/disassembly vulkan/backend cuda/backend
+                   verify/simulator
               LINKS CLI11::CLI11)
 add_executable(lanewise cli/main.cpp)
 add_dependencies(lanewise lanewise_includes)

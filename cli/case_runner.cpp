@@ -2,10 +2,10 @@
 
 #include <fmt/ranges.h>
 
-#include "common/pair/expression.hpp"
-#include "common/pair/shrink.hpp"
 #include "common/run/run_case.hpp"
 #include "common/text.hpp"
+#include "verify/pair/expression.hpp"
+#include "verify/pair/shrink.hpp"
 
 namespace lanewise::cli {
 namespace {
@@ -47,7 +47,7 @@ void CaseRunner::run(Case request, std::vector<Result>& results) {
 Variations CaseRunner::simulate_variations(const Case& request) {
   if (!judge_ || !options_.simulates || !request.unreadable.empty()) return {};
   try {
-    return worker_.simulate_variations(request, options_.profile, timeout_);
+    return lanewise::simulate_variations(worker_, request, options_.profile, timeout_);
   } catch (const Error& cause) {
     return {.others = {.not_covered = {fmt::format("the simulator: {}", cause.what())},
                        .simulator_failed = true}};
@@ -88,7 +88,7 @@ void CaseRunner::add_simulated_verdict(const Case& request, Result& result) {
       !(result.kernel_check && result.kernel_check->compiled))
     return;
   try {
-    Result answer = worker_.simulate_both_sides(request, timeout_);
+    Result answer = simulate_both_sides(worker_, request, timeout_);
     result.simulated = std::move(answer.simulated);
     if (!result.kernel_check) result.kernel_check = std::move(answer.kernel_check);
   } catch (const Error& cause) {

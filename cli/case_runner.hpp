@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cli/commands.hpp"
-#include "common/portability/judge.hpp"
+#include "verify/portability/judge.hpp"
 
 namespace lanewise::cli {
 

@@ -8,10 +8,9 @@
 #include "common/check/profile.hpp"
 #include "common/io/files.hpp"
 #include "common/lists.hpp"
-#include "common/report/terminal.hpp"
 #include "common/text.hpp"
 #include "common/version.hpp"
-#include "common/worker/worker.hpp"
+#include "report/text/terminal.hpp"
 
 namespace lanewise::cli {
 namespace {
@@ -364,7 +363,7 @@ ExitCode dispatch(int argc, char** argv) {
         code = compare(compare_options);
       }),
       compare_options);
-  app.add_subcommand("worker")->group("")->callback([] { serve(languages()); });
+  app.add_subcommand("worker")->group("")->callback(work_for_parent);
   std::string completed;
   app.add_subcommand("complete")
       ->group("")

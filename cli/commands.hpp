@@ -7,11 +7,11 @@
 #include <vector>
 
 #include "common/error.hpp"
-#include "common/grade/rules.hpp"
 #include "common/plan/case.hpp"
 #include "common/result/exit_code.hpp"
 #include "common/run/device_options.hpp"
-#include "common/run/selection.hpp"
+#include "course/grade/rules.hpp"
+#include "course/selection/selection.hpp"
 
 namespace lanewise::cli {
 
@@ -81,6 +81,7 @@ ExitCode new_pair(const NewOptions& options);
 ExitCode grade(GradeOptions options);
 ExitCode explain(const std::string& name);
 ExitCode disassemble(DisassembleOptions options);
+void work_for_parent();
 ExitCode list(const ListOptions& options);
 ExitCode devices(const std::optional<std::string>& json);
 ExitCode report(const ReportOptions& options);

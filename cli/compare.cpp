@@ -1,7 +1,7 @@
 #include "cli/commands.hpp"
 #include "common/io/files.hpp"
-#include "common/report/changes.hpp"
 #include "common/result/results_file.hpp"
+#include "report/text/changes.hpp"
 
 namespace lanewise::cli {
 

@@ -1,8 +1,8 @@
 #include "cli/commands.hpp"
-#include "common/report/terminal.hpp"
 #include "common/result/json_fields.hpp"
 #include "common/text.hpp"
 #include "common/worker/worker.hpp"
+#include "report/text/terminal.hpp"
 
 namespace lanewise::cli {
 namespace {

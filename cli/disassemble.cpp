@@ -2,11 +2,11 @@
 #include <map>
 
 #include "cli/commands.hpp"
-#include "common/disassembly/mix.hpp"
 #include "common/io/files.hpp"
-#include "common/report/side_by_side.hpp"
 #include "common/text.hpp"
-#include "common/worker/worker.hpp"
+#include "report/disassembly/calls.hpp"
+#include "report/disassembly/mix.hpp"
+#include "report/text/side_by_side.hpp"
 
 namespace lanewise::cli {
 namespace {
@@ -26,7 +26,7 @@ std::vector<Disassembly> for_amd_chip(const std::string& target,
                                       const SelectionOptions& selection) {
   for (const std::string& name : radv_names(target)) {
     try {
-      return Worker({}, {{"RADV_FORCE_FAMILY", name}}).disassemble(selection, true);
+      return lanewise::disassemble(Worker({}, {{"RADV_FORCE_FAMILY", name}}), selection, true);
     } catch (const EnvironmentError&) {
       // RADV ends the process for a name that it does not know. Its own errors arrive as Error.
     }
@@ -87,7 +87,7 @@ ExitCode disassemble(DisassembleOptions options) {
   const Selection refused_early(options.selection);
   const std::vector<Disassembly> all =
       options.target ? for_amd_chip(*options.target, options.selection)
-                     : Worker(options.device).disassemble(options.selection, false);
+                     : lanewise::disassemble(Worker(options.device), options.selection, false);
   for (auto first = all.begin(); first != all.end();) {
     const auto end =
         std::find_if(first, all.end(), [&](const auto& next) { return next.pass != first->pass; });

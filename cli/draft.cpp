@@ -5,11 +5,11 @@
 #include "cli/draft_tables.hpp"
 #include "common/io/files.hpp"
 #include "common/io/temp_folder.hpp"
-#include "common/pair/manifest.hpp"
-#include "common/pair/sources.hpp"
-#include "common/pair/toml.hpp"
-#include "common/report/escape.hpp"
 #include "common/text.hpp"
+#include "report/text/escape.hpp"
+#include "verify/pair/manifest.hpp"
+#include "verify/pair/sources.hpp"
+#include "verify/pair/toml.hpp"
 
 namespace lanewise::cli {
 namespace {

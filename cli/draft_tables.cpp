@@ -6,9 +6,9 @@
 #include <cctype>
 
 #include "common/data/record.hpp"
-#include "common/pair/expression.hpp"
-#include "common/pair/toml.hpp"
 #include "common/text.hpp"
+#include "verify/pair/expression.hpp"
+#include "verify/pair/toml.hpp"
 
 namespace lanewise::cli {
 namespace {

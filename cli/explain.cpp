@@ -3,17 +3,17 @@
 
 #include "cli/case_runner.hpp"
 #include "cli/commands.hpp"
-#include "common/course/baselines.hpp"
-#include "common/course/copy_out.hpp"
-#include "common/course/lesson.hpp"
-#include "common/course/small_case.hpp"
-#include "common/course/stored_runs.hpp"
 #include "common/io/files.hpp"
-#include "common/report/findings.hpp"
-#include "common/report/side_by_side.hpp"
-#include "common/report/summary.hpp"
 #include "common/text.hpp"
 #include "common/worker/worker.hpp"
+#include "course/lessons/baselines.hpp"
+#include "course/lessons/copy_out.hpp"
+#include "course/lessons/lesson.hpp"
+#include "course/lessons/small_case.hpp"
+#include "course/lessons/stored_runs.hpp"
+#include "report/text/findings.hpp"
+#include "report/text/side_by_side.hpp"
+#include "report/text/summary.hpp"
 
 namespace lanewise::cli {
 namespace {

@@ -2,13 +2,13 @@
 #include <random>
 
 #include "cli/commands.hpp"
-#include "common/grade/grader.hpp"
 #include "common/io/files.hpp"
 #include "common/io/outputs.hpp"
-#include "common/report/escape.hpp"
-#include "common/report/terminal.hpp"
 #include "common/text.hpp"
 #include "common/worker/interrupt.hpp"
+#include "course/grade/grader.hpp"
+#include "report/text/escape.hpp"
+#include "report/text/terminal.hpp"
 
 namespace lanewise::cli {
 namespace {

@@ -4,7 +4,7 @@
 #include "cuda/backend/driver.hpp"
 #include "cuda/frontend/inspect.hpp"
 #include "cuda/frontend/toolkit.hpp"
-#include "simulator/driver/backend.hpp"
+#include "verify/simulator/backend.hpp"
 #include "vulkan/backend/driver.hpp"
 #include "vulkan/frontend/inspect.hpp"
 

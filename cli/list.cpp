@@ -2,10 +2,10 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/commands.hpp"
-#include "common/course/small_case.hpp"
-#include "common/report/terminal.hpp"
 #include "common/result/json.hpp"
 #include "common/text.hpp"
+#include "course/lessons/small_case.hpp"
+#include "report/text/terminal.hpp"
 
 namespace lanewise::cli {
 namespace {

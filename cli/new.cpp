@@ -2,14 +2,14 @@
 
 #include "cli/commands.hpp"
 #include "cli/draft.hpp"
-#include "common/course/copy_out.hpp"
-#include "common/course/lesson.hpp"
 #include "common/io/files.hpp"
 #include "common/io/npy.hpp"
-#include "common/pair/graded.hpp"
-#include "common/report/terminal.hpp"
 #include "common/text.hpp"
 #include "common/worker/worker.hpp"
+#include "course/lessons/copy_out.hpp"
+#include "course/lessons/lesson.hpp"
+#include "report/text/terminal.hpp"
+#include "verify/pair/graded.hpp"
 
 namespace lanewise::cli {
 namespace {

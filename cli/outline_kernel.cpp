@@ -3,11 +3,11 @@
 
 #include "cli/outline.hpp"
 #include "common/io/files.hpp"
-#include "common/pair/expression.hpp"
 #include "common/plan/includes.hpp"
 #include "common/plan/macros.hpp"
 #include "common/text.hpp"
 #include "cuda/frontend/inspect.hpp"
+#include "verify/pair/expression.hpp"
 
 namespace lanewise::cli {
 namespace {

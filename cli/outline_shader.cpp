@@ -1,7 +1,7 @@
 #include "cli/outline.hpp"
 #include "common/data/record.hpp"
-#include "common/pair/expression.hpp"
 #include "common/text.hpp"
+#include "verify/pair/expression.hpp"
 #include "vulkan/frontend/compiler.hpp"
 #include "vulkan/frontend/layout.hpp"
 #include "vulkan/frontend/reflection.hpp"

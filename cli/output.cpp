@@ -1,7 +1,7 @@
 #include "cli/commands.hpp"
 #include "common/io/files.hpp"
 #include "common/io/outputs.hpp"
-#include "common/report/escape.hpp"
+#include "report/text/escape.hpp"
 
 namespace lanewise::cli {
 

@@ -5,7 +5,7 @@
 #include "cli/commands.hpp"
 #include "common/io/outputs.hpp"
 #include "common/io/watch.hpp"
-#include "common/page/formats.hpp"
+#include "report/page/formats.hpp"
 
 namespace lanewise::cli {
 namespace {

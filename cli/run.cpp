@@ -3,10 +3,10 @@
 #include "cli/case_runner.hpp"
 #include "cli/commands.hpp"
 #include "cli/run_outputs.hpp"
-#include "common/report/summary.hpp"
-#include "common/run/relate.hpp"
 #include "common/worker/interrupt.hpp"
 #include "common/worker/worker.hpp"
+#include "course/lessons/relate.hpp"
+#include "report/text/summary.hpp"
 
 namespace lanewise::cli {
 namespace {

@@ -2,9 +2,9 @@
 
 #include "common/io/files.hpp"
 #include "common/io/outputs.hpp"
-#include "common/report/junit.hpp"
-#include "common/report/summary.hpp"
 #include "common/result/json.hpp"
+#include "report/text/junit.hpp"
+#include "report/text/summary.hpp"
 
 namespace lanewise::cli {
 

@@ -2,9 +2,9 @@
 
 #include "cli/commands.hpp"
 #include "common/io/files.hpp"
-#include "common/report/findings.hpp"
 #include "common/result/json.hpp"
 #include "common/worker/worker.hpp"
+#include "report/text/findings.hpp"
 
 namespace lanewise::cli {
 namespace {

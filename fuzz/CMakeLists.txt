@@ -12,15 +12,15 @@ add_link_options(${sanitizers})
 add_subdirectory(.. lanewise EXCLUDE_FROM_ALL)
 
 # The rest is left unoptimised, which halves the build.
-foreach(part common_io common_pair vulkan_frontend simulator_program simulator_spirv simulator_ptx
-        simulator_machine simulator_checks)
+foreach(part common_io verify_pair vulkan_frontend simulator_program simulator_spirv simulator_ptx
+        simulator_machine simulator_detectors)
   target_compile_options(lanewise_${part} PRIVATE -O1 -fsanitize=fuzzer-no-link)
 endforeach()
 
 add_executable(fuzz_parsers parsers.cpp)
-target_link_libraries(fuzz_parsers PRIVATE lanewise_common_pair)
+target_link_libraries(fuzz_parsers PRIVATE lanewise_verify_pair)
 add_executable(fuzz_simulator simulator.cpp mutations.cpp)
-target_link_libraries(fuzz_simulator PRIVATE lanewise_simulator_driver)
+target_link_libraries(fuzz_simulator PRIVATE lanewise_verify_simulator)
 foreach(fuzzer fuzz_parsers fuzz_simulator)
   target_compile_options(${fuzzer} PRIVATE -O1)
   target_link_options(${fuzzer} PRIVATE -fsanitize=fuzzer)

@@ -6,7 +6,7 @@
 #include "common/error.hpp"
 #include "common/io/files.hpp"
 #include "common/io/npy.hpp"
-#include "common/pair/expression.hpp"
+#include "verify/pair/expression.hpp"
 
 namespace lanewise {
 namespace {

@@ -6,8 +6,8 @@
 
 #include "common/io/files.hpp"
 #include "cuda/frontend/ptx.hpp"
-#include "simulator/driver/backend.hpp"
 #include "simulator/program/program.hpp"
+#include "verify/simulator/backend.hpp"
 #include "vulkan/frontend/compiler.hpp"
 #include "vulkan/frontend/reflection.hpp"
 

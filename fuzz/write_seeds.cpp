@@ -1,10 +1,10 @@
 // write_seeds FOLDER: the SPIR-V and the PTX of one small case of each exercise, for the fuzzer to
 // start from.
 
-#include "common/course/small_case.hpp"
 #include "common/io/files.hpp"
 #include "common/run/run_case.hpp"
-#include "common/run/selection.hpp"
+#include "course/lessons/small_case.hpp"
+#include "course/selection/selection.hpp"
 #include "cuda/frontend/inspect.hpp"
 #include "vulkan/frontend/compiler.hpp"
 

@@ -1,6 +1,6 @@
 #version 450
 // A chain in which each step needs the last one's result. OP is the operation under test, an
-// expression of `v`; common/exercises/ops/table.cpp has them all.
+// expression of `v`; course/exercises/ops/table.cpp has them all.
 #extension GL_EXT_shader_atomic_float : require
 #extension GL_EXT_shader_atomic_int64 : require
 #extension GL_KHR_memory_scope_semantics : require

@@ -1,4 +1,4 @@
-#include "common/report/changes.hpp"
+#include "report/text/changes.hpp"
 
 #include "tests/sample_results.hpp"
 #include "tests/support.hpp"

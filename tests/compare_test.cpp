@@ -5,7 +5,7 @@
 #include <limits>
 
 #include "common/data/parallel.hpp"
-#include "common/exercises/float_sums.hpp"
+#include "course/exercises/float_sums.hpp"
 #include "tests/support.hpp"
 
 namespace lanewise::test {

@@ -3,10 +3,10 @@
 #include <cstring>
 
 #include "cli/languages.hpp"
-#include "common/disassembly/differences.hpp"
-#include "common/run/disassemble.hpp"
 #include "common/run/run_case.hpp"
 #include "common/text.hpp"
+#include "report/disassembly/differences.hpp"
+#include "report/disassembly/disassemble.hpp"
 #include "tests/shell.hpp"
 #include "vulkan/backend/nvidia_cache.hpp"
 

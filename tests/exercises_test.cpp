@@ -4,8 +4,8 @@
 #include <set>
 
 #include "common/run/run_case.hpp"
-#include "common/run/selection.hpp"
 #include "common/text.hpp"
+#include "course/selection/selection.hpp"
 #include "tests/support.hpp"
 
 #ifdef LANEWISE_HAS_CUDA
@@ -130,7 +130,7 @@ TEST(Catalog, EveryCaseCanBePastedBack) {
 }
 
 TEST(Catalog, TheSeedDecidesTheInput) {
-  Case request{"vector-add", "plain", {{"n", 100}}};
+  Case request = case_of("vector-add/plain", {"n=100"});
   const auto input = [&] { return *plan_case(request, nominal_device()).buffers[0].contents; };
   const Bytes first = input();
   EXPECT_EQ(input(), first);

@@ -4,9 +4,9 @@
 
 #include <cmath>
 
-#include "common/portability/judge.hpp"
-#include "common/report/junit.hpp"
+#include "report/text/junit.hpp"
 #include "tests/support.hpp"
+#include "verify/portability/judge.hpp"
 
 namespace lanewise::test {
 namespace {

@@ -3,10 +3,10 @@
 #include <cmath>
 
 #include "common/check/compare.hpp"
-#include "common/exercises/matrices.hpp"
 #include "common/run/plan_run.hpp"
 #include "common/run/run_case.hpp"
-#include "common/run/selection.hpp"
+#include "course/exercises/matrices.hpp"
+#include "course/selection/selection.hpp"
 #include "tests/shell.hpp"
 
 #ifdef LANEWISE_HAS_CUDA

@@ -2,8 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
-#include "common/grade/directives.hpp"
 #include "common/text.hpp"
+#include "course/grade/directives.hpp"
 #include "tests/shell.hpp"
 
 namespace lanewise::test {

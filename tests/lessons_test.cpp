@@ -6,15 +6,15 @@
 #include <map>
 
 #include "cli/languages.hpp"
-#include "common/course/excerpt.hpp"
-#include "common/course/lesson.hpp"
 #include "common/data/random.hpp"
-#include "common/exercises/matrices.hpp"
-#include "common/report/side_by_side.hpp"
 #include "common/run/plan_run.hpp"
 #include "common/run/run_case.hpp"
-#include "common/run/selection.hpp"
 #include "common/text.hpp"
+#include "course/exercises/matrices.hpp"
+#include "course/lessons/excerpt.hpp"
+#include "course/lessons/lesson.hpp"
+#include "course/selection/selection.hpp"
+#include "report/text/side_by_side.hpp"
 #include "tests/shell.hpp"
 
 namespace lanewise::test {

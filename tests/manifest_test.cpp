@@ -6,10 +6,10 @@
 #include <set>
 
 #include "common/io/npy.hpp"
-#include "common/pair/expression.hpp"
 #include "common/run/run_case.hpp"
-#include "common/run/selection.hpp"
+#include "course/selection/selection.hpp"
 #include "tests/support.hpp"
+#include "verify/pair/expression.hpp"
 
 #ifdef LANEWISE_HAS_CUDA
 #include "cuda/frontend/arguments.hpp"

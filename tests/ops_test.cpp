@@ -3,12 +3,12 @@
 #include <cstdlib>
 #include <set>
 
-#include "common/exercises/ops/operation.hpp"
-#include "common/exercises/shuffle_rules.hpp"
 #include "common/run/compile_ahead.hpp"
 #include "common/run/run_case.hpp"
-#include "common/run/selection.hpp"
 #include "common/text.hpp"
+#include "course/exercises/ops/operation.hpp"
+#include "course/exercises/shuffle_rules.hpp"
+#include "course/selection/selection.hpp"
 #include "tests/support.hpp"
 
 namespace lanewise::test {

@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "common/report/terminal.hpp"
+#include "report/text/terminal.hpp"
 #include "tests/starter_pair.hpp"
 
 namespace lanewise::test {

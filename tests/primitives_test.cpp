@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <numeric>
 
-#include "common/exercises/stable_sort.hpp"
 #include "common/run/plan_run.hpp"
 #include "common/run/run_case.hpp"
-#include "common/run/selection.hpp"
+#include "course/exercises/stable_sort.hpp"
+#include "course/selection/selection.hpp"
 #include "tests/support.hpp"
 
 namespace lanewise::test {

@@ -1,9 +1,9 @@
 #include <nlohmann/json.hpp>
 
-#include "common/report/summary.hpp"
 #include "common/result/exit_code.hpp"
 #include "common/result/json.hpp"
-#include "common/run/relate.hpp"
+#include "course/lessons/relate.hpp"
+#include "report/text/summary.hpp"
 #include "tests/support.hpp"
 
 namespace lanewise::test {

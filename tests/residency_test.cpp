@@ -1,4 +1,4 @@
-#include "common/exercises/residency.hpp"
+#include "common/plan/residency.hpp"
 
 #include "tests/support.hpp"
 

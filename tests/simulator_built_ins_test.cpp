@@ -1,8 +1,8 @@
 // Our own shaders on the simulator: right at every width, and with no barrier to spare.
 
-#include "common/simulate/simulated_run.hpp"
 #include "common/text.hpp"
 #include "tests/one_launch.hpp"
+#include "verify/variations/simulated_run.hpp"
 
 namespace lanewise::test {
 namespace {

@@ -1,10 +1,10 @@
 // The detectors, by CUDA's rules: each fault is found at its lines, and each cure passes.
 
 #include "common/io/array_file.hpp"
-#include "common/run/selection.hpp"
-#include "common/simulate/simulate_case.hpp"
+#include "course/selection/selection.hpp"
 #include "cuda/frontend/compiler.hpp"
 #include "tests/one_launch.hpp"
+#include "verify/variations/simulate_case.hpp"
 
 namespace lanewise::test {
 namespace {

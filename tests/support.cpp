@@ -4,8 +4,8 @@
 
 #include "cli/languages.hpp"
 #include "common/io/files.hpp"
-#include "common/run/selection.hpp"
 #include "common/text.hpp"
+#include "course/selection/selection.hpp"
 
 namespace lanewise::test {
 namespace {

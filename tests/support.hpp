@@ -7,11 +7,11 @@
 #include <string>
 #include <vector>
 
-#include "common/course/small_case.hpp"
 #include "common/io/temp_folder.hpp"
 #include "common/plan/case.hpp"
 #include "common/result/result.hpp"
 #include "common/run/open_device.hpp"
+#include "course/lessons/small_case.hpp"
 
 // Skips, visibly, a test of a side that this machine cannot run.
 #define LANEWISE_REQUIRE_SIDE(api)                        \

@@ -32,6 +32,8 @@ struct Grading {
   std::string answers;  // holds the solution's outputs, for those that have no expected values
 };
 
+struct Planner;
+
 // One variant with one value for each param.
 struct Case {
   std::string exercise;
@@ -42,6 +44,7 @@ struct Case {
   bool timed = false;
   std::map<std::string, std::string> inputs;  // buffer, and the file that fills it
   std::optional<std::string> save_to;
+  const Planner* planner = nullptr;
 
   // For a user's pair.
   std::string pair;  // its manifest or folder, as the command line gave it

@@ -4,7 +4,7 @@
 
 #include <future>
 
-#include "common/exercises/residency.hpp"
+#include "common/plan/residency.hpp"
 #include "common/run/diagnose.hpp"
 #include "common/text.hpp"
 

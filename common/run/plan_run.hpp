@@ -4,8 +4,8 @@
 #include <optional>
 
 #include "common/check/checked_workload.hpp"
-#include "common/exercises/observation.hpp"
 #include "common/result/result.hpp"
+#include "common/run/observation.hpp"
 #include "common/run/open_device.hpp"
 
 namespace lanewise {

@@ -2,14 +2,10 @@
 
 #include <filesystem>
 
-#include "common/io/array_file.hpp"
 #include "common/io/watch.hpp"
-#include "common/pair/plan_pair.hpp"
-#include "common/run/disassemble.hpp"
 #include "common/run/form_trial.hpp"
 #include "common/run/plan_run.hpp"
 #include "common/run/save.hpp"
-#include "common/run/selection.hpp"
 #include "common/text.hpp"
 
 namespace lanewise {
@@ -34,7 +30,8 @@ std::optional<KernelCheck> check_kernel(const OpenDevice& opened, const Plan& pl
 }
 
 // `kernel_check` is set as soon as it is known, so that a case which is then skipped keeps it.
-Result attempt(OpenDevice& opened, const Case& request, std::optional<KernelCheck>& kernel_check) {
+Result attempt(OpenDevice& opened, const Case& request, GapExplainer explain_gap,
+               std::optional<KernelCheck>& kernel_check) {
   const Variant& variant = variant_of(request);
   Plan plan = plan_case(request, opened.device());
   if (auto refused = shown_by_a_limit(opened, request, plan)) return *std::move(refused);
@@ -62,10 +59,10 @@ Result attempt(OpenDevice& opened, const Case& request, std::optional<KernelChec
   }
   Result result = result_of(opened, request, run);
   if (checked_first && result.findings.empty()) result.status = *checked_first;
-  if (opened.options().explains_gaps) {
+  if (explain_gap != nullptr && opened.options().explains_gaps) {
     PerApi<std::vector<KernelStats>> stats;
     for (const ObservedSide& side : run.observed()) stats[side.api] = side.stats;
-    add_differences(opened, plan, stats, result);
+    explain_gap(opened, plan, stats, result);
   }
   if (request.save_to) save_buffers(request, run.observed(), result);
   return result;
@@ -111,24 +108,6 @@ Result result_of(const OpenDevice& opened, const Case& request, const PlanRun& r
   return named(std::move(result), request);
 }
 
-const Variant& variant_of(const Case& request) {
-  static const Variant kOfAnyPair;  // It has no facts and no controls.
-  return request.pair.empty() ? *match_variants({request.name()}).front().variant : kOfAnyPair;
-}
-
-Plan plan_case(const Case& request, const Device& device) {
-  if (!request.pair.empty()) return plan_pair(request, device);
-  const Variant& variant = variant_of(request);
-  InputArrays files;
-  for (const FileInput& input : variant.inputs) {
-    const auto path = request.inputs.find(input.buffer);
-    if (path != request.inputs.end()) files[input.buffer] = load_array(path->second, input.type);
-  }
-  PlanBuilder builder(device, request.params, request.seed, std::move(files));
-  variant.plan(builder);
-  return std::move(builder).finish();
-}
-
 Plan further_plan(const OpenDevice& opened, const Case& request,
                   const std::function<void(PlanBuilder&)>& build) {
   PlanBuilder builder(opened.device(), request.params, request.seed);
@@ -147,11 +126,12 @@ void require_no_validation_messages(OpenDevice& opened) {
   }
 }
 
-Result run_case(OpenDevice& opened, const Case& request) {
+Result run_case(OpenDevice& opened, const Case& request, GapExplainer explain_gap) {
   std::optional<KernelCheck> kernel_check;
   Result result = result_or_failure(request, opened.device().subgroup_size, [&] {
     const PerApi<FormTrial> trials = try_forms(opened, request);
-    Result made = named(attempt(opened, in_fastest_forms(request, trials), kernel_check), request);
+    Result made = named(
+        attempt(opened, in_fastest_forms(request, trials), explain_gap, kernel_check), request);
     for (const Api api : kApis) {
       if (made.sides[api]) made.sides[api]->forms = trials[api];
     }

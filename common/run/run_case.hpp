@@ -1,23 +1,22 @@
 #pragma once
 
-#include "common/exercises/exercise.hpp"
 #include "common/plan/case.hpp"
 #include "common/result/result.hpp"
 #include "common/run/plan_run.hpp"
+#include "common/run/variant.hpp"
 
 namespace lanewise {
 
-// For a pair, one that asks for nothing.
-const Variant& variant_of(const Case& request);
-
-Plan plan_case(const Case& request, const Device& device);
+// Adds what might explain the gap between the sides' times. `stats` has an entry for each launch.
+using GapExplainer = void (*)(const OpenDevice& opened, const Plan& plan,
+                              const PerApi<std::vector<KernelStats>>& stats, Result& result);
 
 // Builds one of the variant's other plans: a control, or the one that is timed.
 Plan further_plan(const OpenDevice& opened, const Case& request,
                   const std::function<void(PlanBuilder&)>& build);
 
 // Plans, checks, times and saves one case. A failure becomes its result.
-Result run_case(OpenDevice& opened, const Case& request);
+Result run_case(OpenDevice& opened, const Case& request, GapExplainer explain_gap = nullptr);
 
 // Its parts, for the simulator. The first gives the result of a naive port that the device refuses.
 std::optional<Result> shown_by_a_limit(const OpenDevice& opened, const Case& request,

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "common/exercises/observation.hpp"
 #include "common/plan/case.hpp"
 #include "common/result/result.hpp"
+#include "common/run/observation.hpp"
 
 namespace lanewise {
 

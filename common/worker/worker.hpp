@@ -10,15 +10,27 @@
 #include "common/plan/case.hpp"
 #include "common/result/json.hpp"
 #include "common/run/device_options.hpp"
-#include "common/run/disassemble.hpp"
 #include "common/run/inventory.hpp"
-#include "common/simulate/variations.hpp"
+#include "common/run/open_device.hpp"
 #include "common/worker/process.hpp"
 
 namespace lanewise {
 
+// What a worker holds between calls.
+struct Serving {
+  const Languages& languages;
+  const Planner& (*planner_of)(const Case&);
+  std::optional<OpenDevice> opened;
+
+  [[nodiscard]] Case read_case(const Json& json) const;
+};
+
+// What a worker answers beyond opening a device, by name. "run" must be among them, and the name of
+// any other that runs a case starts with that word.
+using Calls = std::map<std::string, std::function<Json(Serving&, const Json& argument)>>;
+
 // The worker's main loop: answers calls until the parent has gone.
-void serve(const Languages& languages);
+void serve(Serving& serving, const Calls& further);
 
 // The parent's side. Starts the process when it is needed, and again after a timeout or a fault.
 class Worker {
@@ -38,16 +50,13 @@ class Worker {
   // A timeout or a crash becomes the case's result. It also puts what `save_to` asks for in place.
   Result run(const Case& request, Seconds timeout);
 
-  // Here they are thrown.
-  WidthRun run_at_width(const Case& request, const Snapshot& standard, Seconds timeout);
-  Variations simulate_variations(const Case& request, const std::string& profile, Seconds timeout);
-  Result simulate_both_sides(const Case& request, Seconds timeout);
-  std::vector<Disassembly> disassemble(const SelectionOptions& selection, bool for_radv);
+  // Make one of the further calls. Here a timeout or a crash is thrown.
+  Json call(std::string_view name, const Json& argument, Seconds timeout);
+  Json call_opened(std::string_view name, const Json& argument, Seconds timeout);
+
+  [[nodiscard]] const DeviceOptions& options() const { return options_; }
 
  private:
-  Json call_opened(std::string_view name, const Json& argument, Seconds timeout);
-  Json call(std::string_view name, const Json& argument, Seconds timeout);
-
   DeviceOptions options_;
   Environment environment_;
   u32 width_ = 0;

@@ -1,5 +1,5 @@
 // A chain in which each step needs the last one's result. OP is the operation under test, an
-// expression of `v`; common/exercises/ops/table.cpp has them all.
+// expression of `v`; course/exercises/ops/table.cpp has them all.
 #include "op_forms.cuh"
 
 // Each thread's constants. They come from memory, so the compiler knows nothing of the operands.

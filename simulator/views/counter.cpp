@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "simulator/checks/wording.hpp"
+#include "simulator/detectors/wording.hpp"
 
 namespace lanewise::sim {
 namespace {

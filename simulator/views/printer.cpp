@@ -3,7 +3,7 @@
 #include <fmt/printf.h>
 
 #include "common/text.hpp"
-#include "simulator/checks/wording.hpp"
+#include "simulator/detectors/wording.hpp"
 
 namespace lanewise::sim {
 namespace {

@@ -1,7 +1,7 @@
 #include "simulator/views/tracer.hpp"
 
 #include "common/text.hpp"
-#include "simulator/checks/wording.hpp"
+#include "simulator/detectors/wording.hpp"
 
 namespace lanewise::sim {
 namespace {

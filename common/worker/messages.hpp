@@ -1,0 +1,72 @@
+#pragma once
+
+// What the parent and its worker send each other, beside results.
+
+#include "common/plan/case.hpp"
+#include "common/result/json_fields.hpp"
+#include "common/run/inventory.hpp"
+
+namespace lanewise {
+
+template <>
+struct Codec<Inventory> {
+  static void each(auto& inventory, auto&& field) {
+    field("devices", inventory.devices);
+    field("missing", inventory.missing);
+  }
+};
+
+template <>
+struct Codec<DeviceOptions> {
+  static void each(auto& options, auto&& field) {
+    field("wanted", options.wanted);
+    field("device", options.device);
+    field("validate", options.validate);
+    field("warm", options.warm);
+    field("robust_buffers", options.robust_buffers);
+    field("host_visible", options.host_visible);
+    field("explains_gaps", options.explains_gaps);
+    field("subgroup_size", options.subgroup_size);
+  }
+};
+
+template <>
+struct Codec<TracedWarp> {
+  static void each(auto& traced, auto&& field) {
+    field("block", traced.block);
+    field("warp", traced.warp);
+  }
+};
+
+template <>
+struct Codec<Grading> {
+  static void each(auto& grading, auto&& field) {
+    field("sources", grading.sources);
+    field("sides", grading.sides);
+    field("answers", grading.answers);
+  }
+};
+
+template <>
+struct Codec<Case> {
+  static void each(auto& request, auto&& field) {
+    field("exercise", request.exercise);
+    field("variant", request.variant);
+    field("params", request.params);
+    field("edge", request.edge);
+    field("seed", request.seed);
+    field("timed", request.timed);
+    field("inputs", request.inputs);
+    field("save_to", request.save_to);
+    field("pair", request.pair);
+    field("chosen", request.chosen);
+    field("run_reference", request.run_reference);
+    field("grading", request.grading);
+    field("lanes", request.lanes);
+    field("tuned", request.tuned);
+    field("counts_lines", request.counts_lines);
+    field("traced", request.traced);
+  }
+};
+
+}  // namespace lanewise

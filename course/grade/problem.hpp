@@ -1,0 +1,23 @@
+#pragma once
+
+#include "common/worker/worker.hpp"
+#include "course/grade/grade.hpp"
+
+namespace lanewise {
+
+// One case of an assignment with one set of inputs, and the solution's outputs for it.
+struct Problem {
+  Case request;
+  std::string profile;
+  std::filesystem::path answers;  // has a folder for each side
+  std::vector<u32> widths;        // those at which the solution's shader ran, in rising order
+  std::string description;        // if there are several problems: "n=100, x redrawn"
+
+  // Stores what one side of the solution gives. Then grades that side by it, as a student's.
+  Grade solve(Worker& worker, const std::filesystem::path& sources, Api api, Worker::Seconds limit);
+
+  [[nodiscard]] Grade grade(Worker& worker, const std::filesystem::path& sources, Api api,
+                            Worker::Seconds limit) const;
+};
+
+}  // namespace lanewise

@@ -1,0 +1,113 @@
+#include "simulator/detectors/undefined.hpp"
+
+#include <fmt/format.h>
+
+#include "common/data/record.hpp"
+#include "common/text.hpp"
+
+namespace lanewise::sim {
+namespace {
+
+struct Source {
+  Actor actor;
+  std::string deed;
+  std::string cure;
+};
+
+Source shuffle_source(const Origin& origin) {
+  const u32 width = origin.maker.grid->width;
+  const bool exists =
+      origin.witness < width &&
+      origin.maker.grid->threads[u64{origin.maker.slot} / width * width + origin.witness] != kNone;
+  const std::string_view group = group_word(*origin.maker.grid->program);
+  return {origin.maker,
+          fmt::format("takes a value from lane {}, which {}", static_cast<i32>(origin.witness),
+                      exists ? "does not take part"
+                      : origin.witness < width
+                          ? fmt::format("is not filled in its {}", group)
+                          : fmt::format("is outside its {} of {}", group, plural(width, "lane"))),
+          "Use the result only where the source lane is there."};
+}
+
+Source source_of(const Origin& origin) {
+  const Actor& maker = origin.maker;
+  const Instruction& made_by = instruction_of(maker);
+  const Program& program = *maker.grid->program;
+  if (is_access(made_by.op)) {
+    return {maker,
+            fmt::format("reads {} before anything is written there",
+                        variable_at(maker, origin.window, origin.witness)),
+            "Set it first."};
+  }
+  if (made_by.op == Op::shuffle) return shuffle_source(origin);
+  if (made_by.op == Op::matrix_product) {
+    return {maker, "multiplies matrices without all of its subgroup",
+            "Keep every lane active there."};
+  }
+  const std::string& text = program.texts[made_by.detail];
+  if (made_by.op == Op::unset) {
+    Actor reader = maker;
+    if (origin.first_use != kNone) reader.pc = origin.first_use;
+    return {reader, fmt::format("reads {} before it is set", text.empty() ? "a variable" : text),
+            "Give it a first value."};
+  }
+  const std::string witness = Element{element_type_of(made_by.from), origin.witness}.to_string();
+  return {maker, fmt::format(fmt::runtime(text), witness.substr(0, witness.find(" ("))), ""};
+}
+
+// Whether a byte is a record's padding, or lies in a field that is not compared.
+bool is_ignored(const Buffer& buffer, std::size_t byte) {
+  if (buffer.type.record == nullptr) return false;
+  const std::vector<Field>& fields = buffer.type.record->fields;
+  const std::size_t offset = byte % buffer.type.size;
+  const auto field = std::ranges::find_if(
+      fields, [&](const Field& each) { return offset >= each.offset && offset < each.end(); });
+  return field == fields.end() || buffer.rule.of_field(field - fields.begin()).is_ignored();
+}
+
+}  // namespace
+
+void UndefinedCheck::report(const Origin& origin, const Actor& user,
+                            const std::function<std::string(Finding&)>& use) {
+  const Op op = instruction_of(origin.maker).op;
+  const auto kind =
+      is_access(op) || op == Op::unset ? FindingKind::uninitialized : FindingKind::undefined;
+  findings_.add(kind, origin.maker, origin.maker, [&](Finding& finding) {
+    Source source = source_of(origin);
+    if (op == Op::unset && origin.first_use == kNone) source.actor = user;
+    const std::string fate = use(finding);
+    finding.message =
+        fmt::format("{}: {} of {} {}, and the {} value {} at {}.{}{}", line_of(source.actor),
+                    thread_of(source.actor), block_of(source.actor), source.deed,
+                    kind == FindingKind::undefined ? "undefined" : "unset", fate,
+                    line_of(user, source.actor), source.cure.empty() ? "" : " ", source.cure);
+    add_location(finding, source.actor, source.deed);
+    add_location(finding, user, "has that value, which " + fate);
+  });
+}
+
+void UndefinedCheck::used_undefined(const Step& step, u32 lane, Use use, const Origin& origin) {
+  report(origin, step.actor(lane), [&](Finding&) {
+    return use == Use::branch    ? "decides a branch"
+           : use == Use::address ? "is used as an index"
+                                 : "is used as a mask";
+  });
+}
+
+void UndefinedCheck::check_output(const Buffer& buffer, const Storage& storage, std::size_t bytes) {
+  const std::span<const std::byte> undefined = storage.undefined_bits();
+  for (std::size_t at = 0; at < std::min(bytes, undefined.size()); ++at) {
+    const Storage::Stored* stored = undefined[at] == std::byte{0} ? nullptr : storage.stored_at(at);
+    if (stored == nullptr) continue;
+    if (is_ignored(buffer, at)) continue;
+    const std::size_t index = at / buffer.type.size;
+    report(stored->origin, stored->storer, [&](Finding& finding) {
+      finding.buffer = buffer.name;
+      finding.index = index;
+      return fmt::format("reaches the output {}[{}]", buffer.name, index);
+    });
+    at = (index + 1) * buffer.type.size - 1;
+  }
+}
+
+}  // namespace lanewise::sim

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "common/data/random.hpp"
+#include "verify/pair/manifest.hpp"
+
+namespace lanewise {
+
+// Makes a buffer's first contents. Its numbers are checked on construction, before any memory is
+// taken.
+class Filler {
+ public:
+  Filler(const FillSpec& fill, ElementType type, const Settings& scope, RandomStream random);
+
+  [[nodiscard]] Data make(std::size_t count) const;
+
+ private:
+  void write(std::size_t index, std::byte* element) const;
+  [[nodiscard]] u64 bits_at(std::size_t index) const;
+  [[nodiscard]] u64 in_range(u64 bits) const;
+
+  FillSpec::Kind kind_;
+  ElementType type_;
+  RandomStream random_;
+  long double low_ = -1;
+  long double high_ = 1;
+  std::vector<u64> notable_;    // the constant, or the values that "special" mixes in
+  std::vector<Filler> fields_;  // of a record
+};
+
+}  // namespace lanewise

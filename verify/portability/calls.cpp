@@ -1,0 +1,89 @@
+#include "verify/portability/calls.hpp"
+
+#include "common/worker/messages.hpp"
+#include "verify/variations/simulate_case.hpp"
+
+namespace lanewise {
+
+template <>
+struct Codec<std::map<std::string, Data>> {
+  static Json write(const std::map<std::string, Data>& buffers) {
+    Json json = Json::object();
+    for (const auto& [name, data] : buffers) {
+      const auto bytes = view_as<u8>(*data);
+      json[name] = Json::binary({bytes.begin(), bytes.end()});
+    }
+    return json;
+  }
+  static void read(const Json& json, std::map<std::string, Data>& buffers) {
+    for (const auto& [name, held] : json.items()) {
+      const auto bytes = std::as_bytes(std::span(held.get_binary()));
+      buffers[name] = std::make_shared<Bytes>(bytes.begin(), bytes.end());
+    }
+  }
+};
+
+template <>
+struct Codec<Snapshot> {
+  static void each(auto& snapshot, auto&& field) {
+    field("width", snapshot.width);
+    field("outputs", snapshot.outputs);
+    field("name", snapshot.name);
+  }
+};
+
+template <>
+struct Codec<WidthRun> {
+  static void each(auto& run, auto&& field) {
+    field("part", run.part);
+    field("snapshot", run.snapshot);
+    field("refusal", run.refusal);
+    field("has_output", run.has_output);
+    field("caveats", run.caveats);
+  }
+};
+
+template <>
+struct Codec<Variations> {
+  static void each(auto& variations, auto&& field) {
+    field("widths", variations.widths);
+    field("others", variations.others);
+    field("unsafe_widths", variations.unsafe_widths);
+    field("is_full_size", variations.is_full_size);
+  }
+};
+
+WidthRun run_at_width(Worker& worker, const Case& request, const Snapshot& standard,
+                      Worker::Seconds timeout) {
+  return read_value<WidthRun>(worker.call_opened(
+      "run at width", {{"case", write_value(request)}, {"standard", write_value(standard)}},
+      timeout));
+}
+
+Variations simulate_variations(Worker& worker, const Case& request, const std::string& profile,
+                               Worker::Seconds timeout) {
+  return read_value<Variations>(worker.call_opened(
+      "run variations", {{"case", write_value(request)}, {"profile", profile}}, timeout));
+}
+
+Result simulate_both_sides(Worker& worker, const Case& request, Worker::Seconds timeout) {
+  return decode_result(worker.call_opened("run both sides", write_value(request), timeout));
+}
+
+Calls variation_calls() {
+  Calls calls;
+  calls["run at width"] = [](Serving& serving, const Json& argument) {
+    return write_value(run_at_width(serving.opened.value(), serving.read_case(argument.at("case")),
+                                    read_value<Snapshot>(argument.at("standard"))));
+  };
+  calls["run variations"] = [](Serving& serving, const Json& argument) {
+    return write_value(simulate_variations(
+        serving.opened.value(), serving.read_case(argument.at("case")), argument.at("profile")));
+  };
+  calls["run both sides"] = [](Serving& serving, const Json& argument) {
+    return encode(simulate_both_sides(serving.opened.value(), serving.read_case(argument)));
+  };
+  return calls;
+}
+
+}  // namespace lanewise

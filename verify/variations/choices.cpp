@@ -1,0 +1,123 @@
+#include "verify/variations/choices.hpp"
+
+#include "verify/variations/width_run.hpp"
+
+namespace lanewise {
+namespace {
+
+class Chooser {
+ public:
+  Chooser(const SimulatedRun& first, bool is_core)
+      : first_(first), insight_(*first.insight(Api::vulkan)), is_core_(is_core) {}
+
+  std::vector<Choice> choose() && {
+    const std::vector<u32> widths = widths_for(first_.simulation().request);
+    for (const u32 width : std::span(widths).subspan(1))
+      add(FindingKind::width_dependent, "").width = width;
+    if (insight_.uses_subgroups) {
+      vary_lanes(widths[0]);
+      // At the narrowest width even a small block has several subgroups.
+      if (widths.size() > 1 && !required_width(first_.plan())) vary_lanes(widths[1]);
+      test_need_of_full_subgroups();
+    }
+    // NVIDIA's driver does so, even under maximal reconvergence.
+    if (insight_.uses_subgroups_in_switch)
+      add(FindingKind::lane_dependent, "with a switch's lanes apart for each value")
+          .splits_switches = true;
+    if (insight_.has_atomics) {
+      vary_schedule(Schedule::backward, "with one block at a time, backward");
+      vary_schedule(Schedule::seeded, "with one block at a time, in random order");
+    }
+    if (insight_.has_float_choices) {
+      add(FindingKind::precision_dependent, "with the least precise floats").floats = {
+          .fuses = false,
+          .approximates = true,
+          .narrows_toward_zero = true,
+          .goes_to_the_limit = is_core_};
+    }
+    return std::move(choices_);
+  }
+
+ private:
+  Variation& add(FindingKind kind, const char* name) {
+    return choices_.emplace_back(Choice{first_.simulation().options.variation, kind, name})
+        .variation;
+  }
+
+  Variation& add_lanes(u32 width, LaneOrder order, const char* name) {
+    Variation& variation = add(FindingKind::lane_dependent, name);
+    variation.width = width;
+    variation.lanes = order;
+    return variation;
+  }
+
+  [[nodiscard]] bool any_launch(const std::function<bool(const Launch&)>& holds) const {
+    return std::ranges::any_of(
+        first_.plan().passes, [&](const Pass& pass) { return pass.vulkan && holds(*pass.vulkan); });
+  }
+
+  void vary_lanes(u32 width) {
+    const bool has_rows =
+        any_launch([](const Launch& launch) { return launch.block.x != launch.block.volume(); });
+    const bool forgoes_full =
+        any_launch([](const Launch& launch) { return launch.shader.full_subgroups == false; });
+    if (has_rows || insight_.uses_matrices)
+      add_lanes(width, LaneOrder::by_columns, "with lanes by columns");
+    if (has_rows) add_lanes(width, LaneOrder::in_tiles, "with lanes in 2x2 tiles");
+    if (forgoes_full && !insight_.uses_matrices)
+      add_lanes(width, LaneOrder::half_filled, "with partly filled subgroups");
+    if (!is_core_) return;
+    add_lanes(width, LaneOrder::shuffled, "with threads in any lanes");
+    add_lanes(width, LaneOrder::by_rows, "with lanes that stay apart after a branch")
+        .always_reconverges = false;
+  }
+
+  // Where the manifest does not say, they are a need and not a fault.
+  void test_need_of_full_subgroups() {
+    if (!any_launch([&](const Launch& launch) {
+          return !launch.shader.full_subgroups && launch.block.x % first_.width() == 0;
+        }))
+      return;
+    add_lanes(first_.simulation().options.variation.width, LaneOrder::half_filled,
+              "without full subgroups")
+        .fills_by_default = false;
+  }
+
+  void vary_schedule(Schedule schedule, const char* name) {
+    Variation& variation = add(FindingKind::schedule_dependent, name);
+    variation.schedule = schedule;
+    variation.one_block_resident = true;
+  }
+
+  const SimulatedRun& first_;
+  const Insight& insight_;
+  bool is_core_;
+  std::vector<Choice> choices_;
+};
+
+}  // namespace
+
+std::vector<u32> widths_for(const Case& request) {
+  std::vector<u32> widths =
+      request.lanes.empty() ? std::vector<u32>{4, 8, 16, 32, 64, 128} : request.lanes;
+  std::ranges::sort(widths, {}, [](u32 width) { return std::pair(width != kWarpLanes, width); });
+  return widths;
+}
+
+std::vector<Choice> choices_after(const SimulatedRun& first, bool is_core) {
+  return Chooser(first, is_core).choose();
+}
+
+std::vector<Choice> parts_of(const Choice& floats) {
+  std::vector<Choice> parts;
+  const auto add = [&](FloatChoices alone, const char* name) {
+    parts.emplace_back(Choice{floats.variation, floats.kind, name}).variation.floats = alone;
+  };
+  add({.fuses = false}, "with no multiply and add fused");
+  add({.narrows_toward_zero = true}, "with floats narrowed toward zero");
+  add({.approximates = true, .goes_to_the_limit = floats.variation.floats.goes_to_the_limit},
+      "with functions, quotients, round() and denormals as loose as Vulkan permits");
+  return parts;
+}
+
+}  // namespace lanewise
