@@ -7,7 +7,7 @@ option(LANEWISE_WERROR "Treat warnings as errors" OFF)
 option(LANEWISE_ALL_GPUS "Build the CUB baselines for every architecture, as a package needs" OFF)
 set(LANEWISE_TOOLCHAIN_DIR "" CACHE PATH "A conda environment with shaderc and Vulkan's headers")
 
-# Most of a file's time goes to the same headers and templates, so files are compiled in batches.
+#Most of a file's time goes to the same headers and templates, so files are compiled in batches.
 option(CMAKE_UNITY_BUILD "Compile several files at once" ON)
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 48)
 
@@ -24,7 +24,7 @@ include(cmake/Toolchain.cmake)
 include(cmake/Cuda.cmake)
 include(cmake/Parts.cmake)
 
-# The CPU references round each operation as it is written, so the compiler must not fuse any.
+#The CPU references round each operation as it is written, so the compiler must not fuse any.
 add_library(lanewise_options INTERFACE)
 target_include_directories(lanewise_options INTERFACE ${PROJECT_SOURCE_DIR})
 target_compile_options(lanewise_options INTERFACE $<$<COMPILE_LANGUAGE:CXX>:
@@ -33,13 +33,13 @@ target_compile_options(lanewise_options INTERFACE $<$<COMPILE_LANGUAGE:CXX>:
   $<$<BOOL:${LANEWISE_WERROR}>:-Werror>>)
 
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
-  # GCC 12 raises these falsely: inside std::string and std::variant, and in a batch of files.
+#GCC 12 raises these falsely : inside std::string and std::variant, and in a batch of files.
   target_compile_options(lanewise_options INTERFACE
     $<$<COMPILE_LANGUAGE:CXX>:-Wno-restrict -Wno-subobject-linkage
       -Wno-free-nonheap-object -Wno-maybe-uninitialized>)
 endif()
 
-# By default GCC spends a tenth of a batch's time on collecting its own garbage.
+#By default GCC spends a tenth of a batch's time on collecting its own garbage.
 target_compile_options(lanewise_options INTERFACE
   $<$<COMPILE_LANG_AND_ID:CXX,GNU>:--param=ggc-min-heapsize=786432>)
 
@@ -102,11 +102,11 @@ else()
 endif()
 target_compile_definitions(lanewise_cuda_frontend PRIVATE LANEWISE_CUDA_ROOT="${cuda_root}")
 
-lanewise_part(simulator/program USES common/backend)
-lanewise_part(simulator/machine FAST USES simulator/program)
+lanewise_part(simulator/program USES common/result)
+lanewise_part(simulator/machine FAST USES simulator/program common/backend)
 lanewise_part(simulator/detectors FAST USES simulator/machine)
 lanewise_part(simulator/spirv USES simulator/program vulkan/frontend)
-lanewise_part(simulator/ptx USES simulator/program)
+lanewise_part(simulator/ptx USES simulator/program common/backend)
 lanewise_part(simulator/views USES simulator/detectors)
 
 lanewise_part(verify/simulator USES simulator/views simulator/spirv simulator/ptx cuda/frontend)

@@ -63,7 +63,7 @@ void BarrierCheck::missed_threads(std::span<const Step> steps) {
   }
 
   findings_.add(FindingKind::divergent_barrier, actor, actor, [&](Finding& finding) {
-    const std::string& name = actor.grid->program->texts[first.sync().name];
+    const std::string& name = actor.grid->program->text(first.sync().name);
     finding.message = fmt::format(
         "{}: {} of {} waits at this {}, {}. {}", line_of(actor), thread_of(actor), block_of(actor),
         name,

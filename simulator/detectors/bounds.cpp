@@ -23,7 +23,7 @@ std::pair<std::string, std::string> account_of(const StrayEvent& event) {
   }
   if (is_stray(access, event.offset)) {
     return {fmt::format("element {} of an array in {}", static_cast<i32>(event.offset),
-                        program.texts[access.name]),
+                        program.text(access.name)),
             fmt::format("but that has {}", plural((event.offset - kStrayOffset) >> 32, "element"))};
   }
   const Window& window = event.step.block.windows[event.window];
@@ -43,7 +43,7 @@ std::pair<std::string, std::string> account_of(const StrayEvent& event) {
   }
   if (access.element != 0 && access.region != kNone && access.first <= window.size) {
     return {variable,
-            fmt::format("but {} has {}", program.texts[access.name],
+            fmt::format("but {} has {}", program.text(access.name),
                         plural((window.size - access.first) / access.element, "element"))};
   }
   return {variable, fmt::format("but {} has {}", program.regions[event.window].name,

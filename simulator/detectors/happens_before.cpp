@@ -29,12 +29,12 @@ HappensBefore::HappensBefore(const Grid& grid, u8 memory) : grid_(grid), memory_
     if (op == Op::barrier) use(Scope::block);
     if (op == Op::subgroup_barrier) use(Scope::subgroup);
     const Sync* sync = op == Op::fence || op == Op::barrier || op == Op::subgroup_barrier
-                           ? &program.syncs[instruction.detail]
+                           ? &program.sync_of(instruction)
                            : nullptr;
-    if (is_access(op) && program.accesses[instruction.detail].is_atomic) {
+    if (is_access(op) && program.access_of(instruction).is_atomic) {
       has_atomics = true;
-      use(program.accesses[instruction.detail].scope);
-      sync = &program.accesses[instruction.detail].sync;
+      use(program.access_of(instruction).scope);
+      sync = &program.access_of(instruction).sync;
     }
     if (sync == nullptr || !orders(*sync)) continue;
     use(sync->scope);
@@ -259,7 +259,7 @@ HappensBefore::Heads& HappensBefore::heads_at(std::size_t level, const Step& ste
 void HappensBefore::atomic(const Step& step, u32 lane, u64 location, bool is_shared, bool wrote,
                            u32 now) {
   const Instruction& instruction = step.instruction();
-  const Access& access = grid_.program->accesses[instruction.detail];
+  const Access& access = grid_.program->access_of(instruction);
   const bool orders_itself = orders(access.sync);
   Seat& seat = seats_[step.block.seat];
   const u32 slot = step.slot(lane);

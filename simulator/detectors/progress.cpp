@@ -28,7 +28,7 @@ void ProgressCheck::trapped(const Step& step) {
   const Actor actor = step.actor(lane);
   findings_.add(FindingKind::assertion, actor, actor, [&](Finding& finding) {
     const Instruction& trap = step.instruction();
-    std::string deed = step.grid.program->texts[trap.detail];
+    std::string deed = step.grid.program->text_of(trap);
     if (!trap.in.empty())
       deed +=
           fmt::format(" `{}`", text_at(step, lane, step.subgroup.registers.get(trap.in[0], lane)));

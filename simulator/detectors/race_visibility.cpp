@@ -12,7 +12,7 @@ void RaceCheck::start_visibility() {
   if (grid_->program->model != MemoryModel::vulkan) return;
   for (const Instruction& instruction : grid_->program->code) {
     if (instruction.op != Op::load) continue;
-    const Access& access = grid_->program->accesses[instruction.detail];
+    const Access& access = grid_->program->access_of(instruction);
     if (access.is_private) continue;
     Scope& narrowest = narrowest_loads_.try_emplace(access.region, access.scope).first->second;
     narrowest = std::min(narrowest, access.scope);

@@ -81,10 +81,10 @@ std::string RaceCheck::explanation(const Attempt& attempt, Record earlier, Fault
                                  : &program.code[clock.last_fence];
   if (fence != nullptr && fence->op == Op::fence) {
     text += fmt::format(" {} orders memory but waits for no thread.",
-                        program.texts[program.syncs[fence->detail].name]);
+                        program.text(program.sync_of(*fence).name));
   } else if (fence != nullptr && apart == Scope::block) {
     text += fmt::format(" {} waits only for its own {}.",
-                        program.texts[program.syncs[fence->detail].name], group_word(program));
+                        program.text(program.sync_of(*fence).name), group_word(program));
   } else if (apart == Scope::subgroup) {
     text += fmt::format(" Lanes of one {} are not promised to run in step; {} orders them.",
                         group_word(program), cures.subgroup_barrier);

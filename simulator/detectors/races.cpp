@@ -119,7 +119,7 @@ RaceCheck::Shadow& RaceCheck::shadow_for(const AccessEvent& event, const Window&
 void RaceCheck::accessed(const AccessEvent& event) {
   const Step& step = event.step;
   const Window& window = step.block.windows[event.window];
-  const Access& access = grid_->program->accesses[step.instruction().detail];
+  const Access& access = grid_->program->access_of(step.instruction());
   if (window.number == kNone) return;
   // Most accesses are reads of an input, and a write that changes one is a finding already.
   const bool is_input = window.buffer != kNone && grid_->buffers[window.buffer].role == Role::input;
@@ -154,7 +154,7 @@ void RaceCheck::accessed(const AccessEvent& event) {
 
 void RaceCheck::follow_atomics(const AccessEvent& event, const Window& window) {
   const Step& step = event.step;
-  const Sync& sync = grid_->program->accesses[step.instruction().detail].sync;
+  const Sync& sync = grid_->program->access_of(step.instruction()).sync;
   const u32 now = sync.memory != 0 ? tick(step.block) : 0;
   note_flushes(step.block, sync);
   for (HappensBefore& order : orders_) {

@@ -89,7 +89,7 @@ class RaceCheck final : public Observer {
   [[nodiscard]] Stamp stamp_of(Record record) const;
   [[nodiscard]] u32 pc_of(Record record) const { return pcs_[record & low_mask(slot_shift_)]; }
   [[nodiscard]] const Access& access_of(Record record) const {
-    return grid_->program->accesses[grid_->program->code[pc_of(record)].detail];
+    return grid_->program->access_of(grid_->program->code[pc_of(record)]);
   }
   [[nodiscard]] Scope distance(Record a, Record b) const;
 

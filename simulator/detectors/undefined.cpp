@@ -44,7 +44,7 @@ Source source_of(const Origin& origin) {
     return {maker, "multiplies matrices without all of its subgroup",
             "Keep every lane active there."};
   }
-  const std::string& text = program.texts[made_by.detail];
+  const std::string& text = program.text_of(made_by);
   if (made_by.op == Op::unset) {
     Actor reader = maker;
     if (origin.first_use != kNone) reader.pc = origin.first_use;

@@ -28,7 +28,7 @@ const Instruction& instruction_of(const Actor& actor) {
 }
 
 const Access& access_of(const Actor& actor) {
-  return actor.grid->program->accesses[instruction_of(actor).detail];
+  return actor.grid->program->access_of(instruction_of(actor));
 }
 
 const Place& place_of(const Program& program, u32 pc) {
@@ -88,7 +88,7 @@ std::string list_of(Lanes lanes) {
 std::string variable_at(const Actor& actor, u32 window, u64 offset) {
   const Program& program = *actor.grid->program;
   const Access& access = access_of(actor);
-  std::string name = program.texts[access.name];
+  std::string name = program.text(access.name);
   u64 first = access.first;
   auto element = static_cast<i64>(access.element);
   if (access.region == kNone && window >= program.regions.size()) {
@@ -100,7 +100,7 @@ std::string variable_at(const Actor& actor, u32 window, u64 offset) {
     const Region& region = program.regions[window];
     name = region.name;
     const i64 size = bits_of(instruction_of(actor).type) / 8;
-    element = static_cast<i64>(region.size) == size && offset == 0 ? 0 : size;
+    element = static_cast<i64>(actor.grid->size_of(region)) == size && offset == 0 ? 0 : size;
     first = 0;
   }
   if (element == 0) return name;

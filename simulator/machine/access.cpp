@@ -32,7 +32,7 @@ u64 combined(const Instruction& combine, u64 old, u64 given, Space space) {
 
 void Machine::access(RegisterFile& registers, const Step& step) {
   const Instruction& instruction = step.instruction();
-  const Access& access = program_.accesses[instruction.detail];
+  const Access& access = program_.access_of(instruction);
   if (load_constant(registers, step)) return;
   const Register base = instruction.in[0];
   const u32* const indices = registers.row(instruction.in[1]);
@@ -74,7 +74,7 @@ void Machine::access(RegisterFile& registers, const Step& step) {
 // A launch's parameters are read often, and are the same for every lane.
 bool Machine::load_constant(RegisterFile& registers, const Step& step) const {
   const Instruction& load = step.instruction();
-  const Access& access = program_.accesses[load.detail];
+  const Access& access = program_.access_of(load);
   if (load.op != Op::load || access.region == kNone || load.in[0].row() != 0 ||
       load.in[1].row() != 0)
     return false;
@@ -93,7 +93,7 @@ bool Machine::load_constant(RegisterFile& registers, const Step& step) const {
 
 void Machine::access_window(RegisterFile& registers, const Step& step, u32 window) {
   const Instruction& instruction = step.instruction();
-  const Access& access = program_.accesses[instruction.detail];
+  const Access& access = program_.access_of(instruction);
   const u32 bytes = bytes_moved_by(instruction);
   const Step inside{grid_, step.block, step.subgroup, step.pc,
                     drop_strays(registers, step, window, bytes)};
@@ -128,7 +128,7 @@ Lanes Machine::drop_strays(RegisterFile& registers, const Step& step, u32 window
   const bool is_open = memory != nullptr && memory->size >= bytes &&
                        (instruction.op == Op::load || memory->space != Space::constant);
   const u64 last = is_open ? memory->size - bytes : 0;
-  const u64 odd_bits = program_.accesses[instruction.detail].alignment - 1;
+  const u64 odd_bits = program_.access_of(instruction).alignment - 1;
   const Lanes strays = step.lanes.where([&](u32 lane) {
     return !is_open || offsets_[lane] > last || (offsets_[lane] & odd_bits) != 0;
   });
@@ -136,7 +136,7 @@ Lanes Machine::drop_strays(RegisterFile& registers, const Step& step, u32 window
 
   for (const Register out : instruction.out) registers.fill(out, strays, 0);
   const bool is_bound =
-      program_.accesses[instruction.detail].region != kNone && memory->space == Space::buffer;
+      program_.access_of(instruction).region != kNone && memory->space == Space::buffer;
   if (!options_.robust_buffers || !is_bound) {
     strays.for_each([&](u32 lane) {
       tell(&Observer::strayed, StrayEvent{step, lane, window, offsets_[lane], bytes,

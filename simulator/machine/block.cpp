@@ -13,6 +13,8 @@ u32 value_of(BuiltIn which, const Grid& grid, Dim3 block, u32 slot) {
   if (which <= BuiltIn::thread_z) return axis(position_in(grid.block, grid.threads[slot]));
   if (which <= BuiltIn::block_z) return axis(block);
   if (which <= BuiltIn::grid_z) return axis(grid.blocks);
+  if (which <= BuiltIn::threads_z) return axis(grid.block);
+  if (which == BuiltIn::dynamic_shared_bytes) return static_cast<u32>(grid.shared_bytes);
   if (which == BuiltIn::lane) return slot % grid.width;
   return which == BuiltIn::subgroup ? slot / grid.width : grid.subgroups();
 }
@@ -71,12 +73,13 @@ Block::Block(const Grid& grid, u32 seat_number)
       windows.push_back(grid.arguments.at(region.argument));
       continue;
     }
+    const u64 size = grid.size_of(region);
     Storage& storage =
-        own_memory.emplace_back(region.size * (region.space == Space::local ? grid.slots() : 1));
+        own_memory.emplace_back(size * (region.space == Space::local ? grid.slots() : 1));
     storage.write(0, region.contents);
     const auto number_if_shared =
         region.space == Space::shared ? first_number + static_cast<u32>(windows.size()) : kNone;
-    windows.push_back({&storage, 0, region.size, region.space, kNone, number_if_shared});
+    windows.push_back({&storage, 0, size, region.space, kNone, number_if_shared});
   }
   windows.insert(windows.end(), grid.buffer_windows.begin(), grid.buffer_windows.end());
 }
@@ -88,6 +91,7 @@ void Block::start(const Grid& grid, u64 index) {
   for (Subgroup& subgroup : subgroups) {
     subgroup.live = subgroup.launched;
     subgroup.strands = {{0, subgroup.launched}};
+    subgroup.ended = {};
     subgroup.iterations = 0;
     subgroup.arrivals = 0;
     subgroup.registers.define_all();

@@ -92,6 +92,7 @@ struct Subgroup {
   RegisterFile registers;
   std::vector<Strand> strands;  // in the order of the code
 
+  Lanes ended;           // have left by Departure::reaches_the_end
   u64 changes_seen = 0;  // to memory, when it last looped
   u32 last_exit = 0;     // where the lowest lane that has left did so
   u64 iterations = 0;    // of all its loops

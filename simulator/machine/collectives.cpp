@@ -116,7 +116,7 @@ class Collective {
     PerLane<u32> members;
     u32 count = 0;
     group.for_each([&](u32 lane) { members[count++] = lane; });
-    const auto scan = static_cast<Scan>(instruction_.detail);
+    const auto scan = instruction_.get<Scan>();
     if (!is_float(instruction_.type) || instruction_.accuracy != Accuracy::rounded) {
       for (u32 i = 1; i < count; ++i) combine_into(members[i], members[i - 1], members[i]);
     } else {

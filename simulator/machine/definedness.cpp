@@ -25,10 +25,11 @@ u64 through_comparison(const Instruction& instruction, const Operand& a, const O
   const auto least = [&](const Operand& x) { return (x.value ^ flip) & ~x.taint.bits; };
   const auto greatest = [&](const Operand& x) { return (x.value ^ flip) | x.taint.bits; };
   const bool surely_differ = ((a.value ^ b.value) & ~(a.taint.bits | b.taint.bits)) != 0;
-  const u32 possible = (least(a) < greatest(b) ? kLess : 0) |
-                       (greatest(a) > least(b) ? kGreater : 0) | (surely_differ ? 0 : kEqual);
-  const u32 counted = possible & instruction.detail;
-  return counted == 0 || counted == possible ? 0 : 1;
+  const Outcomes possible = (least(a) < greatest(b) ? kLess : Outcomes{}) |
+                            (greatest(a) > least(b) ? kGreater : Outcomes{}) |
+                            (surely_differ ? Outcomes{} : kEqual);
+  const Outcomes counted = possible & instruction.get<Outcomes>();
+  return !counted || counted == possible ? 0 : 1;
 }
 
 u64 undefined_bits(Op op, const Instruction& instruction, const std::array<Operand, 3>& in) {

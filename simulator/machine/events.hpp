@@ -25,7 +25,7 @@ struct Step {
     return subgroup.registers.get(instruction().in[index], lanes.first());
   }
   // Of a fence or a barrier.
-  [[nodiscard]] const Sync& sync() const { return grid.program->syncs[instruction().detail]; }
+  [[nodiscard]] const Sync& sync() const { return grid.program->sync_of(instruction()); }
 };
 
 // Which of CUDA's barriers of a block `step` is at.
@@ -86,6 +86,9 @@ class Observer {
   virtual void missed_lanes(const Step& /*step*/, Lanes /*missing*/) {}
   // These strands wait at a barrier that can never be full. They go on all the same.
   virtual void missed_threads(std::span<const Step> /*steps*/) {}
+
+  // `at_fault` are the lanes where the condition fails, that differ from the first, or are absent.
+  virtual void broke_rule(const Step& /*step*/, Lanes /*at_fault*/) {}
 
   virtual void printed(const Step& /*step*/) {}
 

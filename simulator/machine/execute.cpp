@@ -143,7 +143,7 @@ bool Machine::run_other(Block& block, Subgroup& subgroup, const Step& step) {
       usage_.has_polled = true;
       return true;
     case Op::length: {
-      const Access& array = program_.accesses[instruction.detail];
+      const Access& array = program_.access_of(instruction);
       const u64 size = std::max(block.windows[array.region].size, array.offset);
       registers.fill(instruction.out[0], step.lanes, (size - array.offset) / array.stride);
       return true;
@@ -154,13 +154,17 @@ bool Machine::run_other(Block& block, Subgroup& subgroup, const Step& step) {
     case Op::check_uniform:
       park(subgroup, {step.pc, step.lanes, State::at_uniform_check});
       return false;
-    case Op::give_up: throw Unsupported("{}", program_.texts[instruction.detail]);
+    case Op::require:
+    case Op::require_uniform:
+    case Op::require_all_lanes: check_rule(step); return true;
+    case Op::give_up: throw Unsupported("{}", program_.text_of(instruction));
     case Op::trap:
       tell(&Observer::trapped, step);
       has_trapped_ = true;
       [[fallthrough]];
     case Op::exit:
       subgroup.live -= step.lanes;
+      if (instruction.get<Departure>() == Departure::reaches_the_end) subgroup.ended |= step.lanes;
       if (step.lanes.has((subgroup.launched - subgroup.live).first())) subgroup.last_exit = step.pc;
       return false;
     default: break;
@@ -191,7 +195,7 @@ void Machine::compute(RegisterFile& registers, const Step& step) {
     const u64 b = registers.get(in[1], lane);
     registers.set(out, lane,
                   instruction.op == Op::offset_of
-                      ? offset_in(program_.accesses[instruction.detail], a, b)
+                      ? offset_in(program_.access_of(instruction), a, b)
                       : evaluate(instruction, a, b, registers.get(in[2], lane)));
   });
 }
@@ -222,7 +226,7 @@ void Machine::unset(Block& block, RegisterFile& registers, const Step& step) con
   const Instruction& instruction = step.instruction();
   step.lanes.for_each([&](u32 lane) {
     if (instruction.op == Op::unset_memory) {
-      const Window& window = block.windows[instruction.detail];
+      const Window& window = block.windows[program_.access_of(instruction).region];
       window.storage->unset(step.slot(lane) * window.size, window.size, kUnsetPattern);
     }
     for (const Register out : instruction.out) {

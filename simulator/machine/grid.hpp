@@ -12,6 +12,7 @@ struct Grid {
   std::shared_ptr<const Program> program;
   Dim3 blocks;
   Dim3 block;
+  u64 shared_bytes = 0;  // dynamic
   u32 width = 0;
   std::vector<u32> threads;  // for each lane of each subgroup, its index in the block, or kNone
 
@@ -19,6 +20,9 @@ struct Grid {
   std::vector<Window> buffer_windows;
   std::vector<Window> arguments;  // for the regions that the launch supplies
 
+  [[nodiscard]] u64 size_of(const Region& region) const {
+    return region.is_dynamic ? shared_bytes : region.size;
+  }
   [[nodiscard]] u32 slots() const { return static_cast<u32>(threads.size()); }
   [[nodiscard]] u32 subgroups() const { return slots() / width; }
 };

@@ -63,6 +63,7 @@ class Machine {
   bool release_collectives(Block& block, Subgroup& subgroup, bool by_force);
   void run_together(Subgroup& subgroup, std::span<const Step> parts);
   bool release_uniform_checks(Block& block, bool all);
+  void check_rule(const Step& step) const;
   void break_deadlock(Block& block);
   void collect(const Block& block, const Subgroup& subgroup, Strand::State state);
   static void resume(Subgroup& subgroup, const Step& step);

@@ -12,7 +12,7 @@ class Matrix {
       : rows_(rows),
         columns_(columns),
         width_(step.grid.width),
-        layout_(step.grid.program->products[step.instruction().detail].layout),
+        layout_(step.grid.program->product_of(step.instruction()).layout),
         fragment_(fragment),
         shares_(shares) {}
 
@@ -58,7 +58,7 @@ class Matrix {
 u64 multiply_matrices(RegisterFile& registers, const Step& step) {
   const Instruction& instruction = step.instruction();
   const auto& [m, n, k, a_type, b_type, c_type, layout] =
-      step.grid.program->products[instruction.detail];
+      step.grid.program->product_of(instruction);
   const u32 width = step.grid.width;
   const auto shares = std::span(instruction.in).subspan(1);
   const u32 run = std::max(32 / bits_of(a_type), 1U);

@@ -20,7 +20,7 @@ Lanes named_by(u64 mask) { return {static_cast<u32>(mask), 0}; }
 
 // CUDA pairs lanes that call the same kind of function, wherever in the code each does so.
 bool is_same_kind(const Instruction& a, const Instruction& b) {
-  return a.op == b.op && a.combine == b.combine && a.detail == b.detail;
+  return a.op == b.op && a.combine == b.combine && a.type == b.type && a.immediate == b.immediate;
 }
 
 }  // namespace
@@ -121,13 +121,30 @@ bool Machine::release_uniform_checks(Block& block, bool all) {
   for (const Step& step : waiting_) {
     if (step.pc != first.pc && !all) continue;
     Subgroup& subgroup = block.subgroups[step.subgroup.number];
-    const bool is_uniform = step.instruction().detail == 1
+    const bool is_uniform = step.instruction().get<Scope>() == Scope::subgroup
                                 ? with_key(step, step.operand(0)).lanes == subgroup.launched
                                 : together == grid_.block.volume() || step.pc != first.pc;
     subgroup.registers.fill(step.instruction().out[0], step.lanes, is_uniform ? 1 : 0);
     resume(subgroup, step);
   }
   return true;
+}
+
+void Machine::check_rule(const Step& step) const {
+  const Instruction& rule = step.instruction();
+  const RegisterFile& registers = step.subgroup.registers;
+  Lanes judged = step.lanes;
+  Lanes at_fault;
+  if (rule.op == Op::require_all_lanes) {
+    for (u32 lane = 0; lane < grid_.width; ++lane) at_fault |= Lanes::only(lane) - step.lanes;
+  } else if (judged -= registers.tainted(rule.in[0]); rule.op == Op::require) {
+    at_fault = judged.where([&](u32 lane) { return registers.get(rule.in[0], lane) == 0; });
+  } else if (judged) {
+    const u64 first = registers.get(rule.in[0], judged.first());
+    at_fault = judged.where([&](u32 lane) { return registers.get(rule.in[0], lane) != first; });
+  }
+  if (at_fault)
+    tell(&Observer::broke_rule, Step{grid_, step.block, step.subgroup, step.pc, judged}, at_fault);
 }
 
 void Machine::break_deadlock(Block& block) {

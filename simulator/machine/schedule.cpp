@@ -18,7 +18,7 @@ u64 bytes_of_block(const Grid& grid) {
   u64 bytes = u64{grid.program->rows} * grid.subgroups() * RegisterFile::stride_for(grid.width) *
               sizeof(u32);
   for (const Region& region : grid.program->regions) {
-    const u64 size = std::min(region.size, kRoomForBlocks);
+    const u64 size = std::min(grid.size_of(region), kRoomForBlocks);
     if (region.argument != kNone) continue;
     bytes += region.space == Space::local ? 2 * size * grid.slots() : size * kWithShadows;
   }

@@ -69,17 +69,18 @@ Code code_for(const Instruction& instruction, Compute /*compute*/) {
 
 template <class T>
 u32 outcome_bits(T a, T b) {
-  const u32 ordered = (a < b ? kLess : 0) | (a == b ? kEqual : 0) | (a > b ? kGreater : 0);
-  return ordered == 0 ? kUnordered : ordered;
+  const u32 ordered =
+      (a < b ? kLess.bits : 0) | (a == b ? kEqual.bits : 0) | (a > b ? kGreater.bits : 0);
+  return ordered == 0 ? kUnordered.bits : ordered;
 }
 
 template <class T>
 Code comparison(const Instruction& instruction) {
-  switch (instruction.detail) {
-    case kLess: return code_for<T>(LANEWISE_LANES(u32{a < b}));
-    case kEqual: return code_for<T>(LANEWISE_LANES(u32{a == b}));
-    case kGreater: return code_for<T>(LANEWISE_LANES(u32{a > b}));
-    case kGreater | kEqual: return code_for<T>(LANEWISE_LANES(u32{a >= b}));
+  switch (instruction.get<Outcomes>().bits) {
+    case kLess.bits: return code_for<T>(LANEWISE_LANES(u32{a < b}));
+    case kEqual.bits: return code_for<T>(LANEWISE_LANES(u32{a == b}));
+    case kGreater.bits: return code_for<T>(LANEWISE_LANES(u32{a > b}));
+    case (kGreater | kEqual).bits: return code_for<T>(LANEWISE_LANES(u32{a >= b}));
     default: return code_for<T>(LANEWISE_LANES(u32{(outcome_bits(a, b) & detail) != 0}));
   }
 }
@@ -253,7 +254,7 @@ void ActiveLanes::set(Lanes wanted) {
 }
 
 VectorStep vector_step(const Instruction& instruction, const Program& program, u32 width) {
-  VectorStep step{.detail = instruction.detail};
+  VectorStep step{.detail = instruction.get<Outcomes>().bits};
   if (!is_computation(instruction.op)) return step;
   step.rows[0] = instruction.out[0].row();
   for (std::size_t i = 0; i < instruction.in.size(); ++i)

@@ -24,7 +24,7 @@ struct VectorStep {
   Code code = nullptr;        // null if it must be run lane by lane
   std::array<u32, 4> rows{};  // the result's, and each operand's
   std::array<u32, 4> offsets{};
-  u32 detail = 0;
+  u32 detail = 0;  // outcomes, a shift or a mask
   Code unflushed = nullptr;
 };
 

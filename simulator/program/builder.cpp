@@ -26,9 +26,9 @@ void Builder::at(Place place) {
   place_ = found->second;
 }
 
-u32 Builder::text(const std::string& words) {
+TextId Builder::text(const std::string& words) {
   const auto [found, is_new] = texts_.try_emplace(words);
-  if (is_new) found->second = appended(program_.texts, words);
+  if (is_new) found->second = TextId{appended(program_.texts, words)};
   return found->second;
 }
 
@@ -135,7 +135,7 @@ Register Builder::compute(Instruction instruction) {
   return result;
 }
 
-Register Builder::compare(u32 outcomes, Scalar type, Register a, Register b) {
+Register Builder::compare(Outcomes outcomes, Scalar type, Register a, Register b) {
   return compute({Op::compare, type, {}, {a, b}, outcomes});
 }
 
@@ -205,8 +205,28 @@ Register Builder::undefined_if(Register condition, Register value, const std::st
   return compute({.op = Op::undefined_if,
                   .type = value.is_wide() ? Scalar::u64 : Scalar::u32,
                   .in = {value, condition, witness},
-                  .detail = text(reason),
+                  .immediate = text(reason),
                   .from = witness_type});
+}
+
+void Builder::require(Register condition, Rule rule, Register witness, Scalar witness_type) {
+  if (known(condition).value_or(0) != 0) return;
+  emit({.op = Op::require,
+        .in = {condition, witness},
+        .immediate = added_rule(std::move(rule)),
+        .from = witness_type});
+}
+
+void Builder::require_uniform(Register value, Scalar type, Rule rule) {
+  if (known(value)) return;
+  emit({.op = Op::require_uniform,
+        .in = {value},
+        .immediate = added_rule(std::move(rule)),
+        .from = type});
+}
+
+void Builder::require_all_lanes(Rule rule) {
+  emit({.op = Op::require_all_lanes, .immediate = added_rule(std::move(rule))});
 }
 
 u32 Builder::region(Region added) {
@@ -216,8 +236,16 @@ u32 Builder::region(Region added) {
   return appended(program_.regions, std::move(added));
 }
 
-u32 Builder::access(const Access& added) { return appended(program_.accesses, added); }
-u32 Builder::sync(const Sync& added) { return appended(program_.syncs, added); }
+AccessId Builder::access(const Access& added) {
+  return AccessId{appended(program_.accesses, added)};
+}
+SyncId Builder::sync(const Sync& added) { return SyncId{appended(program_.syncs, added)}; }
+ProductId Builder::product(const MatrixProduct& added) {
+  return ProductId{appended(program_.products, added)};
+}
+RuleId Builder::added_rule(Rule added) {
+  return RuleId{appended(program_.rules, std::move(added))};
+}
 
 void Builder::start(Label block) {
   if (!program_.code.empty() && !ends_block(program_.code.back().op)) jump(block);

@@ -27,7 +27,7 @@ class Builder {
   [[nodiscard]] u32 place() const { return place_; }
   void return_to(u32 place) { place_ = place; }
 
-  u32 text(const std::string& words);
+  TextId text(const std::string& words);
 
   Register variable(Scalar type);
   Register constant(Scalar type, u64 bits);
@@ -44,7 +44,7 @@ class Builder {
   Register compute(Op op, Scalar type, Registers in) {
     return compute({op, type, {}, std::move(in)});
   }
-  Register compare(u32 outcomes, Scalar type, Register a, Register b);
+  Register compare(Outcomes outcomes, Scalar type, Register a, Register b);
   Register select(Register condition, Register then, Register otherwise);
   Register convert(Scalar to, Scalar from, Register value);
   Register negation(Register condition) {
@@ -68,9 +68,16 @@ class Builder {
   Register undefined_if(Register condition, Register value, const std::string& reason,
                         Register witness = {}, Scalar witness_type = Scalar::u32);
 
+  // Each states a rule of the specification, whose breach is a finding.
+  void require(Register condition, Rule rule, Register witness = {},
+               Scalar witness_type = Scalar::u32);
+  void require_uniform(Register value, Scalar type, Rule rule);
+  void require_all_lanes(Rule rule);
+
   u32 region(Region added);
-  u32 access(const Access& added);
-  u32 sync(const Sync& added);
+  AccessId access(const Access& added);
+  SyncId sync(const Sync& added);
+  ProductId product(const MatrixProduct& added);
 
   Label label() { return {labels_++}; }
   void start(Label block);
@@ -82,13 +89,14 @@ class Builder {
 
  private:
   std::optional<Register> simplified(const Instruction& instruction);
+  RuleId added_rule(Rule added);
 
   Program& program_;
   u32 place_ = 0;
   u32 labels_ = 0;
   u32 registers_ = 1;
   std::map<Place, u32> places_;
-  std::map<std::string, u32> texts_;
+  std::map<std::string, TextId> texts_;
   std::map<std::pair<bool, u64>, Register> constants_;
   std::unordered_map<u32, u64> values_;  // of the constants, by row
 };

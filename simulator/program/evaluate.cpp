@@ -55,7 +55,7 @@ u64 evaluate_integer(const Instruction& instruction, u64 a, u64 b) {
   }
 }
 
-u32 outcome_of(const Instruction& instruction, u64 a, u64 b) {
+Outcomes outcome_of(const Instruction& instruction, u64 a, u64 b) {
   const Scalar type = instruction.type;
   const auto outcome = [](auto x, auto y) {
     return x < y ? kLess : x > y ? kGreater : x == y ? kEqual : kUnordered;
@@ -107,7 +107,7 @@ u64 evaluate(const Instruction& instruction, u64 a, u64 b, u64 c) {
     case Op::bit_and: return a & b;
     case Op::bit_or: return a | b;
     case Op::bit_xor: return a ^ b;
-    case Op::compare: return (outcome_of(instruction, a, b) & instruction.detail) != 0 ? 1 : 0;
+    case Op::compare: return outcome_of(instruction, a, b) & instruction.get<Outcomes>() ? 1 : 0;
     case Op::convert:
       return converted(instruction, a & mask_of(instruction.from)) & mask_of(instruction.type);
     default: break;

@@ -110,7 +110,7 @@ double permitted_error(const Instruction& instruction, double operand, double va
   const bool is_half = format.size() == 2;
   const bool in_hardware = instruction.accuracy == Accuracy::as_hardware;
   if (instruction.op != Op::function) return (in_hardware ? 2 : 2.5) * ulp;
-  switch (static_cast<Function>(instruction.detail)) {
+  switch (instruction.get<Function>()) {
     case Function::exp:
     case Function::exp2:
       return (in_hardware ? 2 : (is_half ? 1 : 3) + 2 * std::fabs(operand)) * ulp;
@@ -138,7 +138,7 @@ u64 approximated(const Instruction& instruction, double value, u64 a, u64 b) {
   const double error = permitted_error(instruction, to_double(type, a), value);
   const bool upward = ((a * 3 + b) * 0x9e3779b97f4a7c15) >> 63 != 0;
   double moved = value + (upward ? error : -error);
-  const auto function = static_cast<Function>(instruction.detail);
+  const auto function = instruction.get<Function>();
   if (instruction.op == Op::function && (function == Function::sin || function == Function::cos)) {
     moved = std::clamp(moved, -1.0, 1.0);
   }
@@ -163,7 +163,7 @@ double unrounded(const Instruction& instruction, u64 a_bits, u64 b_bits, u64 c_b
     case Op::maximum: result = extreme(instruction.op == Op::minimum, a, b); break;
     case Op::remainder: result = std::fmod(a, b); break;
     case Op::round_to_whole: result = whole_by(instruction.rounding, a); break;
-    case Op::function: result = true_value(static_cast<Function>(instruction.detail), a, b); break;
+    case Op::function: result = true_value(instruction.get<Function>(), a, b); break;
     default:
       result = type == Scalar::f64 ? double_result(instruction, a, b, c)
                                    : odd_result(instruction, a, b, c);

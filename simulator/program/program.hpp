@@ -4,14 +4,12 @@
 #include <string>
 
 #include "common/device.hpp"
+#include "common/result/finding.hpp"
 #include "simulator/program/instruction.hpp"
 
 namespace lanewise::sim {
 
 constexpr u32 kNone = ~u32{0};
-
-// Which threads something concerns, from the fewest.
-enum class Scope : u8 { thread, subgroup, block, device };
 
 // The two kinds of memory that a fence can order, to be joined with |.
 constexpr u8 kSharedMemory = 1;
@@ -28,7 +26,7 @@ struct Sync {
   bool is_total = false;   // All fences of its scope fall in one order: GLSL's, and PTX's fence.sc.
   bool same_place = true;  // All threads of a barrier must wait at the same instruction.
   bool waits = true;       // At PTX's bar.arrive a warp is only counted, and goes on.
-  u32 name = 0;            // the text of what the source calls it
+  TextId name{};           // what the source calls it
 };
 
 enum class Space : u8 { buffer, shared, local, constant };
@@ -42,6 +40,7 @@ struct Region {
   bool is_stack = false;     // It is never unset, which would cost more than it finds.
   u32 argument = kNone;      // if set, the launch supplies its memory
   bool is_reserved = false;  // for CUDA's own library, which may rely on more than PTX promises
+  bool is_dynamic = false;   // shared memory whose size the launch gives
 };
 
 // Every buffer and region has a range of addresses of its own, far from the others, so that a stray
@@ -74,7 +73,7 @@ struct Access {
   u32 unused_parts = 0;         // of a load: a bit for each that nothing reads
 
   // What the source calls it: `name`, or with an `element` size, name[(place - first) / element].
-  u32 name = 0;
+  TextId name{};
   u64 first = 0;
   u64 element = 0;
   u64 column = 0;  // In an array of arrays, the size that the second index counts in.
@@ -120,6 +119,14 @@ struct MatrixProduct {
   MatrixLayout layout = MatrixLayout::by_rows;
 };
 
+// A breach reads "FILE:LINE: THREAD of BLOCK <deed>. <cure>", and what the lanes did follows the
+// deed of a rule on several of them.
+struct Rule {
+  FindingKind kind = FindingKind::undefined;
+  std::string deed;  // For Op::require, it may have a {} for in[1].
+  std::string cure;
+};
+
 struct Place {
   u32 file = 0;
   u32 line = 0;
@@ -144,6 +151,10 @@ enum class BuiltIn : u8 {
   grid_x,
   grid_y,
   grid_z,
+  threads_x,  // of a block
+  threads_y,
+  threads_z,
+  dynamic_shared_bytes,
   lane,
   subgroup,
   subgroups,
@@ -169,6 +180,7 @@ struct Program {
   std::vector<Access> accesses;
   std::vector<Sync> syncs;
   std::vector<MatrixProduct> products;
+  std::vector<Rule> rules;
   std::vector<std::string> texts{""};
   std::vector<SourceFile> files;
   std::vector<Place> places{{}};
@@ -180,6 +192,33 @@ struct Program {
   bool uses_subgroups_in_switch = false;
 
   [[nodiscard]] bool is_cuda() const { return model == MemoryModel::cuda; }
+
+  [[nodiscard]] const std::string& text(TextId id) const { return texts[static_cast<u32>(id)]; }
+
+  // What an instruction's immediate leads to.
+  [[nodiscard]] const std::string& text_of(const Instruction& at) const {
+    return text(at.get<TextId>());
+  }
+  [[nodiscard]] const Access& access_of(const Instruction& at) const {
+    return accesses[index_in<AccessId>(at)];
+  }
+  [[nodiscard]] Access& access_of(const Instruction& at) {
+    return accesses[index_in<AccessId>(at)];
+  }
+  [[nodiscard]] const Sync& sync_of(const Instruction& at) const {
+    return syncs[index_in<SyncId>(at)];
+  }
+  [[nodiscard]] const MatrixProduct& product_of(const Instruction& at) const {
+    return products[index_in<ProductId>(at)];
+  }
+  [[nodiscard]] const Rule& rule_of(const Instruction& at) const {
+    return rules[index_in<RuleId>(at)];
+  }
+
+  template <class Id>
+  static u32 index_in(const Instruction& at) {
+    return static_cast<u32>(std::get<Id>(at.immediate));
+  }
 };
 
 }  // namespace lanewise::sim

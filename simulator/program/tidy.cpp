@@ -110,7 +110,7 @@ class Tidier {
       u32 unused = 0;
       for (std::size_t part = 0; part < load.out.size(); ++part)
         unused |= is_read[load.out[part].row()] ? 0 : 1U << part;
-      if (unused != low_mask(load.out.size())) program_.accesses[load.detail].unused_parts = unused;
+      if (unused != low_mask(load.out.size())) program_.access_of(load).unused_parts = unused;
     });
   }
 
@@ -160,7 +160,7 @@ class Tidier {
     const auto sum = sums.find(difference.in[0].row());
     if (sum == sums.end() || sum->second.type != difference.type) return false;
     const Instruction on_bits{.type = integer_type(bits_of(difference.type)),
-                              .detail = kEqual,
+                              .immediate = kEqual,
                               .place = difference.place};
     Register result = fresh_like(difference.out[0]);
     block.push_back(like(difference, Op::subtract, result, difference.in));

@@ -143,8 +143,8 @@ void Lowering::call_routine(Callee& target, const Operand* results, const Operan
                      build_.word(program_.regions[stack_].size)),
       overflows, fits);
   build_.start(overflows);
-  build_.emit(
-      {.op = Op::give_up, .detail = build_.text("its calls go deeper than the simulator's stack")});
+  build_.emit({.op = Op::give_up,
+               .immediate = build_.text("its calls go deeper than the simulator's stack")});
   build_.start(fits);
 
   pass(arguments, target.routine->parameters, true);
@@ -200,8 +200,8 @@ void Lowering::lower_call() {
     build_.jump(after);
     build_.start(other);
   }
-  build_.emit(
-      {.op = Op::trap, .detail = build_.text("calls through a pointer that leads to no function")});
+  build_.emit({.op = Op::trap,
+               .immediate = build_.text("calls through a pointer that leads to no function")});
   build_.start(after);
 }
 

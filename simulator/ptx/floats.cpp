@@ -75,7 +75,7 @@ Register Lowering::float_part(Instruction model, const Registers& in, bool propa
                           : result;
   }
   if (kFunctions.contains(name)) {
-    model.detail = static_cast<u32>(kFunctions.at(name));
+    model.immediate = kFunctions.at(name);
     return compute(Op::function, {in.at(0)});
   }
   if (name == "rcp") return compute(Op::divide, {build_.number(type, 1), in.at(0)});
@@ -215,7 +215,7 @@ bool Lowering::lower_comparison(PackedType type) {
   const PackedType compared = name == "setp" ? type : modifiers_.take_type();
   Instruction model{.op = Op::compare,
                     .type = compared.scalar,
-                    .detail = kGreater | kEqual,
+                    .immediate = kGreater | kEqual,
                     .flushes = modifiers_.take("ftz")};
   if (name == "slct") {
     model.in = {read(3, compared.scalar), build_.constant(compared.scalar, 0)};
@@ -230,8 +230,8 @@ bool Lowering::lower_comparison(PackedType type) {
       modifiers_.take_one({"lt", "eq", "le", "gt", "ne", "ge", "num", "nan", "ltu", "equ", "leu",
                            "gtu", "neu", "geu", "lo", "ls", "hi", "hs"});
   if (!test) throw NotCovered();
-  model.detail =
-      *test < 14 ? static_cast<u32>(*test + 1)
+  model.immediate =
+      *test < 14 ? Outcomes{static_cast<u32>(*test + 1)}
                  : std::array{kLess, kLess | kEqual, kGreater, kGreater | kEqual}.at(*test - 14);
   const auto joiner = modifiers_.take_one({"and", "or", "xor"});
   const auto joined = [&](Register flag) {

@@ -160,7 +160,7 @@ void Lowering::lower_statement() {
     const std::string what =
         modifiers_.name() == "call" ? "a call of " + join(targets_of(*at_)) : at_->opcode;
     build_.emit({.op = Op::give_up,
-                 .detail = build_.text(
+                 .immediate = build_.text(
                      fmt::format("the simulator does not cover {}, which {}{} uses", what,
                                  program_.files[place.file].name,
                                  place.line == 0 ? "" : fmt::format(":{}", place.line)))});
@@ -172,7 +172,7 @@ void Lowering::lower_operation() {
   const std::string& name = modifiers_.name();
   if (name == "call") return lower_call();
   if (name == "trap" || name == "brkpt")
-    return build_.emit({.op = Op::trap, .detail = build_.text("traps")});
+    return build_.emit({.op = Op::trap, .immediate = build_.text("traps")});
   if (name == "nanosleep" || name == "prefetch" || name == "prefetchu" ||
       at_->opcode.starts_with("cp.async.bulk.prefetch")) {
     modifiers_ = Modifiers("");

@@ -218,7 +218,7 @@ class Lowering {
   u32 stack_ = kNone;
   Register frame_;  // the offset of the present frame in the stack
   Register carry_;
-  u32 warp_sync_ = kNone;  // One serves all, since lanes may meet at different ones.
+  std::optional<SyncId> warp_sync_;  // One serves all, since lanes may meet at different ones.
 
   Callee* current_ = nullptr;
   const Statement* at_ = nullptr;

@@ -35,7 +35,7 @@ void Lowering::lower_product(MatrixProduct shape, Scalar sum) {
   Instruction product{.op = Op::matrix_product,
                       .type = sum,
                       .in = {{}},
-                      .detail = static_cast<u32>(program_.products.size()),
+                      .immediate = build_.product(shape),
                       .saturates = modifiers_.take("satfinite")};
   for (const Registers& shares : {fragment_in(1, shape.a, shape.m * shape.k / kWarpLanes),
                                   fragment_in(2, shape.b, shape.k * shape.n / kWarpLanes),
@@ -47,7 +47,6 @@ void Lowering::lower_product(MatrixProduct shape, Scalar sum) {
     program_.has_float_choices = true;
     if (options_.variation.floats.approximates) product.rounding = Rounding::toward_zero;
   }
-  program_.products.push_back(shape);
   build_.emit(product);
   write_fragment(product.out, sum);
 }

@@ -53,7 +53,7 @@ Instruction Lowering::access_at(const Operand& address, Access access,
     if (symbol == nullptr && !address.name.empty()) throw NotCovered();
     if (space == kSharedSpace) access.offset += kSharedWindow;
   }
-  return {.in = in, .detail = build_.access(access)};
+  return {.in = in, .immediate = build_.access(access)};
 }
 
 void Lowering::move_in_frame(Op op, u64 offset, Scalar type, Register value) {
@@ -162,15 +162,15 @@ bool Lowering::lower_memory() {
   } else if (name == "membar" || name == "fence") {
     const auto order = modifiers_.take_one({"sc", "acquire", "release", "acq_rel"});
     const Scope scope = take_scope();
-    const u32 called =
+    const TextId called =
         build_.text(scope == Scope::block ? "__threadfence_block()" : "__threadfence()");
     build_.emit({.op = Op::fence,
-                 .detail = build_.sync({.scope = scope,
-                                        .memory = kAllMemory,
-                                        .acquires = order != 2U,
-                                        .releases = order != 1U,
-                                        .is_total = name == "membar" || order == 0U,
-                                        .name = called})});
+                 .immediate = build_.sync({.scope = scope,
+                                           .memory = kAllMemory,
+                                           .acquires = order != 2U,
+                                           .releases = order != 1U,
+                                           .is_total = name == "membar" || order == 0U,
+                                           .name = called})});
   } else {
     return false;
   }

@@ -95,8 +95,8 @@ Lowering::Symbol& Lowering::module_variable(const std::string& name) {
   Symbol& symbol = place->second;
   if (!is_new) return symbol;
   const bool is_dynamic = declared.space == "shared" && declared.is_extern;
-  Region region{plain_name(name), Space::shared,
-                is_dynamic ? launch_.shared_bytes : size_of(declared)};
+  Region region{plain_name(name), Space::shared, is_dynamic ? 0 : size_of(declared)};
+  region.is_dynamic = is_dynamic;
   if (region.size > (declared.space == "shared" ? kLargestShared : kLargestVariable))
     throw NotCovered();
   if (declared.space != "shared") {
@@ -149,19 +149,19 @@ std::optional<Register> Lowering::special_register(const std::string& name) {
   const std::string base = name.substr(0, dot);
   if (dot != std::string::npos) {
     const auto axis = static_cast<std::size_t>(name.back() - 'x');
-    const u64 threads = std::array{launch_.block.x, launch_.block.y, launch_.block.z}.at(axis);
+    if (axis > 2) return std::nullopt;
     const auto along = [&](BuiltIn x) {
       return build_.built_in(static_cast<BuiltIn>(static_cast<std::size_t>(x) + axis));
     };
-    if (base == "%tid") return threads == 1 ? Register() : along(BuiltIn::thread_x);
-    if (base == "%ntid") return build_.word(threads);
+    if (base == "%tid") return along(BuiltIn::thread_x);
+    if (base == "%ntid") return along(BuiltIn::threads_x);
     if (base == "%ctaid") return along(BuiltIn::block_x);
     if (base == "%nctaid") return along(BuiltIn::grid_x);
   }
   if (name == "%laneid") return build_.built_in(BuiltIn::lane);
   if (name == "%warpid") return build_.built_in(BuiltIn::subgroup);
   if (name == "WARP_SZ") return build_.word(kWarpLanes);
-  if (name == "%dynamic_smem_size") return build_.word(launch_.shared_bytes);
+  if (name == "%dynamic_smem_size") return build_.built_in(BuiltIn::dynamic_shared_bytes);
   if (name == "%reserved_smem_offset_1") {  // where cooperative groups of several warps meet
     if (!reserved_shared_)
       reserved_shared_ = build_.region({.name = "reserved shared memory",

@@ -7,7 +7,7 @@ namespace {
 
 constexpr u64 kLastLane = kWarpLanes - 1;
 
-Sync sync_of_all(Scope scope, u32 name, bool same_place = true) {
+Sync sync_of_all(Scope scope, TextId name, bool same_place = true) {
   return {.scope = scope,
           .memory = kSharedMemory | kBufferMemory,
           .acquires = true,
@@ -91,7 +91,7 @@ void Lowering::lower_match() {
 
 void Lowering::lower_barrier() {
   if (modifiers_.take("warp")) {
-    together({.op = Op::subgroup_barrier, .detail = warp_sync_}, 0);
+    together({.op = Op::subgroup_barrier, .immediate = *warp_sync_}, 0);
     return;
   }
   modifiers_.take("cta");
@@ -132,7 +132,7 @@ bool Lowering::lower_warp() {
   } else if (name == "match") {
     lower_match();
   } else if (name == "bar" || name == "barrier") {
-    if (warp_sync_ == kNone)
+    if (!warp_sync_)
       warp_sync_ = build_.sync(sync_of_all(Scope::subgroup, build_.text("__syncwarp()")));
     lower_barrier();
   } else if (name == "activemask") {

@@ -49,8 +49,7 @@ Register Lowering::arithmetic(Op op, Scalar type, Registers in) {
 }
 
 Register Lowering::function(Function which, Scalar type, Registers in) {
-  return build_.compute(
-      with_float_rules({Op::function, type, {}, std::move(in), static_cast<u32>(which)}));
+  return build_.compute(with_float_rules({Op::function, type, {}, std::move(in), which}));
 }
 
 Register Lowering::negated(Scalar type, Register value) {
@@ -199,8 +198,8 @@ std::optional<Register> Lowering::comparison(const Source& at, const Registers& 
   if (at.op >= spv::OpFOrdEqual &&
       at.op <= spv::OpFUnordGreaterThanEqual) {  // ordered and unordered
     const Word step = at.op - spv::OpFOrdEqual;
-    return build_.compare(kFloatOrders.at(step / 2) | (step % 2 == 1 ? kUnordered : 0), type,
-                          in.at(0), in.at(1));
+    return build_.compare(kFloatOrders.at(step / 2) | (step % 2 == 1 ? kUnordered : Outcomes{}),
+                          type, in.at(0), in.at(1));
   }
   if (at.op == spv::OpIsNan) return build_.compare(kUnordered, type, in.at(0), in.at(0));
   if (at.op != spv::OpIsInf) return std::nullopt;

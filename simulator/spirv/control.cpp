@@ -178,7 +178,11 @@ Register Lowering::check_uniform() {
   if (path_ == Register{}) return {};
   const Register flag = build_.variable(Scalar::u32);
   const bool by_subgroup = !shader_.modes(spv::ExecutionModeSubgroupUniformControlFlowKHR).empty();
-  build_.emit({Op::check_uniform, Scalar::u32, {flag}, {path_}, by_subgroup ? 1U : 0U});
+  build_.emit({Op::check_uniform,
+               Scalar::u32,
+               {flag},
+               {path_},
+               by_subgroup ? Scope::subgroup : Scope::block});
   return flag;
 }
 
@@ -226,7 +230,7 @@ void Lowering::end_block(Id id, const Source& end) {
       return frames_.size() == 1 ? build_.emit({Op::exit}) : build_.jump(frame.end);
     case spv::OpUnreachable:
       build_.emit(
-          {.op = Op::trap, .detail = build_.text("reaches code that is declared unreachable")});
+          {.op = Op::trap, .immediate = build_.text("reaches code that is declared unreachable")});
       return build_.emit({Op::exit});
     default: not_covered(vulkan::name_of_opcode(end.op));
   }

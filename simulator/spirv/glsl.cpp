@@ -138,7 +138,7 @@ Register Lowering::glsl_function(Word which, Scalar type, const Registers& in) {
     default: break;
   }
 
-  const u32 at_bound = domain.is_open ? kEqual : 0;
+  const Outcomes at_bound = domain.is_open ? kEqual : Outcomes{};
   Register is_outside;
   if (std::isfinite(domain.low))
     is_outside = build_.compare(kLess | at_bound, type, x, number(domain.low));
@@ -377,7 +377,7 @@ Registers Lowering::glsl_split(const Source& at) {
       continue;
     }
     const auto of = [&](Function name) {
-      return build_.compute({Op::function, type, {}, {x}, static_cast<u32>(name)});
+      return build_.compute({Op::function, type, {}, {x}, name});
     };
     const Register is_not_finite =
         build_.compare(kUnordered, type, build_.compute(Op::subtract, type, {x, x}), x);

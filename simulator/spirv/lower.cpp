@@ -104,7 +104,7 @@ void Lowering::lower_extended(const Source& at) {
   if (!set.starts_with("NonSemantic.") && set != "OpenCL.DebugInfo.100")
     not_covered("the instructions of " + set);
   if (set != "NonSemantic.DebugPrintf") return;
-  Instruction print{.op = Op::print, .detail = build_.text(module_.definition(at[2]).text(0))};
+  Instruction print{.op = Op::print, .immediate = build_.text(module_.definition(at[2]).text(0))};
   for (const Id argument : at.from(3)) {
     for (const Register held : parts(argument)) {
       print.in.insert(print.in.end(), {build_.word(static_cast<u64>(scalar_in(argument))), held});

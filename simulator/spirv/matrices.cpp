@@ -88,7 +88,6 @@ bool Lowering::lower_matrix(const Source& at) {
   const u64 inner = shader_.type_of(at[0]).columns;
   Instruction product{.op = Op::matrix_product,
                       .type = with_sign(scalar(at.type), 3),
-                      .detail = static_cast<u32>(program_.products.size()),
                       .saturates = (flags >> 4 & 1) != 0};
   for (const int operand : {0, 1, 2})
     std::ranges::copy(parts(at[operand]), std::back_inserter(product.in));
@@ -96,7 +95,7 @@ bool Lowering::lower_matrix(const Source& at) {
       sum.rows * inner % width_ != 0) {
     module_.fail("cooperative matrices of different shapes are multiplied");
   }
-  program_.products.push_back(
+  product.immediate = build_.product(
       {static_cast<u32>(sum.rows), static_cast<u32>(sum.columns), static_cast<u32>(inner),
        with_sign(scalar_in(at[0]), 0), with_sign(scalar_in(at[1]), 1),
        with_sign(scalar_in(at[2]), 2),

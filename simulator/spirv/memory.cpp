@@ -109,7 +109,7 @@ Value Lowering::declare_local(const Source& variable, const std::optional<Regist
                    .name = build_.text(name)};
     made.checks_arrays = true;
     if (!first && variable[0] == spv::StorageClassFunction && frames_.size() > 1) {
-      build_.emit({.op = Op::unset_memory, .detail = made.access.region});
+      build_.emit({.op = Op::unset_memory, .immediate = build_.access(made.access)});
     }
   }
   if (first) store(made, *first);
@@ -261,11 +261,11 @@ void Lowering::add_index(Pointer& pointer, Id index, u64 stride, u64 count) {
 
 void Lowering::name_member(Access& access, Id structure, Word member) {
   const std::string name = module_.name(structure, member);
-  const std::string outer = program_.texts[access.name];
+  const std::string outer = program_.text(access.name);
   const bool is_made_up = name.starts_with('@') || name.starts_with("__");  // by a compiler
   if (access.element == 0 && !name.empty() && !is_made_up)
     access.name = build_.text(outer.empty() ? name : outer + "." + name);
-  if (program_.texts[access.name].empty() && access.region != kNone)
+  if (program_.text(access.name).empty() && access.region != kNone)
     access.name = build_.text(program_.regions[access.region].name);
 }
 

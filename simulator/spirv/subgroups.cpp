@@ -276,7 +276,7 @@ std::optional<Registers> Lowering::subgroup_arithmetic(const Source& at) {
     Instruction reduce{.op = Op::reduce,
                        .type = type,
                        .in = {each, group, identity},
-                       .detail = operation,
+                       .immediate = static_cast<Scan>(operation),
                        .combine = combine};
     if (is_float(type) && (combine == Op::add || combine == Op::multiply)) {
       reduce = with_float_rules(reduce);

@@ -92,7 +92,7 @@ void Lowering::lower_atomic(const Source& at, Op combine) {
                        .type = type,
                        .out = {old[i]},
                        .in = {target.base, target.index, operands.at(i)},
-                       .detail = build_.access(access),
+                       .immediate = build_.access(access),
                        .combine = combine};
     if (compares) atomic.in.push_back(part(at[5]));
     build_.emit(is_float(type) && combine == Op::add ? with_float_rules(atomic) : atomic);
@@ -106,7 +106,7 @@ bool Lowering::lower_synchronization(const Source& at) {
   } else if (at.op == spv::OpMemoryBarrier) {
     Sync sync = sync_of(at[0], at[1]);
     sync.name = build_.text(name_of_fence(sync, program_.is_hlsl));
-    build_.emit({.op = Op::fence, .detail = build_.sync(sync)});
+    build_.emit({.op = Op::fence, .immediate = build_.sync(sync)});
   } else if (at.op == spv::OpControlBarrier) {
     const bool of_block = scope_in(at[0]) >= Scope::block;
     Sync sync = sync_of(at[1], at[2]);

@@ -49,7 +49,7 @@ class Arguments {
 
   [[nodiscard]] std::string format() const {
     return is_cuda() ? text_at(step_, lane_, operand(0))
-                     : step_.grid.program->texts[step_.instruction().detail];
+                     : step_.grid.program->text_of(step_.instruction());
   }
 
   std::string next(const Conversion& conversion) {

@@ -7,6 +7,7 @@
 #include "simulator/detectors/bounds.hpp"
 #include "simulator/detectors/progress.hpp"
 #include "simulator/detectors/races.hpp"
+#include "simulator/detectors/rules.hpp"
 #include "simulator/views/counter.hpp"
 #include "simulator/views/printer.hpp"
 #include "simulator/views/tracer.hpp"
@@ -26,6 +27,7 @@ class DangerWatch final : public Observer {
   }
   void missed_lanes(const Step& /*step*/, Lanes /*missing*/) override { is_unsafe_ = true; }
   void missed_threads(std::span<const Step> /*steps*/) override { is_unsafe_ = true; }
+  void broke_rule(const Step& /*step*/, Lanes /*at_fault*/) override { is_unsafe_ = true; }
   void trapped(const Step& /*step*/) override { is_unsafe_ = true; }
   void hung(const Step& /*step*/, bool /*others_wait_to_start*/) override { is_unsafe_ = true; }
 
@@ -91,7 +93,10 @@ void SimulatedWorkload::require_within_budget(Api api, const Plan& plan) const {
 
 void SimulatedWorkload::add_stage(const Launch& launch) {
   Stage& stage = stages_.emplace_back();
-  Grid& grid = stage.grid = {.blocks = launch.grid, .block = launch.block, .buffers = buffers_};
+  Grid& grid = stage.grid = {.blocks = launch.grid,
+                             .block = launch.block,
+                             .shared_bytes = launch.shared_bytes,
+                             .buffers = buffers_};
   for (u32 b = 0; b < buffers_.size(); ++b) {
     grid.buffer_windows.push_back(
         {&memories_[b].storage(), 0, buffers_[b].bytes(), Space::buffer, b, b});
@@ -133,8 +138,10 @@ std::vector<Finding> SimulatedWorkload::run_with(std::vector<Observer*> observer
   BoundsCheck bounds(findings);
   BarrierCheck barriers(findings);
   ProgressCheck progress(findings);
+  RuleCheck rules(findings);
   DangerWatch danger(insight_.is_unsafe);
-  observers.insert(observers.end(), {&races, &undefined, &bounds, &barriers, &progress, &danger});
+  observers.insert(observers.end(),
+                   {&races, &undefined, &bounds, &barriers, &progress, &rules, &danger});
 
   Usage usage;
   try {
