@@ -38,6 +38,8 @@ std::string Code::fingerprint() const {
   const auto add = [&](std::string_view part) { text += fmt::format("{}:{}", part.size(), part); };
   add(source.name);
   add(source.text);
+  add(preamble ? preamble->name : "");
+  add(preamble ? preamble->text : "");
   add(entry);
   add(entry_point);
   add(fmt::format("{} {} {} {} {}", static_cast<int>(compiler), vulkan_minor, options.size(),

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <functional>
 #include <map>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -41,6 +42,7 @@ struct Code {
 
   // A user's code includes files from disk.
   std::vector<std::string> include_folders;
+  std::optional<Source> preamble;  // read before the source, and after any `#version`
 
   // The paths that `#include "name"` could mean in `includer`, the likeliest first.
   [[nodiscard]] std::vector<std::filesystem::path> places_for(const std::string& name,

@@ -47,6 +47,19 @@ Parameter parse_parameter(const std::string& declaration) {
   return parameter;
 }
 
+// ".maxntid 128, 1, 1", among a kernel's directives.
+std::optional<Dim3> extents_after(const std::string& directives, std::string_view name) {
+  const std::size_t at = directives.find(name);
+  if (at == std::string::npos) return std::nullopt;
+  std::istringstream numbers(directives.substr(at + name.size()));
+  numbers.unsetf(std::ios::basefield);
+  Dim3 size;
+  char mark = 0;
+  if (numbers >> size.x >> mark && mark == ',' && numbers >> size.y >> mark && mark == ',')
+    numbers >> size.z;
+  return size;
+}
+
 // Splits at the commas outside any brackets.
 std::vector<std::string> split_types(std::string_view list) {
   std::vector<std::string> types(1);
@@ -155,6 +168,9 @@ std::vector<KernelSignature> ptx_entries(std::string_view ptx) {
         if (!trimmed(declared).empty()) entry.parameters.push_back(parse_parameter(declared));
       }
     }
+    const std::string directives = text.substr(at, text.find('{', at) - at);
+    entry.largest_block = extents_after(directives, ".maxntid");
+    entry.required_block = extents_after(directives, ".reqntid");
     demangle(entry);
     if (std::ranges::count(entries, entry.symbol, &KernelSignature::symbol) == 0)
       entries.push_back(entry);

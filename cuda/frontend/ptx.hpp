@@ -1,8 +1,11 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "common/device.hpp"
 
 namespace lanewise::cuda {
 
@@ -21,6 +24,8 @@ struct KernelSignature {
   std::string name;       // "ns::reduce<float, 128>"
   std::string signature;  // the same, with its parameters' types
   std::vector<Parameter> parameters;
+  std::optional<Dim3> largest_block;   // .maxntid, which bounds only the product
+  std::optional<Dim3> required_block;  // .reqntid
 };
 
 // A variable in __constant__ memory.
