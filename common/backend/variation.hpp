@@ -23,8 +23,12 @@ struct FloatChoices {
   // And flushes denormals, rounds halves to even, and sums in another order.
   bool approximates = false;
   bool narrows_toward_zero = false;
-  bool goes_to_the_limit = false;  // Conversions flush too, and exact quotients are off.
+  bool goes_to_the_limit = false;  // It approximates as Vulkan permits, and as no known GPU does.
   bool cancels = false;            // A shader's (a + b) - a is b, unless it is `precise`.
+  bool errs_other_way = false;     // Each approximation lies on the other side of the true value.
+  bool relaxes_precision = false;  // `mediump` has 16 bits.
+  bool rounds_toward_zero = false;
+  bool assumes_finite = false;  // A shader's comparisons take no operand to be a NaN or infinite.
 
   bool operator==(const FloatChoices&) const = default;
 };

@@ -2,8 +2,7 @@
 
 #include <algorithm>
 
-#include <future>
-
+#include "common/data/parallel.hpp"
 #include "common/plan/residency.hpp"
 #include "common/run/diagnose.hpp"
 #include "common/text.hpp"
@@ -55,13 +54,12 @@ PlanRun::PlanRun(OpenDevice& opened, const Plan& plan)
 // Simulated sides run at the same time, and only running shows whether the simulator covers one.
 void PlanRun::enter_sides() {
   PerApi<std::optional<Participant>> entered;
-  const auto policy = opened_.system().simulated && opened_.system().has_both()
-                          ? std::launch::async
-                          : std::launch::deferred;
-  auto kernel = std::async(policy, [&] { enter_side(Api::cuda, entered.cuda); });
-  if (policy == std::launch::deferred) kernel.get();
-  enter_side(Api::vulkan, entered.vulkan);
-  if (kernel.valid()) kernel.get();
+  const auto enter = [&](std::size_t side) { enter_side(kApis[side], entered[kApis[side]]); };
+  if (opened_.system().simulated) {
+    run_on_all_cores(kApis.size(), enter);
+  } else {
+    for (std::size_t side = 0; side < kApis.size(); ++side) enter(side);
+  }
 
   std::string refusal = "it has no pass to run";
   for (const Api api : kApis) {

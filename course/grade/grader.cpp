@@ -3,8 +3,8 @@
 #include <atomic>
 #include <cmath>
 #include <mutex>
-#include <thread>
 
+#include "common/data/parallel.hpp"
 #include "common/io/npy.hpp"
 #include "common/lists.hpp"
 #include "common/text.hpp"
@@ -194,7 +194,7 @@ std::vector<Grade> Grader::grade_all(const std::function<void(std::size_t)>& on_
   std::size_t done = 0;
   std::mutex progress;
   // Each core keeps one worker, which is started afresh after a hang or a crash.
-  run_on_all_cores(std::max(1U, std::thread::hardware_concurrency()), [&](std::size_t) {
+  run_on_all_cores(std::min(core_count(), grades.size()), [&](std::size_t) {
     Worker worker = simulator_worker();
     for (std::size_t i = next++; i < grades.size(); i = next++) {
       grades[i] = grade(worker, staged_[i]);

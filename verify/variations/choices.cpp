@@ -108,6 +108,13 @@ std::vector<Choice> choices_after(const SimulatedRun& first, bool is_core) {
   return Chooser(first, is_core).choose();
 }
 
+std::span<const FloatChoices> float_doubts() {
+  static constexpr std::array kDoubts{FloatChoices{.approximates = true, .relaxes_precision = true},
+                                      FloatChoices{.approximates = true, .errs_other_way = true},
+                                      FloatChoices{.fuses = false}};
+  return kDoubts;
+}
+
 std::vector<Choice> parts_of(const Choice& floats) {
   std::vector<Choice> parts;
   const auto add = [&](FloatChoices alone, const char* name) {

@@ -19,6 +19,10 @@ std::vector<u32> widths_for(const Case& request);
 // The other widths come first.
 std::vector<Choice> choices_after(const SimulatedRun& first, bool is_core);
 
+// The other ways in which a GPU may compute floats. Between them, the first two bracket the result
+// of each approximate instruction.
+std::span<const FloatChoices> float_doubts();
+
 // Each part of a choice of floats by itself, to tell which one matters.
 std::vector<Choice> parts_of(const Choice& floats);
 

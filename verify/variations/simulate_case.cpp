@@ -1,5 +1,6 @@
 #include "verify/variations/simulate_case.hpp"
 
+#include "common/data/parallel.hpp"
 #include "common/lists.hpp"
 #include "common/run/save.hpp"
 #include "common/text.hpp"

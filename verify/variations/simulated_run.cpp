@@ -1,9 +1,6 @@
 #include "verify/variations/simulated_run.hpp"
 
-#include <atomic>
-#include <future>
 #include <mutex>
-#include <thread>
 
 #include "common/check/profile.hpp"
 #include "verify/variations/smaller_case.hpp"
@@ -99,18 +96,6 @@ const Insight* SimulatedRun::insight(Api api) const {
 
 u32 SimulatedRun::width() const {
   return required_width(plan()).value_or(simulation_.options.variation.width);
-}
-
-void run_on_all_cores(std::size_t count, const std::function<void(std::size_t)>& work) {
-  std::atomic<std::size_t> next = 0;
-  std::vector<std::future<void>> cores;
-  while (cores.size() <
-         std::min<std::size_t>(count, std::max(1U, std::thread::hardware_concurrency()))) {
-    cores.push_back(std::async(std::launch::async, [&] {
-      for (std::size_t i = next++; i < count; i = next++) work(i);
-    }));
-  }
-  for (auto& core : cores) core.get();
 }
 
 }  // namespace lanewise

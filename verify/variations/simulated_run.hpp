@@ -52,7 +52,4 @@ class SimulatedRun {
   PlanRun run_;
 };
 
-// Calls `work(i)` for each i below `count`, on every core. The first exception is thrown again.
-void run_on_all_cores(std::size_t count, const std::function<void(std::size_t)>& work);
-
 }  // namespace lanewise

@@ -1,5 +1,6 @@
 #include "verify/variations/variations.hpp"
 
+#include "common/data/parallel.hpp"
 #include "common/lists.hpp"
 #include "verify/variations/choices.hpp"
 #include "verify/variations/smaller_case.hpp"
