@@ -51,6 +51,7 @@ struct SmLimits {
   std::uint32_t shared_bytes = 0;
   std::uint32_t shared_unit = 0;
   std::uint32_t shared_reserved = 0;  // added to every block by the driver
+  std::uint32_t architecture = 0;     // 90 for compute capability 9.0
 };
 
 // A product that a subgroup can form: an m x k matrix of type `a` times a k x n one of type `b`,

@@ -19,11 +19,24 @@ struct Slot {
   auto operator<=>(const Slot&) const = default;  // NOLINT(modernize-use-nullptr): a false alarm
 };
 
+// A matrix, stored by rows, that Hopper's bulk copy engine moves in boxes. In shared memory a box
+// has rows of `kRowBytes`, swizzled.
+struct TensorBoxes {
+  static constexpr u32 kRowBytes = 128;
+  static constexpr std::size_t kMapBytes = 128;
+
+  u32 rows = 0;
+  u32 columns = 0;
+  u32 element_bytes = 0;
+  u32 box_rows = 0;
+};
+
 struct Pointer {
-  std::string buffer;        // empty for a null pointer
-  std::size_t offset = 0;    // in bytes
-  std::optional<Slot> slot;  // in place of the shader's next binding
-  bool by_address = false;   // a shader gets it as a 64-bit scalar
+  std::string buffer;                // empty for a null pointer
+  std::size_t offset = 0;            // in bytes
+  std::optional<Slot> slot;          // in place of the shader's next binding
+  bool by_address = false;           // a shader gets it as a 64-bit scalar
+  std::optional<TensorBoxes> boxes;  // a kernel gets a tensor map of it
 };
 
 struct Argument;

@@ -39,6 +39,16 @@ std::string PlanBuilder::text(std::string_view param) const {
 
 bool PlanBuilder::is_from_file(const std::string& buffer) const { return files_.contains(buffer); }
 
+void PlanBuilder::data(const std::function<void()>& fill) {
+  if (shared_data_ != nullptr && *shared_data_) {
+    plan_.buffers = (*shared_data_)->buffers;
+    plan_.baseline = (*shared_data_)->baseline;
+    return;
+  }
+  fill();
+  if (shared_data_ != nullptr) *shared_data_ = plan_;
+}
+
 Buffer& PlanBuilder::buffer(std::string_view name) {
   return plan_.buffers[index_of(plan_.buffers, name)];
 }

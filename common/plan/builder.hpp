@@ -68,6 +68,11 @@ class PlanBuilder {
     add(name, ElementType::of<T>(), count, Role::scratch);
   }
 
+  // Calls `fill`, which adds the first buffers and the baseline from the sizes alone. Builders that
+  // share their data call it once between them, so that trying many params costs one reference.
+  void data(const std::function<void()>& fill);
+  void share_data(std::optional<Plan>& kept) { shared_data_ = &kept; }
+
   Buffer& buffer(std::string_view name);
 
   Pass& launch(const Kernel& kernel, Dim3 grid, Dim3 block, const std::vector<Argument>& args);
@@ -97,6 +102,7 @@ class PlanBuilder {
   u64 seed_;
   InputArrays files_;
   Plan plan_;
+  std::optional<Plan>* shared_data_ = nullptr;
 };
 
 // At least one, so that an empty problem still runs its kernel against the guard bands.

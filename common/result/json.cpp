@@ -110,6 +110,7 @@ struct Codec<SmLimits> {
     field("shared_bytes", limits.shared_bytes);
     field("shared_unit", limits.shared_unit);
     field("shared_reserved", limits.shared_reserved);
+    field("architecture", limits.architecture);
   }
 };
 
@@ -430,6 +431,8 @@ struct Codec<System> {
     field("self_ratio", system.self_ratio);
     field("empty_launch_us", system.empty_launch_us);
     field("copy_gb_per_s", system.copy_gb_per_s);
+    field("drift_us", system.drift_us);
+    field("drift_share", system.drift_share);
   }
 };
 

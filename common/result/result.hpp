@@ -154,6 +154,10 @@ struct System {
   PerApi<std::optional<double>> empty_launch_us;
   PerApi<std::optional<double>> copy_gb_per_s;
 
+  // How far a time moves between processes, at 95%: a fixed part, and a share of the time.
+  PerApi<std::optional<double>> drift_us;
+  PerApi<std::optional<double>> drift_share;
+
   [[nodiscard]] bool has_both() const { return devices.cuda && devices.vulkan; }
   [[nodiscard]] Device planning_device() const;
 

@@ -12,6 +12,7 @@
 #include "common/plan/case.hpp"
 #include "common/plan/params.hpp"
 #include "common/run/observation.hpp"
+#include "common/run/tunable.hpp"
 
 namespace lanewise {
 
@@ -54,6 +55,7 @@ struct Variant {
   // The ways to build a side, among which its `form_param` chooses. Where that is `kFastestForm`, a
   // timed case tries them all; otherwise the plan picks one.
   std::vector<std::string> forms;
+  Tunable tunable;
 
   // Named texts for `list --json`, from which docs are generated.
   std::map<std::string, std::string> about;

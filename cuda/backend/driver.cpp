@@ -28,7 +28,8 @@ SmLimits sm_limits(const cudaDeviceProp& properties) {
           .partitions = 4,
           .shared_bytes = static_cast<u32>(properties.sharedMemPerMultiprocessor),
           .shared_unit = properties.major >= 8 ? 128U : 256U,
-          .shared_reserved = static_cast<u32>(properties.reservedSharedMemPerBlock)};
+          .shared_reserved = static_cast<u32>(properties.reservedSharedMemPerBlock),
+          .architecture = static_cast<u32>(10 * properties.major + properties.minor)};
 }
 
 Device describe(int index, int driver_version) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "cuda/backend/tensor_map.hpp"
 #include "cuda/frontend/arguments.hpp"
 
 namespace lanewise::cuda {
@@ -20,6 +21,11 @@ void StreamWorkload::add_launch(const Launch& launch) {
       return pointer.buffer.empty() ? 0
                                     : std::bit_cast<u64>(address(pointer.buffer) + pointer.offset);
     });
+    for (std::size_t i = 0; i < launch.args.size(); ++i) {
+      const auto* pointer = std::get_if<Pointer>(&launch.args[i].value);
+      if (pointer != nullptr && pointer->boxes)
+        (*values)[i] = tensor_map(*pointer->boxes, address(pointer->buffer) + pointer->offset);
+    }
   })();
   kernel.require_launchable(launch);
   stats_.push_back(kernel.stats(launch));

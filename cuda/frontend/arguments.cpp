@@ -28,6 +28,8 @@ Packed pack(const Argument& argument, const AddressOf& address_of) {
     return whole;
   }
   const auto* pointer = std::get_if<Pointer>(&argument.value);
+  if (pointer != nullptr && pointer->boxes)
+    return {Bytes(TensorBoxes::kMapBytes)};  // Only a driver can fill it in.
   const Element scalar = pointer != nullptr ? Element{ElementType::of<u64>(), address_of(*pointer)}
                                             : std::get<Element>(argument.value);
   const auto bytes = std::as_bytes(std::span(&scalar.bits, 1)).first(scalar.type.size);
