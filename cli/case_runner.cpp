@@ -40,7 +40,7 @@ void CaseRunner::run(Case request, std::vector<Result>& results) {
   if (judge_) add_portability(request, std::move(simulated), result);
   if (has_detected_fault(result))
     std::erase_if(result.notes,
-                  [](const std::string& note) { return note.starts_with(kDriverFault); });
+                  [](const Note& note) { return note.kind == NoteKind::driver_fault; });
   if (!instead) add_replay(request, result);
 }
 
@@ -50,7 +50,7 @@ Variations CaseRunner::simulate_variations(const Case& request) {
     return lanewise::simulate_variations(worker_, request, options_.profile, timeout_);
   } catch (const Error& cause) {
     return {.others = {.not_covered = {fmt::format("the simulator: {}", cause.what())},
-                       .simulator_failed = true}};
+                       .gaps = {gap_of(cause)}}};
   }
 }
 
@@ -75,9 +75,9 @@ std::optional<Result> CaseRunner::withheld(const Case& request, const Variations
   if (result.findings.empty())
     std::ranges::copy_if(simulated.others.findings, std::back_inserter(result.findings),
                          &Finding::was_detected);
-  result.notes.push_back(fmt::format(
-      "this was simulated, and not given to {}, which it could crash or hang", vulkan->name));
-  if (request.save_to) result.notes.emplace_back("so nothing was saved");
+  result.notes.push_back(remark(fmt::format(
+      "this was simulated, and not given to {}, which it could crash or hang", vulkan->name)));
+  if (request.save_to) result.notes.push_back(remark("so nothing was saved"));
   return named(std::move(result), request);
 }
 
@@ -95,9 +95,8 @@ void CaseRunner::add_simulated_verdict(const Case& request, Result& result) {
     result.simulated = {.reason = cause.what()};
   }
   if (!result.simulated) return;
-  std::erase_if(result.simulated->notes, [&](const std::string& note) {
-    return std::ranges::count(result.notes, note) > 0;
-  });
+  std::erase_if(result.simulated->notes,
+                [&](const Note& note) { return std::ranges::count(result.notes, note) > 0; });
   if (result.simulated->status != Status::mismatch) return;
   result.replay =
       replay_command(request, false) + (options_.device.device.empty() ? " --device sim" : "");
@@ -114,9 +113,8 @@ void CaseRunner::add_portability(const Case& request, Variations simulated, Resu
 
   Portability& verdict =
       result.portability.emplace(judge_->judge(request, std::move(simulated), timeout_));
-  std::erase_if(verdict.notes, [&](const std::string& note) {
-    return std::ranges::count(result.notes, note) > 0;
-  });
+  std::erase_if(verdict.notes,
+                [&](const Note& note) { return std::ranges::count(result.notes, note) > 0; });
   if (verdict.findings.empty()) return;
   result.replay = replay_command(request, true);
   const bool was_hidden = result.status == Status::not_shown || result.status == Status::unchecked;
@@ -138,7 +136,7 @@ void CaseRunner::add_replay(const Case& request, Result& result) {
     result.smallest = smallest.chosen;
     if (!replays_detector) result.replay = replay_command(smallest, false);
   } catch (const InputError& cause) {  // The manifest is being edited.
-    result.notes.push_back(fmt::format("no smaller size was tried: {}", cause.what()));
+    result.notes.push_back(remark(fmt::format("no smaller size was tried: {}", cause.what())));
   }
 }
 

@@ -41,6 +41,10 @@ struct OutOfMemory : EnvironmentError {
   using EnvironmentError::EnvironmentError;
 };
 
+struct TimedOut : EnvironmentError {
+  using EnvironmentError::EnvironmentError;
+};
+
 // Nothing is broken, but this device cannot run the case: a skip.
 struct Unsupported : EnvironmentError {
   using EnvironmentError::EnvironmentError;

@@ -206,7 +206,7 @@ TEST(Page, AUsersTextStaysTextInEveryFormat) {
   const std::string text = "=1+1 <img src=x> [a](b) | **c**\n# d \"e\"";
   Result timed = timed_case(text, 1, 2, {{text, text}});
   timed.pair = text;
-  timed.notes = {text};
+  timed.notes = {remark(text)};
   timed.facts = {fact(text, text)};
   RunFiles files{run_on(text, {failed_case(text, text),
                                {.exercise = text, .status = Status::skipped, .reason = text}})};

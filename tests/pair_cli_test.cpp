@@ -110,17 +110,17 @@ TEST_F(CliPair, TheDriversLoopLimitIsNamed) {
   write_pair("long", "y[i] = 0; for (uint k = 0; k < 70000; ++k) atomicAdd(y[i], 1);");
   const Result result = checked("long.toml", 0).at(0);
   if (!report("r.json").system.devices.vulkan->loop_limit) GTEST_SKIP() << "this driver has none";
-  EXPECT_THAT(result.notes, Contains(HasSubstr("after 65535 iterations")));
+  EXPECT_THAT(texts_of(result.notes), Contains(HasSubstr("after 65535 iterations")));
 }
 
 TEST_F(CliPair, TheDriversLostStoresAreNamedWhereTheMemoryModelImpliesAFence) {
   write_pair("sum", "s[i] = i; barrier(); y[i] = 0; for (uint k = 0; k < 64; ++k) y[i] += s[k];");
   shell("sed -i '2a shared uint s[64];' sum.comp");
   const auto names_it = Contains(HasSubstr("can lose stores"));
-  EXPECT_THAT(checked("sum.toml", 0).at(0).notes, testing::Not(names_it));
+  EXPECT_THAT(texts_of(checked("sum.toml", 0).at(0).notes), testing::Not(names_it));
   if (!report("r.json").system.devices.vulkan->loop_limit) GTEST_SKIP() << "this driver loses none";
   shell("sed -i '2a #pragma use_vulkan_memory_model' sum.comp");
-  EXPECT_THAT(checked("sum.toml", 0).at(0).notes, names_it);
+  EXPECT_THAT(texts_of(checked("sum.toml", 0).at(0).notes), names_it);
 }
 
 TEST_F(CliPair, ABadSourceAHangAndACrashEachCostOneCase) {

@@ -37,7 +37,7 @@ std::set<std::string> kinds_found(const Portability& verdict) {
 }
 
 std::string all_that_is_said(const Portability& verdict) {
-  std::vector<std::string> lines = verdict.notes;
+  std::vector<std::string> lines = texts_of(verdict.notes);
   for (const Finding& finding : verdict.findings) {
     lines.push_back(fmt::format("{}: {}", to_string(finding.kind), finding.message));
     for (const Location& at : finding.locations)
@@ -187,7 +187,7 @@ class SimShader : public testing::TestWithParam<SmallShader> {
     EXPECT_EQ(kinds_found(verdict), shader.texts("finds")) << said;
     if (!shader.text("not_covered").empty()) {
       EXPECT_THAT(join(verdict.not_covered), testing::HasSubstr(shader.text("not_covered")));
-      EXPECT_EQ(verdict.portable.has_value(), !verdict.simulator_failed);
+      EXPECT_EQ(verdict.portable.has_value(), verdict.gaps.empty());
     } else {
       EXPECT_EQ(verdict.portable, shader.texts("finds").empty()) << said;
       EXPECT_EQ(verdict.not_covered.size(), 1) << said;  // the other widths

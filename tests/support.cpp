@@ -42,7 +42,7 @@ std::string explain(const Result& result) {
   std::string text = fmt::format("{} {}: {} {}", result.name(), to_string(result.params),
                                  to_string(result.status), result.reason);
   for (const Finding& finding : result.findings) text += "\n" + finding.message;
-  for (const std::string& note : result.notes) text += "\n" + note;
+  for (const Note& note : result.notes) text += "\n" + note.text;
   return text;
 }
 

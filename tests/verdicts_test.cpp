@@ -25,7 +25,7 @@ TEST_F(CliVerdicts, AValidCountMustBeTheReferencesAndFitTheBuffer) {
                  "'y', 'c'");
   };
   with_count("4", ", expected = 'y.npy'");
-  EXPECT_THAT(checked("s", 0).notes, Contains("there is no reference for c"));
+  EXPECT_THAT(texts_of(checked("s", 0).notes), Contains("there is no reference for c"));
   for (const char* count : {"0", "3", "5"}) {
     with_count(count, ", expected = 'y.npy'");
     EXPECT_THAT(checked("s", 1).findings.at(0).message, HasSubstr("the reference has 4 elements"));
@@ -55,7 +55,7 @@ TEST_F(CliVerdicts, SetKeepsAParamsType) {
 TEST_F(CliVerdicts, StrictFailsWhatWasSkippedOrUnchecked) {
   write_shader(std::string(kDeclaresY) + "void main() { y[i] = i; }");
   checked("p --strict", 0);
-  EXPECT_THAT(checked("s p", 0).notes, Contains("there is no reference for y"));
+  EXPECT_THAT(texts_of(checked("s p", 0).notes), Contains("there is no reference for y"));
   checked("s p --strict --junit r.xml", 3);
   EXPECT_THAT(read_text(folder / "r.xml"),
               AllOf(HasSubstr(R"(errors="1")"), HasSubstr("--strict")));
@@ -68,7 +68,7 @@ TEST_F(CliVerdicts, AWidthDependentFileHoldsForOneWidth) {
   edit("p/pair.toml", "output = true", "output = true\nwidth_dependent = true");
   const Result aside = checked("p", 0);
   EXPECT_EQ(aside.status, Status::unchecked);
-  EXPECT_THAT(aside.notes, Contains(HasSubstr("holds for 32 lanes and this is 8")));
+  EXPECT_THAT(texts_of(aside.notes), Contains(HasSubstr("holds for 32 lanes and this is 8")));
   edit("p/pair.toml", "output = true", "output = true\nexpected_lanes = 8");
   EXPECT_EQ(checked("p", 0).status, Status::one_sided);
   edit("p/square.comp", "x[i] * x[i]", "x[i]");

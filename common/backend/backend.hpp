@@ -27,6 +27,7 @@
 #include "common/plan/kernel_stats.hpp"
 #include "common/plan/plan.hpp"
 #include "common/result/finding.hpp"
+#include "common/result/note.hpp"
 #include "common/result/recording.hpp"
 
 namespace lanewise {
@@ -51,6 +52,13 @@ class Memory {
   virtual void fill(std::byte value) = 0;
   virtual void write(std::size_t offset, std::span<const std::byte> bytes) = 0;
   virtual void read(std::size_t offset, std::size_t size, const ChunkSink& sink) = 0;
+  // Gives the whole buffer those contents. The simulator makes only the parts that are touched.
+  virtual void generate(const Generator& contents);
+};
+
+struct ByteRange {
+  u64 begin = 0;
+  u64 end = 0;
 };
 
 // What only the simulator knows of a workload that has run.
@@ -64,6 +72,16 @@ struct Insight {
   bool uses_subgroups_in_switch = false;
   u64 most_iterations = 0;  // of all loops, by one subgroup
   Recording recording;
+
+  bool has_stored = true;  // to a buffer
+  u64 blocks = 0;          // of all launches
+  u64 blocks_run = 0;
+  u64 blocks_run_as_written = 0;
+  // For each buffer, in order, the bytes that the last run stored and whose values are known. It is
+  // given for every buffer of a sample, and otherwise for those that are generated.
+  std::vector<std::vector<ByteRange>> known;
+
+  [[nodiscard]] bool is_sample() const { return blocks_run < blocks; }
 };
 
 class Workload {
@@ -94,7 +112,7 @@ class Workload {
   [[nodiscard]] virtual std::vector<KernelStats> stats() const = 0;
 
   // What a reader of the result should know about how it ran.
-  [[nodiscard]] virtual std::vector<std::string> notes() const { return {}; }
+  [[nodiscard]] virtual std::vector<Note> notes() const { return {}; }
   // Null on a real device.
   [[nodiscard]] virtual const Insight* insight() const { return nullptr; }
 };
@@ -168,6 +186,7 @@ struct Inspection {
   Demands needs;
   std::vector<std::string> notes;
   bool prints = false;
+  std::vector<std::string> refusals;  // why CUDA would refuse a launch
 };
 
 // One side: the language that its code is written in, and the things that can run it.

@@ -53,6 +53,8 @@ struct SimulatorOptions {
   bool equal_writes_race = false;  // Two unordered writes of one value are a finding, not a note.
   bool counts_lines = false;
   std::optional<TracedWarp> traced;
+  bool samples_blocks = false;     // Past the budget, it runs a sample of blocks.
+  std::optional<u64> most_blocks;  // of each launch, even if more would fit
 };
 
 }  // namespace lanewise

@@ -52,11 +52,13 @@ struct Case {
   bool run_reference = false;
   std::string unreadable;  // why it cannot be read, if so
   std::optional<Grading> grading;
+  PerApi<bool> sides{true, true};  // those that it has
 
   // For the simulator.
   std::vector<u32> lanes;       // the widths asked for, if any
   std::set<std::string> tuned;  // an exercise's params that were left to suit the device
   bool counts_lines = false;
+  bool idioms_are_findings = false;  // --profile core
   std::optional<TracedWarp> traced;
 
   [[nodiscard]] std::string name() const { return exercise + "/" + variant; }

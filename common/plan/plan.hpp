@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <functional>
 #include <map>
 #include <optional>
 #include <span>
@@ -26,6 +27,9 @@ enum class Role {
   scratch,  // written, not compared
 };
 
+// Writes the part of a buffer's first contents that starts at `offset`. Any thread may call it.
+using Generator = std::function<void(u64 offset, std::span<std::byte> part)>;
+
 struct Buffer {
   std::string name;
   ElementType type;
@@ -38,9 +42,11 @@ struct Buffer {
   bool width_dependent = false;  // its meaning depends on the subgroup width
   Shape shape;                   // for saving; flat if empty
   bool image = false;
+  Generator generate;  // in place of `contents`, for a large buffer of a simulated case
 
   [[nodiscard]] std::size_t bytes() const { return count * type.size; }
-  [[nodiscard]] bool changed_in_place() const { return role != Role::input && contents; }
+  [[nodiscard]] bool has_contents() const { return contents || generate; }
+  [[nodiscard]] bool changed_in_place() const { return role != Role::input && has_contents(); }
 };
 
 std::size_t index_of(std::span<const Buffer> buffers, std::string_view name);

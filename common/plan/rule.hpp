@@ -17,6 +17,7 @@ struct Exact {};
 // Under the two rules below, a NaN matches any NaN and nothing else, and an infinity only itself.
 struct WithinUlp {
   std::uint64_t ulp = 0;
+  double absolute = 0;  // A difference up to this passes too.
 };
 
 // |actual - expected| <= absolute + relative * |expected|

@@ -9,12 +9,12 @@ namespace {
 std::optional<std::string> left_unchecked(const Result& result) {
   if (result.status == Status::skipped) return "it was skipped";
   const Status simulated = result.simulated ? result.simulated->status : Status::unchecked;
-  if (simulated == Status::skipped || !result.not_simulated.empty())
+  if (simulated == Status::skipped || !result.gaps.empty())
     return "the simulator could not run or decide it";
   if (simulated == Status::undecided) return "its simulated verdict is undecided";
   if (result.status == Status::unchecked && simulated == Status::unchecked)
     return "it is unchecked";
-  if (result.portability && result.portability->simulator_failed &&
+  if (result.portability && !result.portability->gaps.empty() &&
       result.portability->findings.empty()) {
     return "the simulator could not run its shader";
   }

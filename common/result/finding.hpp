@@ -28,6 +28,7 @@ enum class FindingKind {
   schedule_dependent,
   precision_dependent,
   assertion,
+  invalid_call,
 };
 
 struct WrongElement {
@@ -73,6 +74,9 @@ struct Finding {
   std::string field;        // of the element at `index`, in a record
   std::optional<Api> side;  // whose code it is about
   std::uint64_t count = 1;  // how often the simulator saw it happen
+  // A race that the compiler's choice of an instruction makes, as ld.global.nc for __restrict__.
+  bool is_of_compiled_code = false;
+  bool is_known = false;  // --baseline has it
 
   // Whether one of the simulator's detectors saw it, rather than a comparison of outputs.
   [[nodiscard]] bool was_detected() const { return !locations.empty(); }

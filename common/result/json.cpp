@@ -1,5 +1,6 @@
 #include "common/result/json.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "common/io/files.hpp"
@@ -38,6 +39,33 @@ template <>
 struct Codec<FindingKind> : NameCodec<FindingKind> {};
 template <>
 struct Codec<DeviceKind> : NameCodec<DeviceKind> {};
+
+template <>
+struct Codec<NoteKind> : NameCodec<NoteKind> {};
+template <>
+struct Codec<GapKind> : NameCodec<GapKind> {};
+
+template <>
+struct Codec<Gap> {
+  static void each(auto& gap, auto&& field) {
+    field("kind", gap.kind);
+    field("text", gap.text);
+  }
+};
+
+// Notes are a list of texts, and their kinds a list beside it, which a file may lack.
+template <class Notes>
+void note_fields(Notes& notes, auto&& field) {
+  std::vector<std::string> texts = texts_of(notes);
+  std::vector<NoteKind> kinds(notes.size());
+  std::ranges::transform(notes, kinds.begin(), &Note::kind);
+  field("notes", texts);
+  field("note_kinds", kinds);
+  if constexpr (!std::is_const_v<Notes>) {
+    kinds.resize(texts.size());
+    for (std::size_t i = 0; i < texts.size(); ++i) notes.push_back({kinds[i], texts[i]});
+  }
+}
 
 template <>
 struct Codec<Value> {
@@ -327,6 +355,7 @@ struct Codec<Finding> {
     field("locations", finding.locations);
     field("side", finding.side);
     field("count", finding.count);
+    field("known", finding.is_known);
     field("explanation", finding.explanation);
   }
 };
@@ -343,8 +372,10 @@ struct Fields<Portability> {
     field("not_covered", verdict.not_covered);
     field("simulated_widths", verdict.simulated_widths);
     field("varied", verdict.varied);
-    field("notes", verdict.notes);
-    field("simulator_failed", verdict.simulator_failed);
+    note_fields(verdict.notes, field);
+    field("gaps", verdict.gaps);
+    bool simulator_failed = !verdict.gaps.empty();
+    field("simulator_failed", simulator_failed);
     field("exit_code", verdict.error_code);
   }
 };
@@ -357,8 +388,28 @@ struct Codec<SimulatedVerdict> {
     field("params", verdict.params);
     field("facts", verdict.facts);
     field("findings", verdict.findings);
-    field("notes", verdict.notes);
+    note_fields(verdict.notes, field);
     field("printed", verdict.printed);
+    field("gaps", verdict.gaps);
+    field("lanes", verdict.lanes);
+  }
+};
+
+template <>
+struct Codec<Coverage> {
+  static void each(auto& coverage, auto&& field) {
+    field("blocks", coverage.blocks);
+    field("blocks_run", coverage.blocks_run);
+    field("blocks_run_as_written", coverage.blocks_run_as_written);
+    field("sides", coverage.sides);
+  }
+};
+
+template <>
+struct Codec<ProgramRun> {
+  static void each(auto& program, auto&& field) {
+    field("exit_code", program.exit_code);
+    field("launches", program.launches);
   }
 };
 
@@ -404,13 +455,17 @@ struct Codec<Result> {
     field("disturbances", result.disturbances);
     field("rules", result.rules);
     field("findings", result.findings);
-    field("notes", result.notes);
+    note_fields(result.notes, field);
     field("smallest", result.smallest);
     field("replay", result.replay);
     field("kernel_check", result.kernel_check);
     field("portability", result.portability);
     field("simulated", result.simulated);
-    field("not_simulated", result.not_simulated);
+    std::vector<std::string> not_simulated = texts_of(result.gaps);
+    field("not_simulated", not_simulated);
+    field("gaps", result.gaps);
+    field("coverage", result.coverage);
+    field("program", result.program);
   }
 };
 

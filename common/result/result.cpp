@@ -38,6 +38,7 @@ std::string_view to_string(FindingKind kind) {
     case FindingKind::schedule_dependent: return "schedule-dependent";
     case FindingKind::precision_dependent: return "precision-dependent";
     case FindingKind::assertion: return "assertion";
+    case FindingKind::invalid_call: return "invalid-call";
   }
   return {};
 }
@@ -48,8 +49,18 @@ void FormTrial::add(const std::string& form, double microseconds) {
 }
 
 bool Result::has_failed() const {
-  return status == Status::mismatch || (simulated && simulated->status == Status::mismatch) ||
-         (portability && !portability->findings.empty());
+  const auto has_new = [](const std::vector<Finding>& some) {
+    return !std::ranges::all_of(some, &Finding::is_known);
+  };
+  const auto is_mismatch = [&](const auto& verdict) {
+    return verdict.status == Status::mismatch &&
+           (verdict.findings.empty() || has_new(verdict.findings));
+  };
+  const bool was_cut_short =
+      std::ranges::any_of(gaps, [](const Gap& gap) { return gap.kind != GapKind::nothing_stored; });
+  return is_mismatch(*this) || (simulated && is_mismatch(*simulated)) ||
+         (portability && has_new(portability->findings)) ||
+         (program && program->exit_code != 0 && !was_cut_short);
 }
 
 std::optional<double> Result::median_us(Api api) const {

@@ -15,6 +15,7 @@
 #include "common/plan/params.hpp"
 #include "common/result/fact.hpp"
 #include "common/result/finding.hpp"
+#include "common/result/note.hpp"
 #include "common/result/recording.hpp"
 #include "common/timing/statistics.hpp"
 
@@ -79,8 +80,8 @@ struct Portability {
   std::vector<std::string> not_covered;
   std::vector<u32> simulated_widths;  // among `widths`
   std::vector<std::string> varied;    // what else the simulator varied
-  std::vector<std::string> notes;
-  bool simulator_failed = false;           // It was asked, and could not run the shader.
+  std::vector<Note> notes;
+  std::vector<Gap> gaps;  // why the simulator was asked, and could not run the shader
   ExitCode error_code = ExitCode::passed;  // if a width ended in an error
 };
 
@@ -91,15 +92,32 @@ struct KernelCheck {
   std::vector<KernelStats> kernels;
 };
 
-// Kernel against shader on the simulator, at 32 lanes.
+// The simulator's verdict, beside that of a real device.
 struct SimulatedVerdict {
   Status status = Status::skipped;
   std::string reason;  // for a skip, or why it is undecided
   Settings params;     // the case's, or smaller ones
   Facts facts;
   std::vector<Finding> findings;
-  std::vector<std::string> notes;
+  std::vector<Note> notes;
   PerApi<std::vector<std::string>> printed;
+  std::vector<Gap> gaps;
+  std::vector<u32> lanes;  // the shader's
+};
+
+// How much of a case the detectors watched. Blocks are summed over the launches of one side: the
+// one of which least was run.
+struct Coverage {
+  u64 blocks = 0;
+  u64 blocks_run = 0;
+  u64 blocks_run_as_written = 0;  // of the kernel, compiled with no optimiser
+  PerApi<bool> sides;
+};
+
+// One run of a whole program.
+struct ProgramRun {
+  int exit_code = 0;
+  u64 launches = 0;
 };
 
 struct Result {
@@ -121,18 +139,21 @@ struct Result {
   std::vector<std::string> disturbances;  // what held the device back while it was timed
   std::vector<LooseRule> rules;
   std::vector<Finding> findings;
-  std::vector<std::string> notes;
+  std::vector<Note> notes;
   std::optional<Settings> smallest;  // the least sizes found at which a pair still fails
   std::string replay;                // a command that fails likewise
   std::optional<Portability> portability;
   std::optional<KernelCheck> kernel_check;
   std::optional<SimulatedVerdict> simulated;
-  std::vector<std::string> not_simulated;  // what --device sim could not run or decide
+  std::vector<Gap> gaps;  // Any of them keeps a user's pair or program from exit code 0.
+  std::optional<Coverage> coverage;
+  std::optional<ProgramRun> program;
 
   [[nodiscard]] std::string name() const { return exercise + "/" + variant; }
   [[nodiscard]] std::string what() const { return pair.empty() ? name() : pair; }
   [[nodiscard]] bool ran() const { return status != Status::skipped && status != Status::error; }
-  // By its status, its simulated verdict or its portability.
+  // By its status, its simulated verdict, its portability or its program's exit code. Findings that
+  // are known do not count.
   [[nodiscard]] bool has_failed() const;
   [[nodiscard]] std::optional<double> median_us(Api api) const;
 };

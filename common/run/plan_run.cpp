@@ -36,8 +36,8 @@ bool may_loop(const OpenDevice& opened, const Plan& plan, u64 iterations) {
 
 }  // namespace
 
-PlanRun::PlanRun(OpenDevice& opened, const Plan& plan)
-    : opened_(opened), plan_(plan), notes_(plan.notes) {
+PlanRun::PlanRun(OpenDevice& opened, const Plan& plan) : opened_(opened), plan_(plan) {
+  std::ranges::transform(plan.notes, std::back_inserter(notes_), remark);
   enter_sides();
   enter_baseline();
   if (!opened.system().simulated) {
@@ -65,7 +65,8 @@ void PlanRun::enter_sides() {
   for (const Api api : kApis) {
     if (entered[api]) sides_.push_back(*std::move(entered[api]));
     if (refusals_[api])
-      notes_.push_back(fmt::format("{} did not run: {}", title(api), *refusals_[api]));
+      notes_.push_back({NoteKind::side_did_not_run,
+                        fmt::format("{} did not run: {}", title(api), *refusals_[api])});
     if (plan_.has_work_for(api) && opened_.backend(api) == nullptr) {
       refusal = fmt::format("it has only a {} side, which cannot run: {}", title(api),
                             *opened_.system().not_run[api]);
@@ -103,7 +104,7 @@ void PlanRun::enter_baseline() {
       baseline_ = {side.api,
                    {library_.name, plan_.baseline->buffers, std::move(library_.workload)}};
     } catch (const Unsupported& cause) {
-      notes_.push_back(fmt::format("the baseline did not run: {}", cause.what()));
+      notes_.push_back(remark(fmt::format("the baseline did not run: {}", cause.what())));
     }
   }
 }
@@ -181,13 +182,14 @@ std::vector<PassTime> PlanRun::time_passes(const Participant& side, const Rounds
   return passes;
 }
 
-std::vector<std::string> PlanRun::caveats() const {
-  std::vector<std::string> notes;
+std::vector<Note> PlanRun::caveats() const {
+  std::vector<Note> notes;
   for (const Participant& side : sides_) {
     const Device& probed = *opened_.system().devices[side.api];
     for (const KnownFault& fault : opened_.backend(side.api)->known_faults(plan_, probed)) {
       if (fault.loop_iterations && !may_loop(opened_, plan_, *fault.loop_iterations)) continue;
-      notes.push_back(std::string(kDriverFault) + fault.text);
+      notes.push_back({NoteKind::driver_fault,
+                       "a fault of the driver could explain this result: " + fault.text});
     }
   }
   return notes;
@@ -198,8 +200,9 @@ Result PlanRun::result() const {
   result.status = result.findings.empty() ? passing_status() : Status::mismatch;
   if (result.status == Status::unchecked) {
     const std::vector<std::string> names = unreferenced_outputs(plan_);
-    result.notes.push_back(names.empty() ? "no buffer is an output, so nothing was compared"
-                                         : "there is no reference for " + join(names));
+    result.notes.push_back(
+        {NoteKind::no_reference, names.empty() ? "no buffer is an output, so nothing was compared"
+                                               : "there is no reference for " + join(names)});
   }
 
   for (const Participant& side : sides_) result.sides[side.api] = side_result(side);

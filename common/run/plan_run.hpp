@@ -10,9 +10,6 @@
 
 namespace lanewise {
 
-// How the note about a driver's known fault starts.
-constexpr std::string_view kDriverFault = "a fault of the driver could explain this result: ";
-
 // One plan on one device: every side and the baseline are checked, and may then be timed.
 class PlanRun {
  public:
@@ -33,7 +30,7 @@ class PlanRun {
   [[nodiscard]] bool has_findings(Api api) const;
 
   // The driver's known faults that the shaders could meet.
-  [[nodiscard]] std::vector<std::string> caveats() const;
+  [[nodiscard]] std::vector<Note> caveats() const;
   // Null for a side that did not run.
   [[nodiscard]] const CheckedWorkload* side(Api api) const;
   // Why a side that has work and a backend did not run.
@@ -71,7 +68,7 @@ class PlanRun {
   std::vector<std::string> disturbances_;
   std::list<Plan> control_plans_;
   std::vector<Participant> controls_;
-  std::vector<std::string> notes_;
+  std::vector<Note> notes_;
   PerApi<std::optional<std::string>> refusals_;
 };
 

@@ -8,8 +8,7 @@
 namespace lanewise {
 namespace {
 
-void save(const ObservedSide& side, const std::filesystem::path& folder,
-          std::vector<std::string>& notes) {
+void save(const ObservedSide& side, const std::filesystem::path& folder, std::vector<Note>& notes) {
   for (std::size_t b = 0; b < side.buffers.size(); ++b) {
     const Buffer& buffer = side.buffers[b];
     if (buffer.role == Role::scratch) continue;
@@ -20,7 +19,7 @@ void save(const ObservedSide& side, const std::filesystem::path& folder,
     try {
       if (buffer.image) write_png(folder / (buffer.name + ".png"), array);
     } catch (const Unsupported& cause) {
-      notes.emplace_back(cause.what());
+      notes.push_back(remark(cause.what()));
     }
   }
 }
@@ -54,7 +53,7 @@ Result run_and_save(const Case& request, const std::function<Result(const Case&)
   }
   try {
     if (result.ran() && result.save_error.empty() && staged.commit("--save")) {
-      result.notes.push_back("saved in " + (folder / request.name()).string());
+      result.notes.push_back(remark("saved in " + (folder / request.name()).string()));
     }
   } catch (const Error& cause) {
     note_failure(cause, result);

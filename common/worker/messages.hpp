@@ -66,6 +66,8 @@ struct Codec<Case> {
     field("tuned", request.tuned);
     field("counts_lines", request.counts_lines);
     field("traced", request.traced);
+    field("sides", request.sides);
+    field("idioms_are_findings", request.idioms_are_findings);
   }
 };
 

@@ -139,8 +139,8 @@ Json Worker::call(std::string_view name, const Json& argument, Seconds timeout) 
   const bool is_case = name.starts_with("run");
   const std::string place = is_case ? place_of_failure(activity, width_) : "";
   if (Clock::now() < deadline) throw EnvironmentError("{}", lost->cause_of_death(place));
-  throw EnvironmentError("timed out after {:g} s{}; {}", timeout.count(), place,
-                         is_case ? "raise --timeout or use a smaller size" : "check the driver");
+  throw TimedOut("timed out after {:g} s{}; {}", timeout.count(), place,
+                 is_case ? "raise --timeout or use a smaller size" : "check the driver");
 }
 
 }  // namespace lanewise

@@ -25,6 +25,7 @@ std::string_view in_plain_words(FindingKind kind) {
     case FindingKind::schedule_dependent: return "depends on the order of the threads";
     case FindingKind::precision_dependent: return "depends on how a GPU rounds";
     case FindingKind::assertion: return "assertion failed";
+    case FindingKind::invalid_call: return "call that is refused";
   }
   return {};
 }
@@ -77,13 +78,13 @@ Grade grade_of(const Result& result) {
   if (result.status == Status::error) return grade_of(Error(result.error_code, result.reason));
   if (!result.findings.empty()) return failed_by(result.findings);
   if (result.status == Status::skipped) return undecided_by(result.reason);
-  if (!result.not_simulated.empty()) return undecided_by(result.not_simulated.front());
+  if (!result.gaps.empty()) return undecided_by(result.gaps.front().text);
   return {};
 }
 
 Grade grade_of(const Portability& verdict, std::span<const u32> widths) {
   if (!verdict.findings.empty()) return failed_by(verdict.findings);
-  if (!verdict.simulator_failed && std::ranges::includes(verdict.widths, widths)) return {};
+  if (verdict.gaps.empty() && std::ranges::includes(verdict.widths, widths)) return {};
   // The first gap only lists the widths that did not run.
   return undecided_by(join(std::span(verdict.not_covered).subspan(1), "; "));
 }

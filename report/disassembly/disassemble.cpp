@@ -169,7 +169,8 @@ void add_differences(const OpenDevice& opened, const Plan& plan,
       if (code->second.problem.empty()) {
         profile.mix.emplace(code->second.text);
       } else {
-        add_once(result.notes, "the widths of loads were not compared: " + code->second.problem);
+        add_once(result.notes,
+                 remark("the widths of loads were not compared: " + code->second.problem));
       }
       launches[api].push_back(std::move(profile));
     }

@@ -73,7 +73,7 @@ Lines describe_findings(const std::vector<Finding>& findings, Tone tone) {
 Lines describe_follow_up(const Result& result) {
   Lines lines;
   const Tone tone = result.findings.empty() ? Tone::dim : Tone::warning;
-  for (const std::string& note : result.notes) lines.push_back({"note: " + note, tone});
+  for (const Note& note : result.notes) lines.push_back({"note: " + note.text, tone});
   if (result.kernel_check && !result.kernel_check->compiled && !result.pair.empty()) {
     lines.push_back(
         {"the kernel was not looked at: " + result.kernel_check->reason, Tone::warning});
@@ -109,7 +109,7 @@ Lines describe_simulated(const SimulatedVerdict& verdict, std::span<const Findin
   std::ranges::move(describe_findings(findings, tone), std::back_inserter(lines));
   for (const Api api : kApis)
     std::ranges::move(describe_printed(api, verdict.printed[api]), std::back_inserter(lines));
-  for (const std::string& note : verdict.notes) lines.push_back({"simulated: " + note, Tone::dim});
+  for (const Note& note : verdict.notes) lines.push_back({"simulated: " + note.text, Tone::dim});
   return lines;
 }
 
@@ -120,7 +120,7 @@ Lines describe_portability(const Portability& verdict, std::span<const Finding> 
       {fmt::format("{}; held to the {} profile; needs {}", coverage_of(verdict), verdict.profile,
                    features.empty() ? "no optional feature" : join(features)),
        Tone::dim});
-  for (const std::string& note : verdict.notes) lines.push_back({"note: " + note, Tone::dim});
+  for (const Note& note : verdict.notes) lines.push_back({"note: " + note.text, Tone::dim});
   lines.push_back({"not covered: " + join(verdict.not_covered, "; "),
                    verdict.portable ? Tone::dim : Tone::warning});
   return lines;

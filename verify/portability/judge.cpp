@@ -56,7 +56,9 @@ bool excuse(WidthRun& run, const Device& device, bool simulator_passed) {
   std::string gap = fmt::format("{} lanes on {}, where {}", run.part.widths.at(0), device.name,
                                 findings.front().message);
   if (simulator_passed) gap += "; the simulator disagrees, and finds no fault in the shader";
-  run.part = {.needs = run.part.needs, .not_covered = {gap}, .notes = run.caveats};
+  run.part = {.needs = run.part.needs, .not_covered = {gap}};
+  for (const std::string& caveat : run.caveats)
+    run.part.notes.push_back({NoteKind::driver_fault, caveat});
   return run.caveats.empty();
 }
 
@@ -140,7 +142,7 @@ Portability combine(const std::vector<WidthRun>& runs, Portability others, const
     verdict.needs.features.insert(part.needs.features.begin(), part.needs.features.end());
     for (const auto& [limit, needed] : part.needs.limits) verdict.needs.use(limit, needed);
     for (const std::string& gap : part.not_covered) add_once(verdict.not_covered, gap);
-    for (const std::string& note : part.notes) add_once(verdict.notes, note);
+    for (const Note& note : part.notes) add_once(verdict.notes, note);
     verdict.error_code = std::max(verdict.error_code, part.error_code);
   }
   verdict.widths.assign(widths.begin(), widths.end());

@@ -127,7 +127,7 @@ std::vector<Finding> SimulatedWorkload::run() {
   std::vector<Finding> findings = run_with(views);
   insight_.recording = {printer.lines(), counter.lines(), tracer.steps()};
   if (tracer.was_cut_short())
-    notes_.push_back(fmt::format("the trace stops after {} steps", Tracer::kMostSteps));
+    notes_.push_back(remark(fmt::format("the trace stops after {} steps", Tracer::kMostSteps)));
   return findings;
 }
 
@@ -150,12 +150,13 @@ std::vector<Finding> SimulatedWorkload::run_with(std::vector<Observer*> observer
   } catch (const Unsupported& cause) {
     insight_.most_iterations = usage.most_iterations;
     if (findings.all().empty()) throw;
-    notes_.push_back(fmt::format("the simulation stopped early, as {}", cause.what()));
+    notes_.push_back({NoteKind::stopped_early,
+                      fmt::format("the simulation stopped early, as {}", cause.what())});
   }
 
   insight_.has_atomics |= usage.has_polled;
   insight_.most_iterations = std::max(insight_.most_iterations, usage.most_iterations);
-  for (const std::string& note : findings.notes()) add_once(notes_, note);
+  for (const std::string& note : findings.notes()) add_once(notes_, {NoteKind::equal_writes, note});
   return findings.all();
 }
 

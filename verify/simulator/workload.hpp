@@ -40,7 +40,7 @@ class SimulatedWorkload final : public Workload {
   std::vector<double> time(std::size_t samples, Workload* prelude,
                            std::span<const std::size_t> splits) override;
   [[nodiscard]] std::vector<KernelStats> stats() const override;
-  [[nodiscard]] std::vector<std::string> notes() const override { return notes_; }
+  [[nodiscard]] std::vector<Note> notes() const override { return notes_; }
   [[nodiscard]] const Insight* insight() const override { return &insight_; }
 
  private:
@@ -60,7 +60,7 @@ class SimulatedWorkload final : public Workload {
   std::deque<Stage> stages_;
   bool has_run_ = false;
   Insight insight_;
-  std::vector<std::string> notes_;
+  std::vector<Note> notes_;
 };
 
 }  // namespace lanewise::sim

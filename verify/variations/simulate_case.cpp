@@ -18,11 +18,11 @@ Result careful_result(const SimulatedRun& run, const Case& asked) {
   Result result = run.result();
   if (const std::string smaller = changed_params(run.simulation().request, asked);
       !smaller.empty()) {
-    result.notes.push_back(
-        fmt::format("it was simulated at {}, since its own size is past the budget", smaller));
+    result.notes.push_back(remark(
+        fmt::format("it was simulated at {}, since its own size is past the budget", smaller)));
   }
   for (const Api api : kApis) {
-    if (const auto& refusal = run.run().refusals()[api]) result.not_simulated.push_back(*refusal);
+    if (const auto& refusal = run.run().refusals()[api]) result.gaps.push_back({.text = *refusal});
   }
   if (floats_could_explain(run, result.findings)) {
     result.status = Status::undecided;
@@ -40,8 +40,7 @@ void adopt_shader(const Result& shader, Result& result) {
   if (result.findings.empty() && result.status != Status::undecided) result.status = shader.status;
   result.notes = shader.notes;
   if (result.status == Status::unchecked) return;
-  std::erase_if(result.notes,
-                [](const std::string& note) { return note.starts_with("there is no reference"); });
+  std::erase_if(result.notes, [](const Note& note) { return note.kind == NoteKind::no_reference; });
 }
 
 // Adds the shader's runs at `widths`. They are held to its first run, or else to the kernel.
@@ -77,8 +76,8 @@ void add_widths(const SimulatedRun& first, std::span<const u32> widths, Result& 
 
   for (Result& each : results) {
     if (!each.reason.empty()) {
-      result.not_simulated.push_back(each.reason);
-      result.notes.push_back("Vulkan did not run " + each.reason);
+      result.gaps.push_back({.text = each.reason});
+      result.notes.push_back(remark("Vulkan did not run " + each.reason));
     } else if (!result.sides.vulkan) {
       adopt_shader(each, result);
     }
@@ -133,13 +132,13 @@ Result simulate_at_lanes(const OpenDevice& opened, const Case& request) {
   if (!widths.empty() && first->plan().has_work_for(Api::vulkan))
     add_widths(*first, widths, result);
   if (!kernel_refusal.empty()) {
-    result.not_simulated.push_back(kernel_refusal);
-    result.notes.push_back("CUDA did not run: " + kernel_refusal);
+    result.gaps.push_back({.text = kernel_refusal});
+    result.notes.push_back(remark("CUDA did not run: " + kernel_refusal));
   }
   if (result.status == Status::undecided) {
     result.status = Status::unchecked;
-    result.not_simulated.push_back(result.reason);
-    result.notes.push_back("undecided, as " + std::exchange(result.reason, {}));
+    result.gaps.push_back({GapKind::undecided, result.reason});
+    result.notes.push_back(remark("undecided, as " + std::exchange(result.reason, {})));
   }
   if (request.save_to) save_buffers(request, first->run().observed(), result);
   return result;
@@ -162,14 +161,13 @@ Result compare_sides(Simulation simulation) {
   if (!result.findings.empty() || result.status == Status::undecided) return result;
 
   if (!result.sides.cuda || !result.sides.vulkan || result.status == Status::unchecked) {
-    result.reason = !result.not_simulated.empty() ? join(result.not_simulated, "; ")
+    result.reason = !result.gaps.empty() ? join(texts_of(result.gaps), "; ")
                     : result.sides.vulkan
                         ? "no buffer is an output"
                         : "there is no shader to compare with; --device sim runs the kernel alone";
     result.status = Status::skipped;
-    std::erase_if(result.notes, [](const std::string& note) {
-      return note.find(" did not run: ") != std::string::npos;
-    });
+    std::erase_if(result.notes,
+                  [](const Note& note) { return note.kind == NoteKind::side_did_not_run; });
   } else if (approximation_could_break(*run)) {
     result.status = Status::undecided;
     result.reason = fmt::format("the sides agree here, but a difference {}", kFloatDoubt);

@@ -11,7 +11,7 @@ namespace {
 struct Outcome {
   WidthRun run;
   bool is_unsafe = false;
-  bool is_over_budget = false;
+  std::optional<Gap> gap;
 
   [[nodiscard]] bool ran() const { return !run.part.widths.empty(); }
 };
@@ -33,7 +33,7 @@ class VariedRuns {
       first_ = SimulatedRun::within_budget(simulation_);
     } catch (const Error& cause) {
       made_.others.not_covered.push_back(fmt::format("the simulator: {}", cause.what()));
-      made_.others.simulator_failed = true;
+      made_.others.gaps.push_back(gap_of(cause));
       return std::move(made_);
     }
     keep_first();
@@ -75,7 +75,7 @@ class VariedRuns {
         needs = simulation.languages->vulkan.inspect(simulation.planned()).needs;
       outcome = outcome_of(SimulatedRun(std::move(simulation)), choice.name);
     } catch (const Error& cause) {
-      outcome.is_over_budget = dynamic_cast<const OverBudget*>(&cause) != nullptr;
+      outcome.gap = gap_of(cause);
       outcome.run.part.not_covered = {fmt::format("{} lanes{}{}: {}", choice.variation.width,
                                                   choice.name.empty() ? "" : " ", choice.name,
                                                   cause.what())};
@@ -97,7 +97,8 @@ class VariedRuns {
         others.needs.features.insert("computeFullSubgroups");
       return;
     }
-    others.simulator_failed |= outcome.is_over_budget;
+    if (outcome.gap && outcome.gap->kind == GapKind::over_budget)
+      add_once(others.gaps, *outcome.gap);
     if (choice.name.empty()) {
       if (outcome.is_unsafe) made_.unsafe_widths.insert(outcome.run.part.widths.at(0));
       made_.widths.push_back(std::move(outcome.run));

@@ -71,7 +71,7 @@ WidthRun width_run_of(const Plan& plan, const PlanRun& run, u32 width, const Sna
                                       ", which is width_dependent");
     }
   }
-  if (!made.part.findings.empty()) made.caveats = run.caveats();
+  if (!made.part.findings.empty()) made.caveats = texts_of(run.caveats());
   return made;
 }
 

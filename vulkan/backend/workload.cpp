@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <set>
 
 #include "common/io/watch.hpp"
+#include "common/lists.hpp"
 
 namespace lanewise::vulkan {
 
@@ -104,17 +104,16 @@ std::vector<KernelStats> QueueWorkload::stats() const {
   return all;
 }
 
-std::vector<std::string> QueueWorkload::notes() const {
-  std::set<std::string> notes;
+std::vector<Note> QueueWorkload::notes() const {
+  std::vector<Note> notes;
   for (const Dispatch& dispatch : dispatches_) {
     for (const std::string& buffer : dispatch.unguarded()) {
-      notes.insert(
-          fmt::format("'{}' leaves no room in Vulkan's buffer range for a whole guard band, so a "
-                      "stray write may go unseen",
-                      buffer));
+      add_once(notes, remark(fmt::format("'{}' leaves no room in Vulkan's buffer range for a whole "
+                                         "guard band, so a stray write may go unseen",
+                                         buffer)));
     }
   }
-  return {notes.begin(), notes.end()};
+  return notes;
 }
 
 void QueueWorkload::record(VkCommandBuffer commands,

@@ -19,7 +19,7 @@ class QueueWorkload final : public Workload {
   std::vector<double> time(std::size_t samples, Workload* prelude,
                            std::span<const std::size_t> splits) override;
   [[nodiscard]] std::vector<KernelStats> stats() const override;
-  [[nodiscard]] std::vector<std::string> notes() const override;
+  [[nodiscard]] std::vector<Note> notes() const override;
 
  private:
   [[nodiscard]] Dispatch::MemoryOf memory_of() const;
