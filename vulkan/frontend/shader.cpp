@@ -11,6 +11,19 @@ Shader::Shader(Spirv spirv, const Launch& launch)
   choose_entry(launch.code.entry_point);
   follow_calls();
   specialise(launch);
+  find_local_size();
+}
+
+Shader::Shader(Spirv spirv, std::string file, const std::string& entry_point,
+               const std::map<u32, u64>& constants)
+    : module_(std::move(spirv), std::move(file)) {
+  choose_entry(entry_point);
+  follow_calls();
+  for (const auto& [id, declared] : open_constants()) {
+    if (const auto given = constants.find(id); given != constants.end())
+      specialization_[id] = {element_type(declared), given->second};
+  }
+  find_local_size();
 }
 
 void Shader::choose_entry(const std::string& wanted) {
@@ -62,6 +75,17 @@ std::vector<Id> Shader::local_size_ids() const {
   return by_id.empty() ? std::vector<Id>{} : std::vector{by_id[0][2], by_id[0][3], by_id[0][4]};
 }
 
+std::map<u32, Id> Shader::open_constants() const {
+  std::map<u32, Id> types;
+  for (const Word op : {spv::OpSpecConstant, spv::OpSpecConstantTrue, spv::OpSpecConstantFalse}) {
+    for (const Instruction& open : module_.declared(op)) {
+      if (const auto id = module_.decoration(open.result, spv::DecorationSpecId))
+        types[*id] = open.type;
+    }
+  }
+  return types;
+}
+
 void Shader::specialise(const Launch& launch) {
   const std::vector<Id> size_ids = local_size_ids();
   const std::array block{launch.block.x, launch.block.y, launch.block.z};
@@ -71,13 +95,7 @@ void Shader::specialise(const Launch& launch) {
     }
   }
 
-  std::map<u32, Id> types;
-  for (const Word op : {spv::OpSpecConstant, spv::OpSpecConstantTrue, spv::OpSpecConstantFalse}) {
-    for (const Instruction& open : module_.declared(op)) {
-      if (const auto id = module_.decoration(open.result, spv::DecorationSpecId))
-        types[*id] = open.type;
-    }
-  }
+  std::map<u32, Id> types = open_constants();
   const std::string& file = module_.file();
   for (const auto& [id, given] : launch.shader.constants) {
     if (!types.contains(id)) throw InputError("{} has no specialization constant {}", file, id);
@@ -91,7 +109,10 @@ void Shader::specialise(const Launch& launch) {
       throw InputError("constant {} of {} is its local size, and differs from the block", id, file);
     }
   }
+}
 
+void Shader::find_local_size() {
+  const std::vector<Id> size_ids = local_size_ids();
   const auto fixed = modes(spv::ExecutionModeLocalSize);
   if (!size_ids.empty()) {
     local_size_ = {number(size_ids[0]), number(size_ids[1]), number(size_ids[2])};

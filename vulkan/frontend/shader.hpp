@@ -47,6 +47,9 @@ class Shader {
  public:
   // Where the shader leaves its local size open, the launch's block sets it. Throws InputError.
   Shader(Spirv spirv, const Launch& launch);
+  // As a pipeline specialises it: with the bits of constants by ID, of which it may lack some.
+  Shader(Spirv spirv, std::string file, const std::string& entry_point,
+         const std::map<u32, u64>& constants);
 
   [[nodiscard]] const Module& module() const { return module_; }
   [[nodiscard]] Id entry() const { return entry_; }
@@ -77,6 +80,8 @@ class Shader {
   void choose_entry(const std::string& wanted);
   void follow_calls();
   void specialise(const Launch& launch);
+  [[nodiscard]] std::map<u32, Id> open_constants() const;  // their types, by constant ID
+  void find_local_size();
   [[nodiscard]] std::vector<Id> local_size_ids() const;
   [[nodiscard]] Type read_type(const Instruction& definition) const;
 
