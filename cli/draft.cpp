@@ -128,7 +128,7 @@ class Draft {
 }  // namespace
 
 Code SourceFile::code(Compiler compiler) const {
-  Code made = load_code(path, compiler, include);
+  Code made = load_code({.file = path, .compiler = compiler, .include = include});
   made.defines = defines;
   return made;
 }

@@ -16,8 +16,8 @@ std::unique_ptr<Driver> load_nvidia_driver(const DriverOptions& /*options*/) {
   return cuda::load_driver();
 #else
   throw Unsupported(
-      "this build cannot run CUDA on a GPU; install CUDA Toolkit 13, put its nvcc on PATH and "
-      "build again");
+      "this build cannot run CUDA on a GPU; build again by scripts/run.sh, or with the nvcc of "
+      "CUDA 12.4 or later on PATH");
 #endif
 }
 

@@ -170,19 +170,6 @@ std::vector<Operand> operands_of(const cuda::KernelSignature& kernel,
   return operands;
 }
 
-// Moves `code` on to nvcc if NVRTC cannot take it.
-cuda::Translation translate_with_either(Code& code) {
-  try {
-    return cuda::translate_without_gpu(code);
-  } catch (const UndefinedMacros&) {
-    throw;
-  } catch (const InputError&) {
-    if (code.compiler != Compiler::built_in) throw;
-    code.compiler = Compiler::nvcc;
-    return cuda::translate_without_gpu(code);
-  }
-}
-
 // Null if the source instantiates none of that name.
 const cuda::KernelSignature* choose(const std::vector<cuda::KernelSignature>& entries,
                                     const std::string& wanted, const std::string& hint) {
@@ -206,7 +193,7 @@ Outline outline_kernel(const SourceFile& file, const std::string& hint) {
   Outline outline{.remark =
                       "its parameters were not read, since a template needs its <arguments>."};
   try {
-    const cuda::Translation made = translate_with_either(code);
+    const cuda::Translation made = cuda::translate_without_gpu(code);
     const std::vector<cuda::KernelSignature> entries = cuda::ptx_entries(made.ptx);
     const cuda::KernelSignature* likely = choose(entries, file.entry, hint);
     if (likely != nullptr || !file.entry.empty()) {
@@ -227,7 +214,6 @@ Outline outline_kernel(const SourceFile& file, const std::string& hint) {
     outline.remark = fmt::format("its parameters were not read, since {}.", cause.what());
   }
   outline.keys.emplace_back("kernel", name);
-  if (code.compiler == Compiler::nvcc) outline.keys.emplace_back("compiler", "nvcc");
   return outline;
 }
 

@@ -323,8 +323,6 @@ TEST_F(Manifests, WhatDisagreesWithTheKernelIsNamed) {
   EXPECT_THAT(refused("\"y\",", "\"u64:1\","), HasSubstr("is float* (8 bytes) and is given u64"));
   EXPECT_THAT(refused("\"y\",", ""), HasSubstr("takes 3 arguments and is given 2"));
   EXPECT_THAT(refused("\"twice\"", "\"twise\""), HasSubstr("did you mean 'twice'"));
-  EXPECT_THAT(refused("writes-past-end/twice.cu", "forms/host.cu"),
-              AllOf(HasSubstr("host.cu(1)"), HasSubstr("compiler = \"nvcc\"")));
   EXPECT_THAT(refused("\"twice\"", "'twice', compiler = 'nvcc', options = ['-ccbin=other']"),
               HasSubstr("nvcc cannot be given"));
 }

@@ -103,6 +103,18 @@ TEST_F(CliSources, WithNoCompilerTheKernelIsSaidNotToHaveBeenLookedAt) {
               HasSubstr("the kernel was not looked at: nvcc was not found"));
 }
 
+TEST_F(CliSources, AShaderTakesAPreambleMacrosWithArgumentsAndTheBlockAsItsLocalSize) {
+  write_text(folder / "p/first.glsl", "#version 450\n#define word uint\n");
+  edit("p/square.comp", "layout(local_size_x = 128) in;", "shared word s[gl_WorkGroupSize.x];");
+  edit("p/square.comp", "x[i] * x[i]", "TIMES(x[i], x[i])");
+  edit("p/pair.toml", "\"square.comp\"",
+       "'square.comp', preamble = 'first.glsl', defines = { 'TIMES(a, b)' = '((a) * (b))' }");
+  EXPECT_EQ(checked("p --api vulkan", 0).status, Status::one_sided);
+  edit("p/square.comp", "#version 450", "");
+  edit("p/square.comp", "(i < n)", "(i < m)");
+  EXPECT_THAT(checked("p --api vulkan", 2).reason, HasSubstr("square.comp:10: error"));
+}
+
 TEST_F(CliSources, NoLibraryOrProgramIsSoughtByARelativePath) {
   const Outcome run =
       shell(R"(mkdir bin; printf '#!/bin/sh\ntouch %s/ran' $PWD >bin/nvcc; chmod +x bin/nvcc

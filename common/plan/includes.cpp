@@ -25,6 +25,7 @@ class IncludeScanner {
 
   IncludedFiles scan() && {
     for (const auto& [name, value] : code_.defines) add_macro_text(value);
+    if (code_.preamble) read(*code_.preamble);
     read(code_.source);
     for (std::size_t known = SIZE_MAX; std::exchange(known, files_read_) != files_read_;) {
       for (const std::string& includer : std::set(computing_)) {

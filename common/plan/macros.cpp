@@ -31,6 +31,28 @@ std::vector<std::string> tokens_in(std::string_view text) {
 
 }  // namespace
 
+bool is_macro_head(std::string_view text) {
+  const auto is_name = [](std::string_view name) {
+    return !name.empty() && std::isdigit(static_cast<unsigned char>(name[0])) == 0 &&
+           std::ranges::all_of(name, is_in_word);
+  };
+  const std::size_t open = text.find('(');
+  if (!is_name(text.substr(0, open))) return false;
+  if (open == std::string_view::npos) return true;
+  if (!text.ends_with(')') || text.find('\n') != std::string_view::npos) return false;
+  const std::string_view list = trimmed(text.substr(open + 1, text.size() - open - 2));
+  return list.empty() || std::ranges::all_of(split(list, ','), [&](const std::string& parameter) {
+           return is_name(trimmed(parameter)) || trimmed(parameter) == "...";
+         });
+}
+
+std::pair<std::string, std::string> read_define(const std::string& text) {
+  const std::size_t equals = text.find('=');
+  if (!is_macro_head(text.substr(0, equals)))
+    throw InputError("-D cannot be '{}'; it takes NAME, NAME=VALUE or NAME(a, b)=VALUE", text);
+  return {text.substr(0, equals), equals == std::string::npos ? "1" : text.substr(equals + 1)};
+}
+
 bool looks_like_macro(std::string_view name) {
   return !name.empty() && std::isupper(static_cast<unsigned char>(name[0])) != 0 &&
          std::ranges::none_of(name, [](unsigned char letter) { return std::islower(letter) != 0; });

@@ -8,6 +8,12 @@
 
 namespace lanewise {
 
+// NAME, or NAME(a, b).
+bool is_macro_head(std::string_view text);
+
+// As -D takes it: a head, and after any = its value. Throws InputError.
+std::pair<std::string, std::string> read_define(const std::string& text);
+
 // In capitals, by convention.
 bool looks_like_macro(std::string_view name);
 

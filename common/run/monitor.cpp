@@ -14,14 +14,16 @@ struct NvmlViolation {
 };
 
 constexpr int kNvmlTooSmall = 7;
+constexpr int kNvmlNoFunction = 13;
 constexpr std::array<u64, 2> kThrottleReasons{0x4 | 0x80, 0x20 | 0x40};
 constexpr std::array kThrottleCauses{"power", "temperature"};  // in the order of NVML's policies
 
 }  // namespace
 
+// An older driver's NVML lacks some functions.
 template <class... Args>
-bool Monitor::ask(const char* function, Args... args) const {
-  return nvml_->function<int(Args...)>(function)(args...) == 0;
+int Monitor::ask(const char* function, Args... args) const {
+  return nvml_->has(function) ? nvml_->function<int(Args...)>(function)(args...) : kNvmlNoFunction;
 }
 
 Monitor::Monitor(const std::string& uuid) {
@@ -30,7 +32,7 @@ Monitor::Monitor(const std::string& uuid) {
   } catch (const Unsupported&) {
     return;
   }
-  if (ask("nvmlInit_v2")) ask("nvmlDeviceGetHandleByUUID", ("GPU-" + uuid).c_str(), &device_);
+  if (ask("nvmlInit_v2") == 0) ask("nvmlDeviceGetHandleByUUID", ("GPU-" + uuid).c_str(), &device_);
 }
 
 std::vector<std::string> Monitor::take_disturbances() {
@@ -52,8 +54,8 @@ std::vector<std::string> Monitor::take_disturbances() {
 
   // Only their number is of use: in a container, their ids are the host's.
   unsigned processes = 0;
-  const int status = nvml_->function<int(void*, unsigned*, void*)>(
-      "nvmlDeviceGetComputeRunningProcesses_v3")(device_, &processes, nullptr);
+  const int status = ask("nvmlDeviceGetComputeRunningProcesses_v3", device_, &processes,
+                         static_cast<void*>(nullptr));
   if (status == kNvmlTooSmall && processes > 1)
     found.emplace_back("another process was using the GPU");
   return found;

@@ -20,7 +20,7 @@ class Monitor {
 
  private:
   template <class... Args>
-  bool ask(const char* function, Args... args) const;
+  int ask(const char* function, Args... args) const;
 
   std::optional<SharedLibrary> nvml_;
   void* device_ = nullptr;

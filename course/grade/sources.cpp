@@ -115,8 +115,8 @@ AssignmentSources::AssignmentSources(const Manifest& manifest, std::span<const s
       main_files_.insert(whole_path(side->file));
       add(side->file, api);
       if (side->compiler == Compiler::none) continue;
-      for (const auto& [name, headers] :
-           scan_includes(load_code(side->file, side->compiler, side->include))) {
+      if (side->preamble) add(*side->preamble, api);
+      for (const auto& [name, headers] : scan_includes(load_code(*side))) {
         included_names_.insert(name);
         // The scan has followed any link, and the compiler will not.
         for (const fs::path& header : headers)

@@ -13,6 +13,24 @@ void check(cudaError_t status, const char* call, const char* file, int line) {
                          cudaGetErrorName(status), cudaGetErrorString(status), file, line);
 }
 
+const SharedLibrary& libcuda() {
+  static const SharedLibrary library("libcuda.so.1");
+  return library;
+}
+
+void check(CUresult status, const char* call, const char* file, int line) {
+  if (status == CUDA_SUCCESS) return;
+  const char* name = nullptr;
+  const char* text = nullptr;
+  LANEWISE_DRIVER_FUNCTION(cuGetErrorName)(status, &name);
+  LANEWISE_DRIVER_FUNCTION(cuGetErrorString)(status, &text);
+  throw EnvironmentError("{} failed with {}: {} ({}:{})", call,
+                         name != nullptr ? name : std::to_string(status),
+                         text != nullptr ? text : "an unknown error", file, line);
+}
+
+void unload(CUmodule module) { LANEWISE_DRIVER_FUNCTION(cuModuleUnload)(module); }
+
 Stream make_stream() {
   cudaStream_t stream = nullptr;
   LANEWISE_CUDA(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));

@@ -57,7 +57,7 @@ Device describe(int index, int driver_version) {
     device.problem = cause.what();
   }
   if (10 * properties.major + properties.minor < 75) {
-    device.problem = "CUDA 13 needs compute capability 7.5 or later; use --api vulkan";
+    device.problem = "the CUDA side needs compute capability 7.5 or later; use --api vulkan";
   }
   return device;
 }
@@ -131,7 +131,9 @@ class CudaDriver final : public Driver {
     }
     if (version / 1000 < CUDART_VERSION / 1000) {
       throw Unsupported(
-          "the NVIDIA driver supports CUDA {}, and this build needs {}; update the driver",
+          "the NVIDIA driver supports CUDA {}, and this build needs {}; update the driver, or "
+          "build "
+          "with a CUDA Toolkit of its version",
           format_version(version), CUDART_VERSION / 1000);
     }
     int count = 0;

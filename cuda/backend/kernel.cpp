@@ -1,14 +1,12 @@
 #include "cuda/backend/kernel.hpp"
 
+#include <bit>
+
 #include "common/error.hpp"
+#include "cuda/frontend/launch_limits.hpp"
 
 namespace lanewise::cuda {
 namespace {
-
-dim3 to_cuda(Dim3 size) {
-  return {static_cast<unsigned>(size.x), static_cast<unsigned>(size.y),
-          static_cast<unsigned>(size.z)};
-}
 
 // With the opt-in that more than 48 KiB needs.
 u64 most_shared_bytes() {
@@ -22,51 +20,51 @@ u64 most_shared_bytes() {
 }  // namespace
 
 LoadedKernel::LoadedKernel(const CompiledKernel& compiled)
-    : entry_(compiled.entry), stats_(compiled.stats), constants_(ptx_constants(compiled.ptx)) {
-  cudaLibrary_t library = nullptr;
-  LANEWISE_CUDA(cudaLibraryLoadData(&library, compiled.cubin.data(), nullptr, nullptr, 0, nullptr,
-                                    nullptr, 0));
-  library_.reset(library);
-  LANEWISE_CUDA(cudaLibraryGetKernel(&kernel_, library, entry_.symbol.c_str()));
-  LANEWISE_CUDA(cudaFuncGetAttributes(&attributes_, kernel_));
-  stats_.registers = attributes_.numRegs;
-  stats_.stack_bytes = attributes_.localSizeBytes;
+    : compiled_{.entry = compiled.entry, .stats = compiled.stats},
+      constants_(ptx_constants(compiled.ptx)) {
+  CUmodule module = nullptr;
+  LANEWISE_DRIVER(cuModuleLoadData, &module, compiled.cubin.data());
+  module_.reset(module);
+  LANEWISE_DRIVER(cuModuleGetFunction, &function_, module, entry().symbol.c_str());
+  compiled_.stats.registers = attribute(CU_FUNC_ATTRIBUTE_NUM_REGS);
+  compiled_.stats.stack_bytes = attribute(CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES);
+  compiled_.stats.shared_bytes = attribute(CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES);
+}
+
+u64 LoadedKernel::attribute(CUfunction_attribute which) const {
+  int value = 0;
+  LANEWISE_DRIVER(cuFuncGetAttribute, &value, which, function_);
+  return value;
 }
 
 void LoadedKernel::launch(Dim3 grid, Dim3 block, void** parameters, cudaStream_t stream,
                           std::size_t shared_bytes) const {
   if (grid.volume() == 0) return;  // Vulkan allows an empty grid, and CUDA calls it an error.
-  LANEWISE_CUDA(
-      cudaLaunchKernel(kernel_, to_cuda(grid), to_cuda(block), parameters, shared_bytes, stream));
+  const auto narrow = [](u64 number) { return static_cast<unsigned>(number); };
+  LANEWISE_DRIVER(cuLaunchKernel, function_, narrow(grid.x), narrow(grid.y), narrow(grid.z),
+                  narrow(block.x), narrow(block.y), narrow(block.z), narrow(shared_bytes), stream,
+                  parameters, nullptr);
 }
 
 void LoadedKernel::require_launchable(const Launch& launch) const {
-  if (launch.shared_bytes > static_cast<u64>(attributes_.maxDynamicSharedSizeBytes)) {
-    const u64 room = most_shared_bytes() - attributes_.sharedSizeBytes;
-    if (launch.shared_bytes > room) {
-      throw Unsupported(
-          "kernel {} is given {} bytes of dynamic shared memory, over the device's limit of {}",
-          stats_.name, launch.shared_bytes, room);
-    }
-    LANEWISE_CUDA(cudaFuncSetAttribute(kernel_, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                                       static_cast<int>(room)));
-  }
-  const Dim3 block = launch.block;
-  if (block.volume() > static_cast<u64>(attributes_.maxThreadsPerBlock)) {
-    throw Unsupported(
-        "kernel {}, with {} registers a thread, runs in blocks of at most {} threads, not {}; use "
-        "a smaller block",
-        stats_.name, attributes_.numRegs, attributes_.maxThreadsPerBlock, block.volume());
+  const CardLimits card{.shared_bytes = most_shared_bytes()};
+  if (const auto refusal = launch_refusal(compiled_, {{}, launch.block, launch.shared_bytes}, card))
+    throw Unsupported("kernel {} cannot be launched: {}", compiled_.stats.name,
+                      to_string(*refusal));
+  constexpr auto kGranted = CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
+  if (launch.shared_bytes > attribute(kGranted)) {
+    LANEWISE_DRIVER(cuFuncSetAttribute, function_, kGranted,
+                    static_cast<int>(card.shared_bytes - *compiled_.stats.shared_bytes));
   }
 }
 
 std::byte* LoadedKernel::constant_address(const std::string& symbol) const {
-  void* address = nullptr;
+  CUdeviceptr address = 0;
   std::size_t size = 0;
-  LANEWISE_CUDA(cudaLibraryGetGlobal(&address, &size, library_.get(), symbol.c_str()));
-  const auto [first, is_new] = first_values_.try_emplace(static_cast<std::byte*>(address), size);
+  LANEWISE_DRIVER(cuModuleGetGlobal, &address, &size, module_.get(), symbol.c_str());
+  const auto [first, is_new] = first_values_.try_emplace(std::bit_cast<std::byte*>(address), size);
   if (is_new)
-    LANEWISE_CUDA(cudaMemcpy(first->second.data(), address, size, cudaMemcpyDeviceToHost));
+    LANEWISE_CUDA(cudaMemcpy(first->second.data(), first->first, size, cudaMemcpyDeviceToHost));
   return first->first;
 }
 
@@ -79,10 +77,10 @@ void LoadedKernel::reset_constants(cudaStream_t stream) const {
 
 KernelStats LoadedKernel::stats(const Launch& launch) const {
   int blocks = 0;
-  LANEWISE_CUDA(cudaOccupancyMaxActiveBlocksPerMultiprocessor(
-      &blocks, kernel_, static_cast<int>(launch.block.volume()), launch.shared_bytes));
-  KernelStats stats = stats_;
-  stats.shared_bytes = attributes_.sharedSizeBytes + launch.shared_bytes;
+  LANEWISE_DRIVER(cuOccupancyMaxActiveBlocksPerMultiprocessor, &blocks, function_,
+                  static_cast<int>(launch.block.volume()), launch.shared_bytes);
+  KernelStats stats = compiled_.stats;
+  *stats.shared_bytes += launch.shared_bytes;
   stats.blocks_per_sm = blocks;
   return stats;
 }

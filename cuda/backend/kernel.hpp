@@ -11,7 +11,7 @@ class LoadedKernel {
  public:
   explicit LoadedKernel(const CompiledKernel& compiled);
 
-  [[nodiscard]] const KernelSignature& entry() const { return entry_; }
+  [[nodiscard]] const KernelSignature& entry() const { return compiled_.entry; }
 
   // `parameters` points at each argument's value.
   void launch(Dim3 grid, Dim3 block, void** parameters, cudaStream_t stream,
@@ -31,11 +31,11 @@ class LoadedKernel {
   void reset_constants(cudaStream_t stream) const;
 
  private:
-  Library library_;
-  cudaKernel_t kernel_ = nullptr;
-  cudaFuncAttributes attributes_{};
-  KernelSignature entry_;
-  KernelStats stats_;
+  [[nodiscard]] u64 attribute(CUfunction_attribute which) const;
+
+  Module module_;
+  CUfunction function_ = nullptr;
+  CompiledKernel compiled_;  // without its code, and with the driver's figures
   std::vector<ConstantVariable> constants_;
   mutable std::map<std::byte*, Bytes> first_values_;
 };

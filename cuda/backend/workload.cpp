@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <bit>
 
+#include "common/lists.hpp"
 #include "cuda/backend/tensor_map.hpp"
 #include "cuda/frontend/arguments.hpp"
+#include "cuda/frontend/source_text.hpp"
 
 namespace lanewise::cuda {
 
@@ -30,6 +32,7 @@ void StreamWorkload::add_launch(const Launch& launch) {
   kernel.require_launchable(launch);
   stats_.push_back(kernel.stats(launch));
   passes_.add(launch);
+  for (const std::string& note : notes_on(launch.code)) add_once(notes_, remark(note));
   kernel.reset_constants(context_.stream());
   std::map<std::byte*, std::size_t> constants;
   for (const auto& [symbol, buffer] : constant_copies(launch, kernel.constants(), buffers_)) {

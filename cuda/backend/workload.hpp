@@ -31,6 +31,7 @@ class StreamWorkload final : public Workload {
   std::vector<double> time(std::size_t samples, Workload* prelude,
                            std::span<const std::size_t> splits) override;
   [[nodiscard]] std::vector<KernelStats> stats() const override { return stats_; }
+  [[nodiscard]] std::vector<Note> notes() const override { return notes_; }
 
  private:
   void queue() const;
@@ -43,6 +44,7 @@ class StreamWorkload final : public Workload {
   std::function<void()> set_up_ = [] {};
   std::vector<std::function<void()>> rebindings_;  // each gives a step its new addresses
   std::vector<KernelStats> stats_;
+  std::vector<Note> notes_;
   PassNames passes_;
   std::map<std::byte*, std::size_t> constants_;  // the buffer last copied to each variable
 };

@@ -59,7 +59,7 @@ class CublasLt {
   }
 
  private:
-  SharedLibrary library_{"libcublasLt.so.13", toolkit_roots()};
+  SharedLibrary library_{fmt::format("libcublasLt.so.{}", CUDART_VERSION / 1000), toolkit_roots()};
 };
 
 cudaDataType data_type(ElementType type) {

@@ -30,16 +30,15 @@ inline bool names_template(const Code& code) { return code.entry.ends_with('>');
 // Whether the code's own options include one whose name holds `word`.
 bool has_option(const Code& code, std::string_view word);
 
-// Throws UndefinedMacros if the log of a failed compile has any.
-void require_macros_defined(const Code& code, const std::string& log);
-
 // The machine code of one of a cubin's kernels.
 std::string_view code_section(std::string_view cubin, const std::string& symbol);
 
 // "NVRTC 13.0". Throws Unsupported if the library cannot be found. Needs no GPU.
 std::string compiler_version();
 
-// For sm_<architecture>, through the disk cache. Both throw InputError with the log.
+// For sm_<architecture>, through the disk cache. A user's source that NVRTC cannot take goes
+// to nvcc. Both throw InputError with the log, and Unsupported if a compiler or one of the
+// toolkit's headers is not installed.
 Translation translate(const Code& code, int architecture);
 CompiledKernel compile(const Code& code, int architecture);
 

@@ -5,6 +5,7 @@
 
 #include "common/io/files.hpp"
 #include "common/plan/includes.hpp"
+#include "common/text.hpp"
 
 namespace lanewise::cuda {
 namespace {
@@ -18,6 +19,15 @@ bool names_files(const std::string& option) {
 bool is_under(const fs::path& file, const fs::path& folder) {
   return std::mismatch(folder.begin(), folder.end(), file.begin(), file.end()).first ==
          folder.end();
+}
+
+bool has_only_literal_includes(std::string_view text) {
+  return std::ranges::all_of(split(text, '\n'), [](const std::string& whole) {
+    const std::string_view line = trimmed(whole);
+    return line.find("include") == std::string_view::npos ||
+           line.find('#') == std::string_view::npos || line.starts_with("//") ||
+           line.starts_with("#include \"") || line.starts_with("#include <");
+  });
 }
 
 }  // namespace
@@ -89,6 +99,25 @@ Dependencies dependencies_of(const Code& code, std::span<const fs::path> headers
     }
     for (const fs::path& folder : users_folders) {
       for (const fs::path& spelling : spellings) found.files.insert(folder / spelling);
+    }
+  }
+  return found;
+}
+
+Dependencies scanned_dependencies(const Code& code) {
+  if (code.include_folders.empty()) return {};
+  const IncludedFiles included = scan_includes(code);
+  std::vector<fs::path> headers;
+  for (const auto& [name, files] : included)
+    headers.insert(headers.end(), files.begin(), files.end());
+  Dependencies found = dependencies_of(code, headers);
+  found.are_known = found.are_known && has_only_literal_includes(code.source.text) &&
+                    has_only_literal_includes(code.preamble.value_or(Source{}).text);
+  for (const fs::path& header : headers) {
+    if (!has_only_literal_includes(text_of(read_file(header)))) found.are_known = false;
+    // The scan has followed any link, and a link can be changed.
+    for (const auto& [name, files] : included) {
+      for (const fs::path& place : code.places_for(name, header)) found.files.insert(place);
     }
   }
   return found;

@@ -20,4 +20,8 @@ std::vector<std::filesystem::path> headers_in_rule(std::string_view rule);
 // `headers`, and the places where a new file would be found before one of them.
 Dependencies dependencies_of(const Code& code, std::span<const std::filesystem::path> headers);
 
+// Likewise where the compiler does not say what it read. They are known only if every #include
+// spells out its file.
+Dependencies scanned_dependencies(const Code& code);
+
 }  // namespace lanewise::cuda

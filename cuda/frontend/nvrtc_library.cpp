@@ -1,10 +1,9 @@
 #include "cuda/frontend/nvrtc_library.hpp"
 
-#include <dlfcn.h>
-
 #include <vector>
 
 #include "common/error.hpp"
+#include "common/io/shared_library.hpp"
 #include "common/text.hpp"
 
 namespace lanewise::cuda {
@@ -12,32 +11,24 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr const char* kLibrary = "libnvrtc.so.13";
-
-// Never closed: it serves until the process ends.
-void* open_library() {
-  for (const fs::path& root : toolkit_roots()) {
-    for (const char* folder : {"lib64", "lib"}) {
-      if (void* library = dlopen((root / folder / kLibrary).c_str(), RTLD_NOW)) return library;
-    }
+SharedLibrary open_library() {
+  using enum SharedLibrary::Search;
+  try {
+    return {{"libnvrtc.so.13", "libnvrtc.so.12"},
+            toolkit_roots(),
+            environment("LANEWISE_CUDA_HOME") ? roots_only : roots_and_system};
+  } catch (const Unsupported&) {
+    throw Unsupported("NVRTC was not found; {}", kHowToGetCuda);
   }
-  void* const listed = environment("LANEWISE_CUDA_HOME") ? nullptr : dlopen(kLibrary, RTLD_NOW);
-  if (listed != nullptr) return listed;
-  throw Unsupported(
-      "NVRTC ({}) was not found; run scripts/nvrtc.sh, or install CUDA Toolkit 13 and set "
-      "CUDA_HOME",
-      kLibrary);
 }
 
-template <class Function>
-void resolve(void* library, const char* name, Function& function) {
-  function = reinterpret_cast<Function>(dlsym(library, name));
-  if (function == nullptr)
-    throw Unsupported("NVRTC lacks {}; install the CUDA Toolkit again", name);
+template <class Signature>
+void resolve(const SharedLibrary& library, const char* name, Signature*& function) {
+  function = library.function<Signature>(name);
 }
 
 Nvrtc load() {
-  void* const library = open_library();
+  const SharedLibrary library = open_library();
   Nvrtc nvrtc{};
   Nvrtc::Status (*version)(int*, int*) = nullptr;
   resolve(library, "nvrtcVersion", version);
@@ -58,11 +49,11 @@ Nvrtc load() {
   int minor = 0;
   version(&major, &minor);
   nvrtc.version = fmt::format("NVRTC {}.{}", major, minor);
+  nvrtc.has_cache = std::pair(major, minor) >= std::pair(12, 9);
+  nvrtc.has_time_trace = major >= 13;
 
-  Dl_info info{};
-  dladdr(reinterpret_cast<void*>(version), &info);
   std::error_code error;
-  const fs::path file = fs::canonical(info.dli_fname, error);
+  const fs::path file = fs::canonical(library.file(), error);
   nvrtc.identity =
       fmt::format("{} {} {}", nvrtc.version, file.filename().string(), fs::file_size(file, error));
 

@@ -7,6 +7,9 @@
 
 namespace lanewise::cuda {
 
+constexpr const char* kHowToGetCuda =
+    "scripts/run.sh fetches NVIDIA's compiler, or set CUDA_HOME to a CUDA Toolkit 12.4 or later";
+
 // Where a CUDA Toolkit may be, the likeliest first. None is relative: the current folder may hold
 // anyone's files.
 std::vector<std::filesystem::path> toolkit_roots();
@@ -39,6 +42,8 @@ struct Nvrtc {
   GetSize cubin_size;
   GetBytes cubin;
 
+  bool has_cache;
+  bool has_time_trace;
   std::string version;
   std::string identity;  // tells apart builds that report the same version
   std::optional<std::filesystem::path> include_folder;

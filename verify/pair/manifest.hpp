@@ -76,6 +76,7 @@ struct LaunchSpec {
   std::filesystem::path file;
   Compiler compiler = Compiler::built_in;
   std::vector<std::string> include;
+  std::optional<std::filesystem::path> preamble;
   std::map<std::string, Template> defines;
   std::vector<Expression> grid;
   std::vector<Expression> block;

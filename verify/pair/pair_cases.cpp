@@ -51,7 +51,7 @@ PairCases::PairCases(std::string what) : what_(std::move(what)), manifest_(read_
     for (const Api api : kApis) {
       const auto& side = pass.sides[api];
       if (side && side->compiler != Compiler::none) {
-        scan_includes(load_code(side->file, side->compiler, side->include));
+        scan_includes(load_code(*side));
       }
     }
   }

@@ -103,7 +103,7 @@ std::vector<Pass> plan_passes(const Manifest& manifest, const Settings& scope,
     for (const Api api : kApis) {
       const auto& side = spec.sides[api];
       if (!side) continue;
-      const Code code = load_code(side->file, side->compiler, side->include, side->options);
+      const Code code = load_code(*side);
       for (std::size_t i = 0; first + i < passes.size(); ++i) {
         Repeat repeat{scope, buffers};
         repeat.scope.push_back({spec.index, static_cast<i64>(i)});

@@ -2,6 +2,7 @@
 #include <limits>
 
 #include "common/error.hpp"
+#include "common/plan/macros.hpp"
 #include "common/text.hpp"
 #include "verify/pair/reading.hpp"
 
@@ -133,7 +134,7 @@ class PassReader {
 
   [[nodiscard]] LaunchSpec read_side(const Node& side, std::vector<std::string> keys,
                                      std::string_view compiled_extension) const {
-    keys.insert(keys.begin(), {"file", "grid", "block", "args", "defines", "include"});
+    keys.insert(keys.begin(), {"file", "grid", "block", "args", "defines", "include", "preamble"});
     side.allow_keys(keys);
     LaunchSpec launch{.file = read_path(side.at("file"), manifest_),
                       .grid = read_extents(own_or_shared(side, "grid")),
@@ -141,7 +142,7 @@ class PassReader {
                       .args = read_arguments(own_or_shared(side, "args"))};
     if (launch.file.extension() == compiled_extension) {
       launch.compiler = Compiler::none;
-      for (const char* key : {"defines", "include", "options", "compiler", "target"}) {
+      for (const char* key : {"defines", "include", "preamble", "options", "compiler", "target"}) {
         if (const Node* node = side.find(key))
           node->fail("the file is compiled already; remove this");
       }
@@ -151,9 +152,12 @@ class PassReader {
         launch.include.push_back(read_path(node, manifest_));
       }
     }
+    if (const Node* preamble = side.find("preamble"))
+      launch.preamble = read_path(*preamble, manifest_);
     if (const Node* defines = side.find("defines")) {
       for (const Node& node : defines->table()) {
-        if (!is_identifier(node.key)) node.fail("it is not a macro's name");
+        if (!is_macro_head(node.key))
+          node.fail(R"x(it is not a macro's name, such as N or "TWICE(v)")x");
         launch.defines[node.key] = numbers_.read_template(node);
       }
     }

@@ -1,15 +1,10 @@
 #pragma once
 
-#include <filesystem>
-#include <string>
-#include <vector>
-
-#include "common/plan/code.hpp"
+#include "verify/pair/manifest.hpp"
 
 namespace lanewise {
 
 // A user's kernel or shader, whose `#include`s are looked for beside it and then in `include`.
-Code load_code(const std::filesystem::path& file, Compiler compiler,
-               const std::vector<std::string>& include = {}, std::vector<std::string> options = {});
+Code load_code(const LaunchSpec& side);
 
 }  // namespace lanewise

@@ -3,7 +3,6 @@
 #include <glslang/build_info.h>
 
 #include <algorithm>
-#include <charconv>
 #include <deque>
 #include <shaderc/shaderc.hpp>
 #include <spirv-tools/libspirv.hpp>
@@ -15,6 +14,7 @@
 #include "common/version.hpp"
 #include "vulkan/frontend/hlsl.hpp"
 #include "vulkan/frontend/module.hpp"
+#include "vulkan/frontend/prologue.hpp"
 
 namespace lanewise::vulkan {
 namespace {
@@ -39,6 +39,7 @@ class HeaderFinder final : public shaderc::CompileOptions::IncluderInterface {
                             std::size_t depth) const {
     constexpr std::size_t kMaxDepth = 32;
     if (depth > kMaxDepth) return {"", "the includes go round in a circle; add a guard"};
+    if (code_.preamble && name == kPreambleName) return preamble_of(code_);
     for (const std::filesystem::path& place : code_.places_for(name, includer)) {
       dependencies_.files.insert(place);
       std::error_code ignored;
@@ -114,30 +115,10 @@ Spirv validated(const Source& source) {
   return words;
 }
 
-// The number in `#version`, which only comments may come before; 0 if there is none.
-int declared_version(std::string_view text) {
-  while (true) {
-    text = trimmed(text);
-    const std::string_view closer = text.starts_with("//")   ? "\n"
-                                    : text.starts_with("/*") ? "*/"
-                                                             : "";
-    const std::size_t end = text.find(closer, 2);
-    if (closer.empty() || end == std::string_view::npos) break;
-    text.remove_prefix(end + closer.size());
-  }
-  int version = 0;
-  for (const std::string_view word : {"#", "version"}) {
-    if (!text.starts_with(word)) return version;
-    text = trimmed(text.substr(word.size()));
-  }
-  std::from_chars(text.data(), text.data() + text.size(), version);
-  return version;
-}
-
 // Before the compiler sees it, which would print thousands of lines of its own declarations.
 void require_compute_version(const Source& source) {
   constexpr int kFirstWithCompute = 310;
-  if (declared_version(source.text) >= kFirstWithCompute) return;
+  if (version_line(source.text).number >= kFirstWithCompute) return;
   throw InputError("{}:1: error: its first line must be `#version 450` or later", source.name);
 }
 
@@ -155,6 +136,7 @@ void require_compute_version(const Source& source) {
 bool is_hlsl(const Code& code) { return code.source.name.ends_with(".hlsl"); }
 
 std::string run_compiler(const Code& code, Dependencies& dependencies) {
+  std::string text = composed_text(code);
   shaderc::CompileOptions options;
   options.SetGenerateDebugInfo();
   std::uint32_t vulkan_minor = code.vulkan_minor;
@@ -165,7 +147,7 @@ std::string run_compiler(const Code& code, Dependencies& dependencies) {
     options.SetHlslOffsets(true);
     options.SetAutoBindUniforms(true);
   } else {
-    require_compute_version(code.source);
+    require_compute_version({code.source.name, text});
   }
   options.SetTargetEnvironment(shaderc_target_env_vulkan,
                                shaderc_env_version_vulkan_1_0 | vulkan_minor << 12);
@@ -173,8 +155,17 @@ std::string run_compiler(const Code& code, Dependencies& dependencies) {
   for (const auto& [name, value] : code.defines) options.AddMacroDefinition(name, value);
 
   static const shaderc::Compiler compiler;
+  const auto preprocessed = [&] {
+    const auto expanded =
+        compiler.PreprocessGlsl(text, shaderc_compute_shader, code.source.name.c_str(), options);
+    return std::string(expanded.cbegin(), expanded.cend());
+  };
+  if (!is_hlsl(code) && !code.include_folders.empty() &&
+      preprocessed().find("local_size_") == std::string::npos) {
+    text = composed_text(code, true);
+  }
   const auto result = compiler.CompileGlslToSpv(
-      code.source.text, shaderc_compute_shader, code.source.name.c_str(),
+      text, shaderc_compute_shader, code.source.name.c_str(),
       code.entry_point.empty() ? "main" : code.entry_point.c_str(), options);
   // For an entry point that HLSL lacks, an old compiler only warns, and makes an empty one.
   if (result.GetErrorMessage().find("Entry point not found") != std::string::npos &&
@@ -184,9 +175,7 @@ std::string run_compiler(const Code& code, Dependencies& dependencies) {
   }
   if (result.GetCompilationStatus() != shaderc_compilation_status_success) {
     // This also reads the headers after the error, so that no output replaces them.
-    const auto expanded = compiler.PreprocessGlsl(code.source.text, shaderc_compute_shader,
-                                                  code.source.name.c_str(), options);
-    fail_to_compile(code, result.GetErrorMessage(), {expanded.cbegin(), expanded.cend()});
+    fail_to_compile(code, result.GetErrorMessage(), preprocessed());
   }
   return {reinterpret_cast<const char*>(result.cbegin()),
           reinterpret_cast<const char*>(result.cend())};

@@ -6,6 +6,7 @@
 #include "common/text.hpp"
 #include "vulkan/frontend/arguments.hpp"
 #include "vulkan/frontend/compiler.hpp"
+#include "vulkan/frontend/prologue.hpp"
 
 namespace lanewise::vulkan {
 namespace {
@@ -58,6 +59,11 @@ Inspection inspect(const Plan& plan) {
     add_limits(launch, interface, plan, found.needs);
     for (const Instruction& set : shader.module().declared(spv::OpExtInstImport)) {
       found.prints = found.prints || set.text(0) == "NonSemantic.DebugPrintf";
+    }
+    if (shader.specialization().contains(kLocalSizeIds[0]) && launch.block.volume() > 1) {
+      add_once(found.notes, launch.code.source.name +
+                                " declares no local size, so it was given the block's; its "
+                                "host must do likewise");
     }
     if (shader.entry_names().size() > 1 && launch.code.entry_point.empty()) {
       add_once(
