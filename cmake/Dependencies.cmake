@@ -10,6 +10,10 @@ find_path(TOML_INCLUDE_DIR toml++/toml.h REQUIRED)
 add_library(lanewise::toml INTERFACE IMPORTED)  # Used header-only.
 target_include_directories(lanewise::toml INTERFACE ${TOML_INCLUDE_DIR})
 
+find_path(HIGHWAY_INCLUDE_DIR hwy/highway.h REQUIRED)
+add_library(lanewise::highway INTERFACE IMPORTED)  # Used header-only.
+target_include_directories(lanewise::highway INTERFACE ${HIGHWAY_INCLUDE_DIR})
+
 # Makes lanewise::<name> from a header and a library, static if there is one, so that the binary
 # runs on other machines.
 function(lanewise_import name header library)

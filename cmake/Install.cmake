@@ -38,7 +38,7 @@ function(lanewise_install_licence name file)
   endif()
 endfunction()
 
-foreach(package glslang-dev libcli11-dev libfmt-dev libshaderc-dev spirv-headers
+foreach(package glslang-dev libcli11-dev libfmt-dev libhwy-dev libshaderc-dev spirv-headers
                 libstb-dev libtomlplusplus-dev libvulkan-dev libvulkan-volk-dev libxxhash-dev
                 nlohmann-json3-dev spirv-tools)
   lanewise_install_licence(${package} /usr/share/doc/${package}/copyright)

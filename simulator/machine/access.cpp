@@ -36,7 +36,7 @@ void Machine::access(RegisterFile& registers, const Step& step) {
   if (load_constant(registers, step)) return;
   const Register base = instruction.in[0];
   const u32* const indices = registers.row(instruction.in[1]);
-  for (u32 lane = active_.begin; lane < active_.end; ++lane) {
+  for (u32 lane = 0; lane < grid_.width; ++lane) {
     offsets_[lane] = access.offset + indices[lane] * access.stride;
   }
   if (base.row() != 0 || access.count != 0) {

@@ -26,7 +26,7 @@ bool differs_by_block(BuiltIn which) {
 }  // namespace
 
 RegisterFile::RegisterFile(const Program& program, u32 width)
-    : stride_(stride_for(width)),
+    : stride_(row_stride(width)),
       words_(std::size_t{program.rows} * stride_),
       any_tainted_(program.rows),
       taints_(program.rows) {

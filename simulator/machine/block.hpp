@@ -4,6 +4,7 @@
 
 #include <deque>
 
+#include "simulator/arithmetic/row_code.hpp"
 #include "simulator/machine/grid.hpp"
 #include "simulator/machine/lanes.hpp"
 
@@ -18,9 +19,6 @@ using WideLane [[gnu::may_alias]] = u64;
 class RegisterFile {
  public:
   RegisterFile(const Program& program, u32 width);
-
-  static constexpr u32 kVectorLanes = 4;
-  static u32 stride_for(u32 width) { return round_up(width, kVectorLanes); }
 
   [[nodiscard]] u32* words() { return words_.data(); }
   [[nodiscard]] std::span<const u32> all() const { return words_; }

@@ -63,15 +63,16 @@ bool Machine::run_strand(Block& block, Subgroup& subgroup, Strand strand) {
   const u8* const tainted = registers.any_tainted();
   u32 pc = strand.pc;
   Lanes lanes = strand.lanes;
-  active_.set(lanes);
+  const u32 stride = row_stride(grid_.width);
+  bool is_full = lanes.count() == stride;
   for (;;) {
-    usage_.work += kStepCost + active_.end - active_.begin;
+    usage_.work += kStepCost + grid_.width;
     if (reports_steps_) tell(&Observer::stepped, Step{grid_, block, subgroup, pc, lanes});
     const VectorStep& vector = steps_[pc];
     const auto& rows = vector.rows;
-    if (vector.code != nullptr &&
+    if (vector.has_code() &&
         (tainted[rows[0]] | tainted[rows[1]] | tainted[rows[2]] | tainted[rows[3]]) == 0 &&
-        vector.code(words, vector, active_)) {
+        (is_full ? vector.run_on_all(words) : vector.run_on(words, lanes))) {
       ++pc;
       continue;
     }
@@ -95,7 +96,7 @@ bool Machine::run_strand(Block& block, Subgroup& subgroup, Strand strand) {
       park(subgroup, {pc, lanes});
       return false;
     }
-    active_.set(lanes);
+    is_full = lanes.count() == stride;
   }
 }
 
@@ -103,7 +104,8 @@ bool Machine::run_strand(Block& block, Subgroup& subgroup, Strand strand) {
 u32 Machine::take_branch(Subgroup& subgroup, const Step& step, Lanes& lanes) {
   const Instruction& branch = step.instruction();
   check_defined(step, branch.in[0], Use::branch);
-  const Lanes taken = lanes_with(subgroup.registers.row(branch.in[0]), active_);
+  const Lanes taken =
+      lanes_with(subgroup.registers.row(branch.in[0]), row_stride(grid_.width)) & lanes;
   if (taken == lanes || branch.target == branch.other) return branch.target;
   if (!taken) return branch.other;
   Strand near{branch.target, taken};
@@ -170,56 +172,8 @@ bool Machine::run_other(Block& block, Subgroup& subgroup, const Step& step) {
     default: break;
   }
   if (is_collective(instruction.op)) return arrive_at_collective(subgroup, step);
-  compute(registers, step);
+  compute_slowly(registers, step, steps_[step.pc]);
   return true;
-}
-
-void Machine::compute(RegisterFile& registers, const Step& step) {
-  const Instruction& instruction = step.instruction();
-  std::array<Register, 3> in{};
-  std::ranges::copy(instruction.in, in.begin());
-  const Register out = instruction.out[0];
-
-  Lanes tainted = registers.tainted(in[0]) | registers.tainted(in[1]);
-  tainted |= instruction.op == Op::undefined_if ? lanes_with(registers.row(in[1]), active_)
-                                                : registers.tainted(in[2]);
-  tainted = tainted & step.lanes;
-  if (tainted) compute_taints(registers, step, tainted);
-  registers.define(out, step.lanes - tainted);
-
-  const VectorStep& vector = steps_[step.pc];
-  if (vector.code != nullptr && vector.code(registers.words(), vector, active_)) return;
-  usage_.work += 16 * u64{step.lanes.count()};
-  step.lanes.for_each([&](u32 lane) {
-    const u64 a = registers.get(in[0], lane);
-    const u64 b = registers.get(in[1], lane);
-    registers.set(out, lane,
-                  instruction.op == Op::offset_of
-                      ? offset_in(program_.access_of(instruction), a, b)
-                      : evaluate(instruction, a, b, registers.get(in[2], lane)));
-  });
-}
-
-void Machine::compute_taints(RegisterFile& registers, const Step& step, Lanes tainted) {
-  const Instruction& instruction = step.instruction();
-  usage_.work += 64 * u64{tainted.count()};
-  tainted.for_each([&](u32 lane) {
-    std::array<Operand, 3> in{};
-    for (std::size_t i = 0; i < instruction.in.size(); ++i) {
-      in.at(i) = {registers.get(instruction.in[i], lane), registers.taint(instruction.in[i], lane)};
-    }
-    Taint taint = taint_of(instruction.op, instruction, in);
-    if (instruction.op == Op::undefined_if && in[1].taint.bits != 0) {
-      taint = {mask_of(instruction.type), in[1].taint.origin};
-    } else if (instruction.op == Op::undefined_if && in[1].value != 0) {
-      taint = {mask_of(instruction.type), {step.actor(lane), in[2].value}};
-    }
-    if (taint.origin.maker.grid == &grid_ && taint.origin.first_use == kNone &&
-        instruction.op != Op::copy) {
-      taint.origin.first_use = step.pc;
-    }
-    registers.set_taint(instruction.out[0], lane, taint);
-  });
 }
 
 void Machine::unset(Block& block, RegisterFile& registers, const Step& step) const {

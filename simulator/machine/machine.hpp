@@ -41,8 +41,6 @@ class Machine {
   bool run_other(Block& block, Subgroup& subgroup, const Step& step);
   u32 take_branch(Subgroup& subgroup, const Step& step, Lanes& lanes);
   bool loop_back(Subgroup& subgroup, Strand strand);
-  void compute(RegisterFile& registers, const Step& step);
-  void compute_taints(RegisterFile& registers, const Step& step, Lanes tainted);
   void unset(Block& block, RegisterFile& registers, const Step& step) const;
   void check_defined(const Step& step, Register value, Use use) const;
   static void park(Subgroup& subgroup, Strand strand);
@@ -96,7 +94,6 @@ class Machine {
   u32 turn_left_ = 0;   // iterations, before the subgroup lets others run
   bool has_trapped_ = false;
 
-  ActiveLanes active_;
   PerLane<u64> offsets_{};
   std::vector<Step> waiting_;
 };

@@ -15,8 +15,7 @@ constexpr double kMostWorkOfABlock = 0x1p33;
 
 u64 bytes_of_block(const Grid& grid) {
   constexpr u64 kWithShadows = 12;
-  u64 bytes = u64{grid.program->rows} * grid.subgroups() * RegisterFile::stride_for(grid.width) *
-              sizeof(u32);
+  u64 bytes = u64{grid.program->rows} * grid.subgroups() * row_stride(grid.width) * sizeof(u32);
   for (const Region& region : grid.program->regions) {
     const u64 size = std::min(grid.size_of(region), kRoomForBlocks);
     if (region.argument != kNone) continue;

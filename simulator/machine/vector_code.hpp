@@ -1,36 +1,43 @@
 #pragma once
 
-// The commonest computations, for a whole subgroup at once.
+// A program's computations, ready to run on a subgroup's registers.
 
-#include "simulator/machine/block.hpp"
+#include "simulator/arithmetic/row_code.hpp"
+#include "simulator/machine/lanes.hpp"
 
 namespace lanewise::sim {
 
-// The lanes that run, in the form that vector code takes.
-struct ActiveLanes {
-  void set(Lanes wanted);
+static_assert(kLongestRow == kMostLanes);
 
-  Lanes lanes;
-  u32 begin = 0;  // whole vectors that hold them all
-  u32 end = 0;
-  alignas(16) PerLane<u32> masks{};  // all ones or all zeros
-};
-
-// An instruction, ready to run on registers that have no undefined bits.
+// It knows nothing of undefined bits. Each way to run it returns false, with nothing done, for an
+// undefined_if whose condition holds in some lane.
 struct VectorStep {
-  // False, with nothing done, if a result would be undefined or must be flushed.
-  using Code = bool (*)(u32* words, const VectorStep& step, const ActiveLanes& active);
+  [[nodiscard]] bool has_code() const { return code.run != nullptr; }
 
-  Code code = nullptr;        // null if it must be run lane by lane
+  // When every lane of a row runs.
+  bool run_on_all(u32* words) const {
+    return code(words + offsets[0], words + offsets[1], words + offsets[2], words + offsets[3]);
+  }
+  bool run_on(u32* words, Lanes lanes) const;
+
   std::array<u32, 4> rows{};  // the result's, and each operand's
   std::array<u32, 4> offsets{};
-  u32 detail = 0;  // outcomes, a shift or a mask
-  Code unflushed = nullptr;
+  RowCode code;
+  std::array<bool, 4> is_wide{};
+  bool minds_idle_lanes = false;  // What they hold could make it slow, or fail.
 };
 
+// It has code if the instruction is a computation. The program must outlive it.
 VectorStep vector_step(const Instruction& instruction, const Program& program, u32 width);
 
-// The active lanes in which a row is not zero.
-Lanes lanes_with(const u32* row, const ActiveLanes& active);
+inline LaneBits bits_of(Lanes lanes) {
+  return {lanes.word(0) | u64{lanes.word(1)} << 32, lanes.word(2) | u64{lanes.word(3)} << 32};
+}
+
+// The lanes in which a row is not zero.
+inline Lanes lanes_with(const u32* row, u32 stride) {
+  const LaneBits found = widest_vector_unit().nonzero(row, stride);
+  return {found[0], found[1]};
+}
 
 }  // namespace lanewise::sim

@@ -6,7 +6,7 @@
 #include <cfenv>
 #include <cmath>
 
-#include "simulator/program/instruction.hpp"
+#include "simulator/program/approximation.hpp"
 
 namespace lanewise::sim {
 namespace {
@@ -31,8 +31,9 @@ double odd_result(const Instruction& instruction, double a, double b, double c) 
     case Op::subtract: return odd_sum(a, -b, instruction.rounding);
     case Op::multiply: return a * b;
     case Op::fma: return odd_sum(a * b, c, instruction.rounding);
-    case Op::divide: return made_odd(a / b, std::fma(-(a / b), b, a) * b);
-    default: return made_odd(std::sqrt(a), std::fma(-std::sqrt(a), std::sqrt(a), a));
+    // A quotient or a root that is not exact is never that near to a narrower float.
+    case Op::divide: return a / b;
+    default: return std::sqrt(a);
   }
 }
 
@@ -99,50 +100,6 @@ double true_value(Function function, double a, double b) {
     case Function::exponent_of: std::frexp(a, &exponent); break;
   }
   return exponent;
-}
-
-// From the table "Precision of GLSL.std.450 Instructions" in Vulkan's specification, and from the
-// notes to PTX's approximate instructions.
-double permitted_error(const Instruction& instruction, double operand, double value) {
-  const FloatFormat& format = format_of(instruction.type);
-  const double ulp =
-      std::ldexp(1, std::max(std::ilogb(value), format.least_exponent()) - format.fraction_bits);
-  const bool is_half = format.size() == 2;
-  const bool in_hardware = instruction.accuracy == Accuracy::as_hardware;
-  if (instruction.op != Op::function) return (in_hardware ? 2 : 2.5) * ulp;
-  switch (instruction.get<Function>()) {
-    case Function::exp:
-    case Function::exp2:
-      return (in_hardware ? 2 : (is_half ? 1 : 3) + 2 * std::fabs(operand)) * ulp;
-    case Function::log:
-    case Function::log2: return operand < 0.5 || operand > 2 ? 3 * ulp : is_half ? 0x1p-7 : 0x1p-21;
-    case Function::sin:
-    case Function::cos: return in_hardware ? 0x1p-21 : is_half ? 0x1p-7 : 0x1p-11;
-    case Function::tanh: return std::max(2 * ulp, 0x1p-11 * std::fabs(value));
-    case Function::asin:
-    case Function::acos:
-    case Function::atan:
-    case Function::atan2: return (is_half ? 5 : 4096) * ulp;
-    default: return 2 * ulp;
-  }
-}
-
-// The operands choose the direction, so that equal operands give equal results.
-u64 approximated(const Instruction& instruction, double value, u64 a, u64 b) {
-  const Scalar type = instruction.type;
-  const u64 nearest = from_double(type, value);
-  const double rounded = to_double(type, nearest);
-  const bool stays = rounded == value && instruction.accuracy != Accuracy::never_exact;
-  if (stays || rounded == 0 || !std::isfinite(rounded)) return nearest;
-
-  const double error = permitted_error(instruction, to_double(type, a), value);
-  const bool upward = ((a * 3 + b) * 0x9e3779b97f4a7c15) >> 63 != 0;
-  double moved = value + (upward ? error : -error);
-  const auto function = instruction.get<Function>();
-  if (instruction.op == Op::function && (function == Function::sin || function == Function::cos)) {
-    moved = std::clamp(moved, -1.0, 1.0);
-  }
-  return from_double(type, moved, upward ? Rounding::down : Rounding::up, true);
 }
 
 double unrounded(const Instruction& instruction, u64 a_bits, u64 b_bits, u64 c_bits) {

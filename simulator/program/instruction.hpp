@@ -177,7 +177,7 @@ enum class Accuracy : u8 {
   rounded,
   as_hardware,   // a little off, as NVIDIA's approximate instructions are
   as_permitted,  // as far off as Vulkan permits, unless the true value is representable
-  never_exact,   // the same, even then
+  never_exact,   // the same even then, and further where Vulkan promises less
 };
 
 // Marks an offset whose index was outside its array. The array's length and the index lie below it.
@@ -194,6 +194,7 @@ struct Instruction {
   Op combine = Op::add;  // for a reduction or an atomic, where `copy` exchanges
   Rounding rounding = Rounding::nearest_even;
   Accuracy accuracy = Accuracy::rounded;
+  bool errs_other_way = false;
   bool flushes = false;    // denormal operands and results become zero
   bool saturates = false;  // a conversion stays within the finite range
   bool may_fuse = false;   // a multiply and an add that both have this may become an fma

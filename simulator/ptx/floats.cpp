@@ -109,6 +109,7 @@ bool Lowering::lower_float(PackedType type) {
   if (is_approximate) {
     program_.has_float_choices = true;
     if (options_.variation.floats.approximates) model.accuracy = Accuracy::as_hardware;
+    model.errs_other_way = options_.variation.floats.errs_other_way;
   }
   const bool saturates = modifiers_.take("sat");
   const bool rectifies = modifiers_.take("relu");
