@@ -135,7 +135,9 @@ TEST_F(CliSources, HlslNamesItsEntryPointAndItsFaults) {
   edit("h/pair.toml", "Other", "CSMain");
   edit("h/count.hlsl", "vk::binding(1)", "vk::binding(0)");
   EXPECT_THAT(checked("h", 2).reason, HasSubstr("both have set 0, binding 0"));
-  edit("h/count.hlsl", "= false", "= missing");
+  edit("h/count.hlsl", "= false", "= half(0)");
+  EXPECT_THAT(checked("h", 2).reason, HasSubstr("uses `half`"));
+  edit("h/count.hlsl", "= half(0)", "= missing");
   EXPECT_THAT(checked("h", 2).reason, HasSubstr("count.hlsl:11: error"));
 }
 

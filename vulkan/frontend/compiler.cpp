@@ -13,6 +13,8 @@
 #include "common/text.hpp"
 #include "common/version.hpp"
 #include "vulkan/frontend/hlsl.hpp"
+#include "vulkan/frontend/hlsl_compiler.hpp"
+#include "vulkan/frontend/hlsl_source.hpp"
 #include "vulkan/frontend/module.hpp"
 #include "vulkan/frontend/prologue.hpp"
 
@@ -177,8 +179,12 @@ std::string run_compiler(const Code& code, Dependencies& dependencies) {
     // This also reads the headers after the error, so that no output replaces them.
     fail_to_compile(code, result.GetErrorMessage(), preprocessed());
   }
-  return {reinterpret_cast<const char*>(result.cbegin()),
-          reinterpret_cast<const char*>(result.cend())};
+  Spirv words(result.cbegin(), result.cend());
+  if (is_hlsl(code)) {
+    if (const auto amended = amended_hlsl(preprocessed(), code.source.name))
+      words = compile_amended_hlsl(*amended, code, vulkan_minor);
+  }
+  return std::string(text_of(std::as_bytes(std::span(words))));
 }
 
 }  // namespace
@@ -193,7 +199,7 @@ std::string compiler_version() {
 Spirv compile(const Code& code) {
   if (code.compiler == Compiler::none) return validated(code.source);
   Spirv words =
-      words_of(code.compiled(fmt::format("{} {}", compiler_version(), toolchain_digest()),
+      words_of(code.compiled(fmt::format("{} {} HLSL 2021", compiler_version(), toolchain_digest()),
                              [&](Dependencies& read) { return run_compiler(code, read); }));
   return is_hlsl(code) ? with_meanings_of_hlsl(std::move(words), code.source.name) : words;
 }

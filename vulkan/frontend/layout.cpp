@@ -77,6 +77,8 @@ StoredPart MemoryLayout::part(StoredType stored, u64 index) const {
              module.decoration(type.id, spv::DecorationRowMajor, member).has_value()},
             member_offsets(type)[member]};
   }
+  if (module.definition(type.id).op == kOpTypeLongVector)
+    throw Unsupported("{} has long vectors in memory, which are not covered", module.file());
   if (type.is_scalar() || type.element == 0) module.fail("a scalar is indexed");
 
   const StoredType element{type.element, stored.matrix_stride, stored.row_major};

@@ -27,6 +27,7 @@ constexpr Word kOpSpecConstantCompositeReplicate = 4462;
 constexpr Word kOpCompositeConstructReplicate = 4463;
 constexpr Word kOpQuadAll = 5110;
 constexpr Word kOpQuadAny = 5111;
+constexpr Word kOpTypeLongVector = 5288;  // and NVIDIA's cooperative vector
 
 constexpr Word kLanguageSlang = 11;
 
