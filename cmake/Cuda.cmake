@@ -2,20 +2,29 @@
 
 set(LANEWISE_HAS_CUDA FALSE)
 if(LANEWISE_CUDA)
-  find_package(CUDAToolkit 13 QUIET)
+  find_package(CUDAToolkit 12.4 QUIET)
+  set(cuda_problem "CUDA Toolkit 12.4 or later was not found")
   if(CUDAToolkit_FOUND AND CUDAToolkit_NVCC_EXECUTABLE)
-    set(LANEWISE_HAS_CUDA TRUE)
-  elseif(NOT LANEWISE_CUDA STREQUAL "AUTO")
-    message(FATAL_ERROR "LANEWISE_CUDA is ON, and CUDA Toolkit 13 was not found. Put its nvcc on PATH.")
-  else()
-    message(NOTICE "CUDA Toolkit 13 was not found, so this build cannot run CUDA on a GPU.")
+    # nvcc refuses a host compiler that is newer than it knows.
+    execute_process(COMMAND ${CUDAToolkit_NVCC_EXECUTABLE} -E -x cu /dev/null
+                    RESULT_VARIABLE cuda_status OUTPUT_QUIET ERROR_VARIABLE cuda_problem)
+    if(cuda_status EQUAL 0 OR DEFINED CMAKE_CUDA_HOST_COMPILER OR DEFINED ENV{CUDAHOSTCXX} OR CMAKE_CUDA_FLAGS)
+      set(LANEWISE_HAS_CUDA TRUE)
+    endif()
+  endif()
+  if(NOT LANEWISE_HAS_CUDA AND LANEWISE_CUDA STREQUAL "AUTO")
+    message(NOTICE "This build cannot run CUDA on a GPU: ${cuda_problem}")
+  elseif(NOT LANEWISE_HAS_CUDA)
+    message(FATAL_ERROR "LANEWISE_CUDA is ON, and: ${cuda_problem}")
   endif()
 endif()
 
 if(LANEWISE_HAS_CUDA)
   # CUB picks its tuning by the architecture, so a card is never raced against another's code: with
   # none for it, the baseline is left out.
-  if(LANEWISE_ALL_GPUS)
+  if(LANEWISE_ALL_GPUS AND CUDAToolkit_VERSION VERSION_LESS 12.8)
+    set(CMAKE_CUDA_ARCHITECTURES 75-real 80-real 86-real 89-real 90)
+  elseif(LANEWISE_ALL_GPUS)
     set(CMAKE_CUDA_ARCHITECTURES 75-real 80-real 86-real 89-real 90-real 100-real 120)
   elseif(NOT DEFINED CMAKE_CUDA_ARCHITECTURES)
     execute_process(COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader

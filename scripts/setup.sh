@@ -5,13 +5,15 @@
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 build=$root/build
 sanitized=$build/sanitized
+# shellcheck source=scripts/cuda.sh
+source "$root/scripts/cuda.sh"
 
 # shellcheck disable=SC2034  # The scripts that source this one use them.
 {
   build_packages=(g++ cmake ninja-build libvulkan1 libvulkan-dev libvulkan-volk-dev libshaderc-dev
     glslang-dev spirv-tools spirv-headers python3 mesa-vulkan-drivers libcli11-dev libfmt-dev
     nlohmann-json3-dev libstb-dev libtomlplusplus-dev libxxhash-dev libhwy-dev libzstd-dev liblz4-dev)
-  test_packages=(libgtest-dev libgmock-dev librapidcheck-dev vulkan-validationlayers git)
+  test_packages=(libgtest-dev libgmock-dev librapidcheck-dev vulkan-validationlayers git pkgconf)
   toolchain_packages=(shaderc=2026.3 glslang=16.6.0 spirv-tools=2026.4 libvulkan-headers=1.4.341)
 }
 
@@ -79,12 +81,19 @@ current_toolchain() {
 
 # build_target TARGET [CMAKE_OPTION...]. LANEWISE_CMAKE_ARGS holds any further options.
 build_target() {
-  local target=$1 options
+  local target=$1 options cuda
   shift
   read -ra options <<<"${LANEWISE_CMAKE_ARGS:-}"
   options+=("-DLANEWISE_TOOLCHAIN_DIR=$(current_toolchain)")
   if [[ ! -f $build/CMakeCache.txt ]] && command -v ninja >/dev/null; then options+=(-G Ninja); fi
-  cmake -S "$root" -B "$build" --log-level=NOTICE "${options[@]}" "$@" >/dev/null ||
+  cuda=$(current_cuda)
+  # CMake keeps the first nvcc that it saw, even one that was too old.
+  if [[ $cuda == "$fetched_cuda" ]] &&
+    grep -s '^CUDAToolkit_NVCC_EXECUTABLE:.*=/' "$build/CMakeCache.txt" | grep -qvF "=$cuda/"; then
+    options+=(-U 'CUDAToolkit_*' -U 'CUDA_*' -U 'CMAKE_CUDA_*')
+    rm -f "$build"/CMakeFiles/*/CMakeCUDACompiler.cmake
+  fi
+  CUDAToolkit_ROOT=${CUDAToolkit_ROOT:-$cuda} cmake -S "$root" -B "$build" --log-level=NOTICE "${options[@]}" "$@" >/dev/null ||
     fail "CMake could not configure the build; its message is above"
   cmake --build "$build" --target "$target" --parallel "$(nproc)" >&2 ||
     fail "the build failed; the compiler's message is above"

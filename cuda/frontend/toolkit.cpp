@@ -133,8 +133,8 @@ class Nvcc {
   // It is not the source's fault if the host's compiler is missing, or too new for this nvcc.
   void require_working() const {
     write("empty.cu", "");
-    const Completion done =
-        run_command({command_.front(), "-ptx", "-arch=sm_90", "empty.cu"}, folder_.path());
+    const Completion done = run_command(
+        {command_.front(), "-ptx", "-arch=sm_90", "-std=c++20", "empty.cu"}, folder_.path());
     if (!done.succeeded) {
       throw Unsupported("nvcc cannot compile even an empty file here: {}", trimmed(done.output));
     }
