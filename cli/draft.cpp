@@ -1,10 +1,12 @@
 #include "cli/draft.hpp"
 
 #include <algorithm>
+#include <bit>
 
 #include "cli/draft_tables.hpp"
 #include "common/io/files.hpp"
 #include "common/io/temp_folder.hpp"
+#include "common/plan/macros.hpp"
 #include "common/text.hpp"
 #include "report/text/escape.hpp"
 #include "verify/pair/manifest.hpp"
@@ -23,21 +25,33 @@ Api side_of(const fs::path& file) {
   return extension == ".cu" || extension == ".cuh" || extension == ".ptx" ? Api::cuda : Api::vulkan;
 }
 
-// [cuda:|glsl:]NAME[=VALUE]
-Defines defines_for(Api api, const std::vector<std::string>& given) {
-  Defines defines;
+// Those of the form [cuda:|glsl:]TEXT that are for this side.
+std::vector<std::string> those_for(Api api, const std::vector<std::string>& given) {
+  std::vector<std::string> own;
   for (const std::string& text : given) {
-    const std::size_t equals = text.find('=');
-    std::string name = text.substr(0, equals);
-    const std::string side = name.substr(0, name.find(':'));
-    const bool has_side = side != name && (side == kSideKeys.cuda || side == kSideKeys.vulkan);
-    if (has_side) name.erase(0, side.size() + 1);
-    if (!is_identifier(name))
-      throw InputError("-D cannot be '{}'; it takes NAME or NAME=VALUE", text);
-    if (!has_side || side == kSideKeys[api])
-      defines[name] = equals == std::string::npos ? "1" : text.substr(equals + 1);
+    const std::size_t colon = text.find(':');
+    const std::string side = colon == std::string::npos ? "" : text.substr(0, colon);
+    if (side == kSideKeys[api]) own.push_back(text.substr(colon + 1));
+    if (side != kSideKeys.cuda && side != kSideKeys.vulkan) own.push_back(text);
   }
-  return defines;
+  return own;
+}
+
+// As square as powers of two allow, in two dimensions.
+Dim3 block_of(u64 threads, bool is_2d) {
+  const u64 width = is_2d ? u64{1} << std::bit_width(threads) / 2 : threads;
+  return {width, threads / width};
+}
+
+std::string launch_lines(const DraftTables& tables, Dim3 block) {
+  const std::vector<std::string>& extents = tables.extents();
+  const std::string grid = extents.size() == 1
+                               ? fmt::format("\"ceil_div({}, {})\"", extents[0], block.volume())
+                               : fmt::format(R"x("ceil_div({}, {})", "ceil_div({}, {})")x",
+                                             extents[0], block.x, extents[1], block.y);
+  return fmt::format(
+      "grid = [{}]  # CHECK: this is one thread for each element.\nblock = [{}, {}, {}]\n", grid,
+      block.x, block.y, block.z);
 }
 
 PerApi<std::optional<SourceFile>> sources_of(const NewOptions& options) {
@@ -55,7 +69,10 @@ PerApi<std::optional<SourceFile>> sources_of(const NewOptions& options) {
     sources[api] = {path};
     if (path.extension() == ".ptx" || path.extension() == ".spv") continue;
     sources[api]->include = options.include;
-    sources[api]->defines = defines_for(api, options.defines);
+    for (const std::string& text : those_for(api, options.defines)) {
+      const auto [name, value] = read_define(text);
+      sources[api]->defines[name] = value;
+    }
   }
   (sources.cuda ? sources.cuda : sources.vulkan)->entry = options.kernel;
   return sources;
@@ -76,17 +93,30 @@ class Draft {
     const auto operands = [&](Api api) {
       return outlines_[api].operands ? &*outlines_[api].operands : nullptr;
     };
-    const DraftTables tables(operands(Api::cuda), operands(Api::vulkan));
-    const Dim3 block = outlines_.vulkan.block.value_or(Dim3{kGuessedBlock});
+    const Outline& kernel = outlines_.cuda;
+    const bool is_2d = kernel.is_2d || outlines_.vulkan.is_2d;
+    const DraftTables tables(operands(Api::cuda), operands(Api::vulkan), is_2d);
+    const Dim3 kernels_own = kernel.block.value_or(block_of(
+        std::min(kernel.likely_threads.value_or(kGuessedBlock), kernel.most_threads), is_2d));
+    // A shader that leaves only its x open has no y to set.
+    const bool is_flat = sources_.vulkan && !outlines_.vulkan.is_2d;
+    const Dim3 block =
+        outlines_.vulkan.block.value_or(is_flat ? Dim3{kernels_own.volume()} : kernels_own);
+    const Dim3 kernels_block =
+        kernel.block || block.volume() > kernel.most_threads ? kernels_own : block;
     const std::vector<std::string>& args = sources_.vulkan ? tables.args.vulkan : tables.args.cuda;
-    std::string text = fmt::format(
-        "format = 1\n\n{}\n[[pass]]\n"
-        "grid = [\"ceil_div({}, {})\"]  # CHECK: this is one thread for each element.\n"
-        "block = [{}, {}, {}]\nargs = [{}]\n",
-        tables.text(), tables.size(), block.volume(), block.x, block.y, block.z, join(args));
+    std::string text = fmt::format("format = 1\n\n{}\n[[pass]]\n{}args = [{}]\n", tables.text(),
+                                   launch_lines(tables, block), join(args));
     for (const Api api : kApis) {
       if (!sources_[api]) continue;
       text += side_table(api, folder);
+      if (api == Api::cuda && kernels_block != block) text += launch_lines(tables, kernels_block);
+      if (const u64 bytes = outlines_[api].shared_bytes_a_thread; bytes > 0) {
+        text += fmt::format(
+            "shared_bytes = \"{} * {}\"  # CHECK: this is one `extern __shared__` element for each "
+            "thread.\n",
+            kernels_block.volume(), bytes);
+      }
       if (operands(api) != nullptr && tables.args[api] != args) {
         text += fmt::format("args = [{}]  # CHECK\n", join(tables.args[api]));
       }
@@ -112,12 +142,14 @@ class Draft {
                     remark.empty() ? "" : "  # CHECK: " + remark, path_text(source.path));
     for (const auto& [key, value] : outlines_[api].keys)
       text += fmt::format("{} = {}\n", key, toml_string(value));
+    if (source.preamble) text += fmt::format("preamble = {}\n", path_text(*source.preamble));
     std::vector<std::string> items;
     std::ranges::transform(source.include, std::back_inserter(items), path_text);
     if (!items.empty()) text += fmt::format("include = [{}]\n", join(items));
     items.clear();
     for (const auto& [name, value] : source.defines)
-      items.push_back(name + " = " + toml_string(value));
+      items.push_back((is_identifier(name) ? name : toml_string(name)) + " = " +
+                      toml_string(value));
     return items.empty() ? text : text + fmt::format("defines = {{ {} }}\n", join(items));
   }
 
@@ -128,7 +160,8 @@ class Draft {
 }  // namespace
 
 Code SourceFile::code(Compiler compiler) const {
-  Code made = load_code({.file = path, .compiler = compiler, .include = include});
+  Code made =
+      load_code({.file = path, .compiler = compiler, .include = include, .preamble = preamble});
   made.defines = defines;
   return made;
 }

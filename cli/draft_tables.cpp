@@ -7,6 +7,7 @@
 
 #include "common/data/record.hpp"
 #include "common/text.hpp"
+#include "report/text/escape.hpp"
 #include "verify/pair/expression.hpp"
 #include "verify/pair/toml.hpp"
 
@@ -16,6 +17,8 @@ namespace {
 using enum Operand::Kind;
 
 constexpr i64 kGuessedSize = 1000;
+constexpr i64 kGuessedWidth = 100;
+constexpr i64 kGuessedHeight = 60;
 constexpr std::size_t kMostNamedMembers = 64;  // A longer struct's are written as numbers.
 
 // A scalar with no name is 0.
@@ -42,6 +45,32 @@ bool is_size(const Operand& operand) {
   return operand.kind == scalar && !operand.type.is_float() && operand.type.size >= 4;
 }
 
+// "w" calls "W" and "in_w", and "width" also calls "imageWidth".
+bool is_called(std::string name, const std::string& usual) {
+  for (char& letter : name) letter = static_cast<char>(std::tolower(static_cast<u8>(letter)));
+  return name == usual || name.ends_with(usual.size() > 3 ? usual : '_' + usual);
+}
+
+bool is_pitch(const Operand& param) {
+  return is_called(param.name, "pitch") || is_called(param.name, "stride");
+}
+
+// A shader often packs into words what its kernel gives a type of its own.
+void reconcile(Operand& declared, const Operand& kernels) {
+  if (declared.type == kernels.type || declared.type.record != nullptr) return;
+  if (!kernels.doubt.empty()) {
+    declared.doubt = kernels.doubt;
+  } else if (declared.type.is_float() && !kernels.type.is_float()) {
+    declared.doubt = "the kernel has " + kernels.type.name();
+  } else {
+    declared.doubt = "the shader has " + declared.type.name();
+    // The count is to be enough for either side.
+    declared.components = std::max(
+        kernels.components, ceil_div(declared.components * declared.type.size, kernels.type.size));
+    declared.type = kernels.type;
+  }
+}
+
 // As C lays it out.
 std::size_t struct_size(const Operand& whole) {
   std::size_t size = 0;
@@ -64,7 +93,8 @@ bool is_compatible(const Operand& wanted, const Operand& offered) {
 
 }  // namespace
 
-DraftTables::DraftTables(const std::vector<Operand>* kernel, const std::vector<Operand>* shader) {
+DraftTables::DraftTables(const std::vector<Operand>* kernel, const std::vector<Operand>* shader,
+                         bool is_2d) {
   if (shader != nullptr) {
     // The size is sooner a push constant than a member of a uniform block.
     offers_.resize(shader->size());
@@ -76,7 +106,38 @@ DraftTables::DraftTables(const std::vector<Operand>* kernel, const std::vector<O
     for (const Offer& offer : offers_) args.vulkan.push_back(argument_text(offer.operand));
   }
   if (kernel != nullptr) match_kernel(*kernel);
-  if (size_.empty()) declare({.name = "n"});
+  if (is_2d) choose_width_and_height();
+  if (extents_.empty()) declare({.name = "n"});
+}
+
+// By name, or else the first integers. An image's params often have a prefix, as in "src_width".
+void DraftTables::choose_width_and_height() {
+  constexpr std::array kUsualNames{"width w cols ncols columns nx x n",
+                                   "height h rows nrows ny y m"};
+  extents_.assign(2, "");
+  const auto choose = [&](std::size_t axis, const std::function<bool(const Operand&)>& suits) {
+    for (const Operand& param : params_) {
+      if (extents_[axis].empty() && is_size(param) && param.name != extents_[1 - axis] &&
+          suits(param))
+        extents_[axis] = param.name;
+    }
+  };
+  for (const std::size_t axis : {0, 1}) {
+    for (const std::string& usual : split(kUsualNames.at(axis), ' '))
+      choose(axis, [&](const Operand& param) { return is_called(param.name, usual); });
+  }
+  for (const std::size_t axis : {0, 1}) {
+    choose(axis, [](const Operand& param) { return !is_pitch(param); });
+    if (extents_[axis].empty())
+      extents_[axis] = declare({.name = axis == 0 ? "width" : "height"}).name;
+  }
+}
+
+std::string DraftTables::guess_for(const Operand& param) const {
+  if (param.type.is_float()) return literal(1.0);
+  if (extents_.size() == 1) return literal(param.name == extents_[0] ? kGuessedSize : 1);
+  if (param.name == extents_[1]) return literal(kGuessedHeight);
+  return literal(param.name == extents_[0] || is_pitch(param) ? kGuessedWidth : 1);
 }
 
 // By name, then by position if the sides have equally many of a kind, and then by role.
@@ -95,8 +156,9 @@ void DraftTables::match_kernel(const std::vector<Operand>& kernel) {
                              std::ranges::count_if(offers_, is_like);
     if (!taken[i]) {
       taken[i] = take(wanted, [&](const Operand& offered) {
-        return are_as_many || (wanted.kind == buffer ? wanted.is_written == offered.is_written
-                                                     : offered.name == size_);
+        return are_as_many ||
+               (wanted.kind == buffer ? wanted.is_written == offered.is_written
+                                      : !extents_.empty() && offered.name == extents_[0]);
       });
     }
     const bool is_optional = wanted.kind == buffer && shader_has_buffers && !wanted.is_written;
@@ -111,6 +173,8 @@ std::optional<Operand> DraftTables::take(const Operand& wanted,
   for (Offer& offer : offers_) {
     if (offer.is_taken || !is_compatible(wanted, offer.operand) || !suits(offer.operand)) continue;
     offer.is_taken = true;
+    if (wanted.kind == buffer)
+      reconcile(*std::ranges::find(buffers_, offer.operand.name, &Operand::name), wanted);
     Operand taken = offer.operand;
     taken.type = wanted.type;
     return taken;
@@ -129,12 +193,8 @@ Operand DraftTables::declare(Operand operand) {
   }
   operand.name = unique_name(operand.name);
   if (operand.kind == buffer) return buffers_.emplace_back(operand);
-  if (size_.empty() && is_size(operand)) size_ = operand.name;
-  const Value guess = operand.type.is_float() ? Value(1.0)
-                      : operand.name == size_ ? kGuessedSize
-                                              : 1;
-  params_ += fmt::format("{} = {}\n", operand.name, literal(guess));
-  return operand;
+  if (extents_.empty() && is_size(operand)) extents_ = {operand.name};
+  return params_.emplace_back(operand);
 }
 
 std::string DraftTables::unique_name(std::string name) {
@@ -146,13 +206,16 @@ std::string DraftTables::unique_name(std::string name) {
 }
 
 std::string DraftTables::text() const {
-  std::string text = "[params]  # CHECK: the values are guesses.\n" + params_;
+  std::string text = "[params]  # CHECK: the values are guesses.\n";
+  for (const Operand& param : params_)
+    text += fmt::format("{} = {}\n", param.name, guess_for(param));
   if (buffers_.empty()) text += "\n[buffers]\n";
   for (const Operand& each : buffers_) {
     text += fmt::format(
-        "\n[buffers.{}]\ntype = {}\ncount = \"{}{}\"  # CHECK\n", each.name,
-        each.type.record != nullptr ? spelling_of(each.type) : toml_string(each.type.name()), size_,
-        each.components == 1 ? "" : fmt::format(" * {}", each.components));
+        "\n[buffers.{}]\ntype = {}{}\ncount = \"{}{}\"  # CHECK\n", each.name,
+        each.type.record != nullptr ? spelling_of(each.type) : toml_string(each.type.name()),
+        each.doubt.empty() ? "" : "  # CHECK: " + terminal_escaped(each.doubt),
+        join(extents_, " * "), each.components == 1 ? "" : fmt::format(" * {}", each.components));
     if (each.is_read) text += "fill = \"random\"\n";
     if (!each.is_written) continue;
     text += each.is_read ? "output = true  # CHECK: it may be both read and written.\n"

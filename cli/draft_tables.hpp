@@ -11,10 +11,12 @@ class DraftTables {
  public:
   // Either may be null. The shader's operands come first, and the kernel takes those that seem to
   // be its own too.
-  DraftTables(const std::vector<Operand>* kernel, const std::vector<Operand>* shader);
+  DraftTables(const std::vector<Operand>* kernel, const std::vector<Operand>* shader, bool is_2d);
 
   [[nodiscard]] std::string text() const;
-  [[nodiscard]] const std::string& size() const { return size_; }
+
+  // The params that every count follows: a size, or a width and a height.
+  [[nodiscard]] const std::vector<std::string>& extents() const { return extents_; }
 
   PerApi<std::vector<std::string>> args;
 
@@ -29,10 +31,12 @@ class DraftTables {
   void match_kernel(const std::vector<Operand>& kernel);
   std::optional<Operand> take(const Operand& wanted,
                               const std::function<bool(const Operand&)>& suits);
+  void choose_width_and_height();
+  [[nodiscard]] std::string guess_for(const Operand& param) const;
 
-  std::string size_;  // the param that every count follows
+  std::vector<std::string> extents_;
   std::set<std::string> names_;
-  std::string params_;
+  std::vector<Operand> params_;
   std::vector<Operand> buffers_;
   std::vector<Offer> offers_;
 };

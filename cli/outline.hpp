@@ -21,18 +21,25 @@ struct Operand {
   u64 components = 1;  // in each of the source's own elements, such as a vec4
   bool is_read = true;
   bool is_written = true;
+  std::string doubt;  // about its type
 };
 
 struct Outline {
   std::vector<std::pair<std::string, std::string>> keys;  // of the side's table, with their texts
   std::optional<std::vector<Operand>> operands;           // unless they could not be read
-  std::optional<Dim3> block;
   std::string remark;
+
+  std::optional<Dim3> block;  // if the source fixes it
+  std::optional<u64> likely_threads;
+  u64 most_threads = UINT64_MAX;
+  bool is_2d = false;             // It looks at its block's y.
+  u64 shared_bytes_a_thread = 0;  // a guess, if it has dynamic shared memory
 };
 
 struct SourceFile {
   std::filesystem::path path;
   std::vector<std::string> include;
+  std::optional<std::filesystem::path> preamble;
   Defines defines;
   std::string entry;  // if the user chose one
 

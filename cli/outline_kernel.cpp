@@ -1,77 +1,15 @@
 #include <algorithm>
-#include <cctype>
 
 #include "cli/outline.hpp"
-#include "common/io/files.hpp"
-#include "common/plan/includes.hpp"
-#include "common/plan/macros.hpp"
+#include "cli/outline_declarations.hpp"
 #include "common/text.hpp"
 #include "cuda/frontend/inspect.hpp"
-#include "verify/pair/expression.hpp"
+#include "cuda/frontend/launch_limits.hpp"
 
 namespace lanewise::cli {
 namespace {
 
 constexpr std::size_t kNone = std::string::npos;
-
-std::vector<std::string> words_in(std::string text) {
-  std::ranges::replace_if(
-      text, [](unsigned char letter) { return std::isalnum(letter) == 0 && letter != '_'; }, ' ');
-  std::vector<std::string> words = split(text, ' ');
-  std::erase(words, "");
-  return words;
-}
-
-std::string uncommented(std::string text) {
-  for (std::size_t at = 0; (at = text.find('/', at)) != kNone; ++at) {
-    const bool is_block = text.compare(at, 2, "/*") == 0;
-    if (!is_block && text.compare(at, 2, "//") != 0) continue;
-    const std::size_t end = text.find(is_block ? "*/" : "\n", at + 2);
-    text.replace(at, end == kNone ? kNone : end + (is_block ? 2 : 0) - at, " ");
-  }
-  return text;
-}
-
-// A kernel as its source spells it. PTX has no names for parameters, and no types for an extern "C"
-// one.
-struct Declaration {
-  std::string name;
-  std::vector<std::string> parameters;  // without their defaults
-};
-
-std::vector<std::string> parameters_from(std::string_view text) {
-  std::vector<std::string> parameters(1);
-  int depth = 0;
-  for (const char letter : text) {
-    if (letter == '(' || letter == '<' || letter == '{') ++depth;
-    if ((letter == ')' || letter == '>' || letter == '}') && --depth < 0) break;
-    if (letter == ',' && depth == 0) {
-      parameters.emplace_back();
-    } else {
-      parameters.back() += letter;
-    }
-  }
-  for (std::string& parameter : parameters) parameter = parameter.substr(0, parameter.find('='));
-  return parameters;
-}
-
-std::vector<Declaration> declarations_in(const Code& code) {
-  std::string text = uncommented(code.source.text);
-  for (const auto& [name, files] : scan_includes(code)) {
-    text += uncommented(std::string(text_of(read_file(*files.begin()))));
-  }
-  std::vector<Declaration> found;
-  for (std::size_t at = text.find("__global__"); at != kNone; at = text.find("__global__", at)) {
-    // The first bracket that is not an attribute's, such as __launch_bounds__.
-    for (std::size_t from = at; (at = text.find('(', from)) != kNone; from = at + 1) {
-      const std::vector<std::string> words = words_in(text.substr(from, at - from));
-      if (words.size() < 2 || words.back().starts_with("__")) continue;
-      found.push_back({words.back(), parameters_from(std::string_view(text).substr(at + 1))});
-      break;
-    }
-  }
-  return found;
-}
 
 // The numbers that a C++ type holds: one, or those of a vector such as uint3.
 std::optional<std::pair<ElementType, u64>> numbers_in(const std::string& type) {
@@ -94,6 +32,7 @@ std::optional<std::pair<ElementType, u64>> numbers_in(const std::string& type) {
                                                          {"half", "f16"},
                                                          {"__half", "f16"},
                                                          {"__nv_bfloat16", "bf16"},
+                                                         {"nv_bfloat16", "bf16"},
                                                          {"__nv_fp8_e4m3", "f8e4m3"},
                                                          {"__nv_fp8_e5m2", "f8e5m2"},
                                                          {"int8_t", "i8"},
@@ -126,7 +65,9 @@ Operand operand_of(const cuda::Parameter& parameter, const std::string& type,
   if (parameter.kind == pointer || (parameter.size == 8 && star != kNone)) {
     const bool is_const = std::ranges::count(words_in(type.substr(0, star)), "const") > 0;
     const auto [element, components] = numbers.value_or(std::pair(ElementType{}, 1));
-    return {Operand::Kind::buffer, name, element, {}, components, true, !is_const};
+    Operand buffer{Operand::Kind::buffer, name, element, {}, components, true, !is_const};
+    if (!numbers) buffer.doubt = fmt::format("the kernel has {}", trimmed(type));
+    return buffer;
   }
   const bool fits = numbers && numbers->first.size * numbers->second == parameter.size;
   if (fits && numbers->second == 1) return {.name = name, .type = numbers->first};
@@ -170,6 +111,31 @@ std::vector<Operand> operands_of(const cuda::KernelSignature& kernel,
   return operands;
 }
 
+void add_launch(const cuda::CompiledKernel& kernel, const Declarations& declarations,
+                Outline& outline) {
+  const std::string_view ptx = kernel.ptx;
+  const std::size_t start = std::min(ptx.find(".entry " + kernel.entry.symbol + "("), ptx.size());
+  const std::string_view body = ptx.substr(start, ptx.find(".entry", start + 1) - start);
+  outline.is_2d = body.find("%ctaid.y") != kNone;
+  outline.block = kernel.entry.required_block;
+  outline.most_threads = cuda::most_threads(kernel);
+  // A launch bound is nearly always the block that the kernel was written for.
+  if (kernel.entry.largest_block) outline.likely_threads = outline.most_threads;
+
+  // ".extern .shared .align 16 .b8 name[];"
+  for (const std::string& line : split(ptx, '\n')) {
+    if (!trimmed(line).starts_with(".extern .shared")) continue;
+    const std::vector<std::string> words = words_in(line);
+    const std::vector<std::string> used = words_in(std::string(body));
+    if (std::ranges::count(used, words.back()) == 0 && std::ranges::count(used, "call") == 0)
+      continue;
+    // Of an array of bytes, the real type is not known.
+    const auto [type, components] =
+        numbers_in(declarations.dynamic_shared).value_or(std::pair(ElementType{}, 1));
+    outline.shared_bytes_a_thread = type.size == 1 ? ElementType{}.size : type.size * components;
+  }
+}
+
 // Null if the source instantiates none of that name.
 const cuda::KernelSignature* choose(const std::vector<cuda::KernelSignature>& entries,
                                     const std::string& wanted, const std::string& hint) {
@@ -186,10 +152,10 @@ const cuda::KernelSignature* choose(const std::vector<cuda::KernelSignature>& en
 Outline outline_kernel(const SourceFile& file, const std::string& hint) {
   Code code = file.code(file.path.extension() == ".ptx" ? Compiler::none : Compiler::built_in);
   code.entry = file.entry;
-  const std::vector<Declaration> declarations = declarations_in(code);
-  std::string name = !file.entry.empty()    ? file.entry
-                     : declarations.empty() ? "kernel"
-                                            : declarations.front().name;
+  const Declarations declarations = declarations_in(code);
+  std::string name = !file.entry.empty()            ? file.entry
+                     : declarations.kernels.empty() ? "kernel"
+                                                    : declarations.kernels.front().name;
   Outline outline{.remark =
                       "its parameters were not read, since a template needs its <arguments>."};
   try {
@@ -205,7 +171,9 @@ Outline outline_kernel(const SourceFile& file, const std::string& hint) {
       const bool is_overloaded =
           std::ranges::count(entries, kernel.name, &cuda::KernelSignature::name) > 1;
       if (likely != nullptr) name = is_overloaded ? kernel.signature : kernel.name;
-      outline.operands = operands_of(kernel, declarations);
+      outline.operands = operands_of(kernel, declarations.kernels);
+      code.entry = kernel.symbol;
+      add_launch(cuda::kernel_in(made, code), declarations, outline);
       outline.remark = kernel.signature;
       if (likely != nullptr && entries.size() > 1)
         outline.remark += fmt::format(", one of {} kernels", entries.size());

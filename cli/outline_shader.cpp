@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "cli/outline.hpp"
 #include "common/data/record.hpp"
 #include "common/text.hpp"
@@ -70,19 +72,47 @@ std::vector<Operand> scalars_of(const vulkan::Block& block) {
   return scalars;
 }
 
+// Whether it takes the y of its global or workgroup ID.
+bool looks_at_y(const vulkan::Shader& shader) {
+  const vulkan::Module& module = shader.module();
+  std::set<vulkan::Id> ids;  // those built-ins, and copies of them
+  for (const vulkan::Instruction& variable : module.declared(spv::OpVariable)) {
+    const auto built_in = module.decoration(variable.result, spv::DecorationBuiltIn);
+    if (built_in == spv::BuiltInGlobalInvocationId || built_in == spv::BuiltInWorkgroupId)
+      ids.insert(variable.result);
+  }
+  for (const vulkan::Instruction& at : module.instructions()) {
+    if (at.op == spv::OpStore && ids.contains(at[1])) ids.insert(at[0]);
+    if (at.type == 0 || at.size() == 0 || !ids.contains(at[0])) continue;
+    if (at.op == spv::OpLoad || at.op == spv::OpBitcast) ids.insert(at.result);
+    if (at.op == spv::OpCompositeExtract && at[1] == 1) return true;
+    if (at.op == spv::OpVectorShuffle && std::ranges::count(at.from(2), 1U) > 0) return true;
+    if (at.op == spv::OpAccessChain && module.definition(at[1]).op == spv::OpConstant &&
+        shader.number(at[1]) == 1)
+      return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 Outline outline_shader(const SourceFile& file) {
+  constexpr Dim3 kProbe{62, 2};  // No source would fix its block so.
   const bool is_hlsl = file.path.extension() == ".hlsl";
   Launch launch{
       .code = file.code(file.path.extension() == ".spv" ? Compiler::none : Compiler::built_in),
-      .block = {kGuessedBlock}};
+      .block = kProbe};
   launch.code.entry_point =
       file.entry.empty() && is_hlsl ? first_hlsl_entry(launch.code.source.text) : file.entry;
   const vulkan::Shader shader(vulkan::compile(launch.code), launch);
   const vulkan::Interface interface = vulkan::reflect(shader, {});
 
-  Outline outline{.block = interface.local_size};
+  Outline outline{.is_2d = looks_at_y(shader)};
+  if (const Dim3 size = interface.local_size; size.x != kProbe.x) {
+    outline.block = size;
+  } else if (size.y != kProbe.y && (outline.is_2d || size.y > 1)) {
+    outline.block = {std::max<u64>(kGuessedBlock / (size.y * size.z), 1), size.y, size.z};
+  }
   if (!launch.code.entry_point.empty() || shader.entry_names().size() > 1) {
     outline.keys.emplace_back("entry", shader.entry_name());
   }

@@ -77,5 +77,36 @@ TEST_F(CliDraft, AKernelsParametersKeepTheirTypesAndNames) {
               HasSubstr("did you mean 'plain'"));
 }
 
+TEST_F(CliDraft, AShaderOverAnImageIsCoveredAndTakesWhatItsHostSupplies) {
+  write_text(folder / "first.glsl", "#define word uint\n");
+  write_shader(
+      "layout(binding = 0) writeonly buffer Y { word y[]; };\n"
+      "layout(push_constant) uniform P { int stride, h, w; };\n"
+      "void main() { ivec3 at = ivec3(gl_GlobalInvocationID);\n"
+      "  if (at.x < w && at.y < h) y[at.y * stride + at.x] = TWICE(3u); }");
+  EXPECT_THAT(drafted("s/s.comp -D word=uint -D 'TWICE(v)=((v) * 2u)'"),
+              HasSubstr(R"x(["ceil_div(w, 16)", "ceil_div(h, 8)"])x"));
+  EXPECT_THAT(checked("d", 0).findings, testing::IsEmpty());  // Every pixel is written.
+}
+
+TEST_F(CliDraft, AKernelKeepsItsBufferTypesLaunchBoundsAndDynamicSharedMemory) {
+  if (const auto cause = refusal<Unsupported>([] { cuda::compiler_version(); });
+      cause != "nothing was thrown") {
+    GTEST_SKIP() << cause;
+  }
+  write_text(folder / "k.cu",
+             R"(template <int B> __global__ void __launch_bounds__((B * B) / (2 * 2), 1)
+    k(const short* src, double* dst, int count) {
+      extern __shared__ double s[];
+      dst[0] = s[src[count]];
+    })");
+  EXPECT_THAT(drafted("k.cu --kernel 'k<16>'"),
+              AllOf(HasSubstr(R"(["src", "dst", "i32:count"])"), HasSubstr("block = [64, 1, 1]"),
+                    HasSubstr(R"(shared_bytes = "64 * 8")")));
+  EXPECT_THAT(drafted("k.cu p/square.comp --kernel 'k<16>'"),
+              AllOf(HasSubstr(R"(type = "i16"  # CHECK: the shader has u32)"),
+                    HasSubstr("block = [128, 1, 1]"), HasSubstr("block = [64, 1, 1]")));
+}
+
 }  // namespace
 }  // namespace lanewise::test
