@@ -90,7 +90,8 @@ add_dependencies(lanewise_vulkan_frontend lanewise_registry)
 target_sources(lanewise_vulkan_frontend PRIVATE capability_table.cpp)
 target_sources(lanewise_vulkan_backend PRIVATE feature_table.cpp)
 
-lanewise_part(cuda/frontend USES common/backend LINKS ${CMAKE_DL_LIBS})
+lanewise_part(cuda/ptx FAST USES common/data)
+lanewise_part(cuda/frontend USES cuda/ptx common/backend LINKS ${CMAKE_DL_LIBS})
 if(LANEWISE_HAS_CUDA)
   cmake_path(GET CUDAToolkit_BIN_DIR PARENT_PATH cuda_root)
   lanewise_part(cuda/baselines USES cuda/frontend LINKS CUDA::cudart_static)
@@ -107,7 +108,7 @@ lanewise_part(simulator/arithmetic FAST USES simulator/program LINKS lanewise::h
 lanewise_part(simulator/machine FAST USES simulator/arithmetic common/backend)
 lanewise_part(simulator/detectors FAST USES simulator/machine)
 lanewise_part(simulator/spirv USES simulator/program vulkan/frontend)
-lanewise_part(simulator/ptx USES simulator/program common/backend)
+lanewise_part(simulator/ptx USES cuda/ptx simulator/program common/backend)
 lanewise_part(simulator/views USES simulator/detectors)
 
 lanewise_part(verify/simulator USES simulator/views simulator/spirv simulator/ptx cuda/frontend)

@@ -6,7 +6,6 @@
 #include <cctype>
 #include <cstdlib>
 #include <memory>
-#include <sstream>
 
 #include "common/error.hpp"
 #include "common/text.hpp"
@@ -16,48 +15,19 @@ namespace {
 
 using enum Parameter::Kind;
 
-std::string without_comments(std::string_view ptx) {
-  std::string text;
-  for (const std::string& line : split(ptx, '\n')) text += line.substr(0, line.find("//")) + '\n';
-  return text;
-}
-
-// ".param .u32 name", ".param .u64 .ptr .align 1 name" or ".param .align 8 .b8 name[24]"
-Parameter parse_parameter(const std::string& declaration) {
-  Parameter parameter;
-  std::istringstream words(declaration);
-  for (std::string word; words >> word;) {
-    const auto bits = parse_integer(word.substr(std::min<std::size_t>(2, word.size())));
-    if (word == ".align") {
-      words >> parameter.alignment;
-    } else if (word == ".ptr") {
-      parameter.kind = pointer;
-    } else if (word.starts_with('.') && bits) {
-      parameter.size = static_cast<std::size_t>(*bits / 8);
-      parameter.type = word.substr(1);
-      if (word[1] == 'f') parameter.kind = floating;
-      if (word[1] == 'u' || word[1] == 's')
-        parameter.kind = *bits == 64 ? pointer_or_integer : integer;
-    } else if (const std::size_t open = word.find('['); open != std::string::npos) {
-      parameter.size *= parse_integer(word.substr(open + 1, word.size() - open - 2)).value_or(0);
-      parameter.kind = unknown;
-      parameter.type = "a struct";
-    }
+Parameter parameter_of(const ptx::Variable& declared) {
+  Parameter parameter{.size = declared.size(),
+                      .alignment = std::max<std::size_t>(declared.alignment, 1),
+                      .type = declared.is_array ? "a struct" : std::string(declared.type)};
+  if (declared.is_array) return parameter;
+  if (declared.is_pointer) {
+    parameter.kind = pointer;
+  } else if (declared.type.starts_with('f')) {
+    parameter.kind = floating;
+  } else if (declared.type.starts_with('u') || declared.type.starts_with('s')) {
+    parameter.kind = parameter.size == 8 ? pointer_or_integer : integer;
   }
   return parameter;
-}
-
-// ".maxntid 128, 1, 1", among a kernel's directives.
-std::optional<Dim3> extents_after(const std::string& directives, std::string_view name) {
-  const std::size_t at = directives.find(name);
-  if (at == std::string::npos) return std::nullopt;
-  std::istringstream numbers(directives.substr(at + name.size()));
-  numbers.unsetf(std::ios::basefield);
-  Dim3 size;
-  char mark = 0;
-  if (numbers >> size.x >> mark && mark == ',' && numbers >> size.y >> mark && mark == ',')
-    numbers >> size.z;
-  return size;
 }
 
 // Splits at the commas outside any brackets.
@@ -136,44 +106,31 @@ std::vector<std::string> tokens_of(std::string_view name) {
 
 }  // namespace
 
-// ".visible .const .align 4 .b8 name[64] = {...};"
-std::vector<ConstantVariable> ptx_constants(std::string_view ptx) {
-  std::vector<ConstantVariable> variables;
-  for (const std::string& line : split(without_comments(ptx), '\n')) {
-    const std::string declaration(trimmed(line.substr(0, line.find_first_of("=;"))));
-    if (declaration.find(".const") == std::string::npos || !declaration.starts_with('.') ||
-        declaration.starts_with(".param") ||
-        declaration.find_first_of("(\"") != std::string::npos) {
-      continue;
-    }
-    const std::size_t last = declaration.find_last_of(" \t") + 1;
-    const std::string symbol = declaration.substr(last, declaration.find('[', last) - last);
-    variables.push_back({symbol, demangled(symbol), parse_parameter(declaration).size});
+std::vector<ConstantVariable> ptx_constants(std::string_view text, const std::string& file) {
+  const ptx::Module module = ptx::parse(text, file);
+  std::vector<ConstantVariable> constants;
+  for (const ptx::Variable& variable : module.variables()) {
+    const std::string symbol(variable.name);
+    if (variable.space == ptx::StateSpace::constant)
+      constants.push_back({symbol, demangled(symbol), variable.size()});
   }
-  return variables;
+  return constants;
 }
 
-std::vector<KernelSignature> ptx_entries(std::string_view ptx) {
-  constexpr std::string_view kDirective = ".entry";
-  const std::string text = without_comments(ptx);
+KernelSignature signature_of(const ptx::Routine& kernel) {
+  KernelSignature entry{.symbol = std::string(kernel.name),
+                        .largest_block = kernel.largest_block,
+                        .required_block = kernel.required_block};
+  std::ranges::transform(kernel.parameters, std::back_inserter(entry.parameters), parameter_of);
+  demangle(entry);
+  return entry;
+}
+
+std::vector<KernelSignature> ptx_entries(std::string_view text, const std::string& file) {
+  const ptx::Module module = ptx::parse(text, file);
   std::vector<KernelSignature> entries;
-  for (auto at = text.find(kDirective); at != std::string::npos; at = text.find(kDirective, at)) {
-    at += kDirective.size();
-    const std::size_t open = text.find_first_of("({", at);
-    if (open == std::string::npos) break;
-    KernelSignature entry{.symbol = std::string(trimmed(text.substr(at, open - at)))};
-    if (text[open] == '(') {
-      for (const auto& declared :
-           split(text.substr(open + 1, text.find(')', open) - open - 1), ',')) {
-        if (!trimmed(declared).empty()) entry.parameters.push_back(parse_parameter(declared));
-      }
-    }
-    const std::string directives = text.substr(at, text.find('{', at) - at);
-    entry.largest_block = extents_after(directives, ".maxntid");
-    entry.required_block = extents_after(directives, ".reqntid");
-    demangle(entry);
-    if (std::ranges::count(entries, entry.symbol, &KernelSignature::symbol) == 0)
-      entries.push_back(entry);
+  for (const ptx::Routine& routine : module.routines()) {
+    if (routine.is_kernel) entries.push_back(signature_of(routine));
   }
   return entries;
 }

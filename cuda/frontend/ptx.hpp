@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "common/device.hpp"
+#include "cuda/ptx/module.hpp"
 
 namespace lanewise::cuda {
 
@@ -35,10 +35,14 @@ struct ConstantVariable {
   std::size_t size = 0;
 };
 
-std::vector<ConstantVariable> ptx_constants(std::string_view ptx);
+std::vector<ConstantVariable> ptx_constants(std::string_view text,
+                                            const std::string& file = "a kernel");
 
-// The kernels that `ptx` defines.
-std::vector<KernelSignature> ptx_entries(std::string_view ptx);
+KernelSignature signature_of(const ptx::Routine& kernel);
+
+// The kernels that the PTX defines.
+std::vector<KernelSignature> ptx_entries(std::string_view text,
+                                         const std::string& file = "a kernel");
 
 // By name, signature or symbol. Throws InputError, listing the kernels of `file`, unless exactly
 // one matches.

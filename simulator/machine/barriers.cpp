@@ -73,7 +73,7 @@ bool Machine::pass_barrier_of_all(Block& block) {
   for (const Step& step : waiting_) {
     if (step.operand(1) != 0 || barrier_number(step) != barrier_number(first)) return false;
     arrived += step.lanes.count();
-    at_one_place = at_one_place && (step.pc == first.pc || !step.sync().same_place) &&
+    at_one_place = at_one_place && (&step.sync() == &first.sync() || !step.sync().same_place) &&
                    !in_other_rounds(step, first);
   }
   u64 live = 0;

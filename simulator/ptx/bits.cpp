@@ -7,27 +7,34 @@
 namespace lanewise::sim::ptx {
 
 // `mov.b64 d, {a, b}` packs, and `mov.b64 {a, b}, d` unpacks.
-void Lowering::lower_move(PackedType type) {
+void Lowering::lower_move() {
+  const PackedType type = modifiers_.take_type();
+  const u32 length = modifiers_.take_vector_length();
   const Operand& to = operand(0);
   const Operand& from = operand(1);
-  const std::size_t count = std::max<std::size_t>({1, to.items.size(), from.items.size()});
-  if (type.bits() / count < 8 || type.bits() % count != 0) throw NotCovered();
+  if (type.is_predicate) return write(to, predicate(from), Scalar::u32);
+  const bool packs = length == 1 && from.kind == Operand::Kind::list;
+  const bool unpacks = length == 1 && to.kind == Operand::Kind::list;
+  const std::size_t count = packs ? from.items.size() : unpacks ? to.items.size() : 1;
+  if (count == 0 || type.bits() / count < 8 || type.bits() % count != 0) throw NotCovered();
   const auto bits = static_cast<u32>(type.bits() / count);
-  const Scalar whole = type.count == 1 ? type.scalar : integer_type(type.bits());
-  if (!from.items.empty()) {
-    Registers parts;
-    for (const Operand& item : from.items) parts.push_back(read(item, integer_type(bits)));
-    return write(to, build_.regrouped(parts, bits, type.bits()).at(0), whole);
+  const Scalar part = count == 1 ? type.whole() : integer_type(bits);
+
+  Registers values;
+  for (const Operand& item : items_of(1, packs ? count : length)) {
+    values.push_back(read(item, packs ? part : type.whole()));
+    if (length > 1) values.back() = snapshot(values.back());  // It may be a result too.
   }
-  const Register value = type.is_predicate ? predicate(from) : read(from, whole);
-  if (to.items.empty()) return write(to, value, whole);
-  const Registers parts = build_.regrouped({value}, type.bits(), bits);
-  for (std::size_t i = 0; i < count; ++i) write(to.items[i], parts[i], integer_type(bits));
+  values = packs ? build_.regrouped(values, bits, type.bits())
+                 : build_.regrouped(values, type.bits(), bits);
+  const std::span<const Operand> results = items_of(0, values.size());
+  for (std::size_t i = 0; i < results.size(); ++i)
+    write(results[i], values[i], packs ? type.whole() : part);
 }
 
 Register Lowering::funnel_shift() {
-  const bool goes_left = modifiers_.take_one({"l", "r"}) == 0U;
-  const bool clamps = modifiers_.take_one({"clamp", "wrap"}) == 0U;
+  const bool goes_left = modifiers_.require_one({"l", "r"}) == 0;
+  const bool clamps = modifiers_.require_one({"clamp", "wrap"}) == 0;
   const Register amount = clamps ? on_words(Op::minimum, read(3, Scalar::u32), 32)
                                  : on_words(Op::bit_and, read(3, Scalar::u32), 31);
   const Register rest = apply(Op::subtract, Scalar::u32, build_.word(32), amount);
@@ -68,13 +75,15 @@ Register Lowering::permute() {
 
 // lop3: the sum of the rows of its truth table.
 Register Lowering::lookup() {
+  const auto table = build_.known(read(4, Scalar::u32));
+  if (!table) throw NotCovered();
+  const Registers in{read(1, Scalar::u32), read(2, Scalar::u32), read(3, Scalar::u32)};
   Register result;
   for (u64 row = 0; row < 8; ++row) {
-    if ((operand(4).number >> row & 1) == 0) continue;
+    if ((*table >> row & 1) == 0) continue;
     Register term = build_.word(kNone);
     for (const u64 i : {0, 1, 2})
-      term = build_.both(term, on_words(Op::bit_xor, read(1 + i, Scalar::u32),
-                                        (row >> (2 - i) & 1) != 0 ? 0 : kNone));
+      term = build_.both(term, on_words(Op::bit_xor, in[i], (row >> (2 - i) & 1) != 0 ? 0 : kNone));
     result = build_.either(result, term);
   }
   return result;
@@ -116,63 +125,51 @@ Register Lowering::find_nth_bit() {
   return found;
 }
 
-std::optional<Register> Lowering::bit_field_operation(Scalar type) {
-  const std::string& name = modifiers_.name();
+Register Lowering::bit_field_operation(Scalar type) {
+  const Opcode opcode = at_.operation.opcode;
   const auto byte_in = [&](std::size_t index) {
     return on_words(Op::bit_and, read(index, Scalar::u32), 0xff);
   };
-  if (name == "bfe") return build_.bit_field(type, read(1, type), byte_in(2), byte_in(3));
-  if (name == "bfi")
+  if (opcode == Opcode::bfe) return build_.bit_field(type, read(1, type), byte_in(2), byte_in(3));
+  if (opcode == Opcode::bfi)
     return build_.with_bit_field(type, read(2, type), read(1, type), byte_in(3), byte_in(4));
-  if (name != "bmsk" && name != "szext") return std::nullopt;
-  const bool clamps = modifiers_.take_one({"clamp", "wrap"}) == 0U;
+  const bool clamps = modifiers_.require_one({"clamp", "wrap"}) == 0;
   const auto count_in = [&](std::size_t index) {
     return clamps ? on_words(Op::minimum, read(index, Scalar::u32), 32)
                   : on_words(Op::bit_and, read(index, Scalar::u32), 31);
   };
-  return name == "bmsk"
+  return opcode == Opcode::bmsk
              ? build_.with_bit_field(type, {}, build_.word(kNone), count_in(1), count_in(2))
              : build_.bit_field(type, read(1, type), {}, count_in(2));
 }
 
-bool Lowering::lower_bits(PackedType packed) {
-  const std::string& name = modifiers_.name();
-  if (name == "mov") {
-    lower_move(packed);
-    return true;
-  }
-  const Scalar type = packed.scalar;
+void Lowering::lower_bits(PackedType packed) {
+  const Scalar type = packed.whole();
+  const Op op = at_.operation.op;
   const auto in = [&](std::size_t index) {
     return packed.is_predicate ? predicate(operand(index)) : read(index, type);
   };
-  const auto give = [&](Register value, Scalar as) {
-    write(operand(0), value, as);
-    return true;
-  };
-  static const std::map<std::string_view, Op> kLogic{
-      {"and", Op::bit_and}, {"or", Op::bit_or}, {"xor", Op::bit_xor}};
-  if (kLogic.contains(name)) return give(apply(kLogic.at(name), type, in(1), in(2)), type);
-  if (name == "not")
-    return give(
-        apply(Op::bit_xor, type, in(1), build_.constant(type, packed.is_predicate ? 1 : ~u64{0})),
-        type);
-  if (name == "cnot")
-    return give(build_.compare(kEqual, type, in(1), build_.constant(type, 0)), Scalar::u32);
-  if (name == "shl" || name == "shr")
-    return give(
-        apply(name == "shl" ? Op::shift_left : Op::shift_right, type, in(1), read(2, Scalar::u32)),
-        type);
-  if (name == "popc") return give(build_.compute(Op::count_ones, type, {in(1)}), type);
-  if (name == "clz") return give(build_.compute(Op::count_leading_zeros, type, {in(1)}), type);
-  if (name == "brev") return give(build_.compute(Op::reverse_bits, type, {in(1)}), type);
-  if (name == "bfind") return give(find_bit(type), Scalar::u32);
-  if (name == "fns") return give(find_nth_bit(), type);
-  if (name == "shf") return give(funnel_shift(), type);
-  if (name == "prmt") return give(permute(), type);
-  if (name == "lop3") return give(lookup(), type);
-  if (name == "selp") return give(build_.select(predicate(operand(3)), in(1), in(2)), type);
-  const auto field = bit_field_operation(type);
-  return field && give(*field, type);
+  const auto give = [&](Register value, Scalar as) { write(operand(0), value, as); };
+  switch (at_.operation.opcode) {
+    case Opcode::logic: return give(apply(op, type, in(1), in(2)), type);
+    case Opcode::invert:
+      return give(
+          apply(Op::bit_xor, type, in(1), build_.constant(type, packed.is_predicate ? 1 : ~u64{0})),
+          type);
+    case Opcode::cnot:
+      return give(build_.compare(kEqual, type, in(1), build_.constant(type, 0)), Scalar::u32);
+    case Opcode::shift: return give(apply(op, type, in(1), read(2, Scalar::u32)), type);
+    case Opcode::popc:
+    case Opcode::clz:
+    case Opcode::brev: return give(build_.compute(op, type, {in(1)}), type);
+    case Opcode::bfind: return give(find_bit(type), Scalar::u32);
+    case Opcode::fns: return give(find_nth_bit(), type);
+    case Opcode::shf: return give(funnel_shift(), type);
+    case Opcode::prmt: return give(permute(), type);
+    case Opcode::lop3: return give(lookup(), type);
+    case Opcode::selp: return give(build_.select(predicate(operand(3)), in(1), in(2)), type);
+    default: return give(bit_field_operation(type), type);
+  }
 }
 
 }  // namespace lanewise::sim::ptx

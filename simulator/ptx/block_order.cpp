@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <utility>
 
 namespace lanewise::sim::ptx {
 namespace {
@@ -23,18 +24,60 @@ std::vector<u32> reverse_postorder(const std::vector<std::vector<u32>>& successo
   return {finished.rbegin(), finished.rend()};
 }
 
-}  // namespace
+struct RankedBlocks {
+  std::vector<u32> blocks;  // in reverse postorder
+  std::vector<u32> ranks;
+  std::vector<std::vector<u32>> sources;  // by rank
+};
 
-// A block's key has the rank of each loop's header around it, from the outermost, and then its own.
-std::vector<Placed> order_blocks(const std::vector<std::vector<u32>>& successors) {
+RankedBlocks ranked(const std::vector<std::vector<u32>>& successors) {
   const std::vector<u32> blocks = reverse_postorder(successors);
   std::vector<u32> ranks(successors.size(), kUnreached);
   for (u32 rank = 0; rank < blocks.size(); ++rank) ranks[blocks[rank]] = rank;
-  std::vector<std::vector<u32>> sources(blocks.size());  // by rank
+  std::vector<std::vector<u32>> sources(blocks.size());
   for (const u32 block : blocks) {
     for (const u32 next : successors[block]) sources[ranks[next]].push_back(ranks[block]);
   }
+  return {blocks, ranks, sources};
+}
 
+}  // namespace
+
+// By Cooper, Harvey and Kennedy's iteration.
+Dominators::Dominators(const std::vector<std::vector<u32>>& successors) {
+  const RankedBlocks graph = ranked(successors);
+  ranks_ = graph.ranks;
+  nearest_.assign(graph.blocks.size(), kUnreached);
+  nearest_[0] = 0;
+  const auto common = [&](u32 one, u32 other) {
+    while (other != kUnreached && one != other) {
+      u32& later = one > other ? one : other;
+      later = nearest_[later];
+    }
+    return one;
+  };
+  for (bool changed = true; std::exchange(changed, false);) {
+    for (u32 rank = 1; rank < nearest_.size(); ++rank) {
+      u32 found = kUnreached;
+      for (const u32 source : graph.sources[rank]) {
+        if (nearest_[source] != kUnreached) found = common(source, found);
+      }
+      if (std::exchange(nearest_[rank], found) != found) changed = true;
+    }
+  }
+}
+
+bool Dominators::dominates(u32 one, u32 other) const {
+  u32 rank = ranks_[other];
+  while (one != 0 && rank > ranks_[one]) rank = nearest_[rank];
+  return one == 0 || rank == ranks_[one];
+}
+
+// A block's key has the rank of each loop's header around it, from the outermost, and then its own.
+std::vector<Placed> order_blocks(const std::vector<std::vector<u32>>& successors) {
+  const RankedBlocks graph = ranked(successors);
+  const std::vector<u32>& blocks = graph.blocks;
+  const std::vector<std::vector<u32>>& sources = graph.sources;
   std::map<std::vector<u32>, Placed> ordered;
   std::vector<std::vector<u32>> keys(blocks.size());
   for (u32 rank = 0; rank < blocks.size(); ++rank) {

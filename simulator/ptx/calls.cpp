@@ -1,208 +1,210 @@
-// Calls, and the stack that lets them recurse.
+// Calls, and the stack that lets them recur.
 
 #include <algorithm>
-#include <functional>
 
 #include "simulator/ptx/lowering.hpp"
 
 namespace lanewise::sim::ptx {
 namespace {
 
-constexpr u64 kFrameAlignment = 16;
 constexpr u64 kRecursiveStackBytes = 16384;
-constexpr std::size_t kMostRoutines = 2000;
 
-// In `call (results), target, (arguments)`, each list is optional.
-std::size_t position_of_target(const Statement& call) {
-  return call.operands.at(0).kind == Operand::Kind::list ? 1 : 0;
+// A routine that can reach itself keeps its cells and the number of its call there too, while it
+// calls.
+u64 frame_bytes_of(const Callee& callee) {
+  if (!callee.has_frame) return 0;
+  return callee.survey.frame_bytes +
+         (callee.is_recursive ? round_up<u64>(8 * (callee.survey.cells.size() + 1), 16) : 0);
 }
 
-void for_each_name(const Operand& operand, const std::function<void(const std::string&)>& visit) {
-  if (!operand.name.empty()) visit(operand.name);
-  for (const Operand& item : operand.items) for_each_name(item, visit);
+// The offsets and types by which a variable is written whole.
+std::vector<std::pair<u64, Scalar>> parts_of(const Survey& survey, u32 variable) {
+  const Home& home = survey.homes[variable];
+  std::vector<std::pair<u64, Scalar>> parts;
+  for (u32 cell = home.first_cell; cell < home.end_cell; ++cell)
+    parts.emplace_back(survey.cells[cell].offset, survey.cells[cell].type());
+  const u64 size = home.kind == Home::Kind::local ? survey.body->variables[variable].size() : 0;
+  const Scalar unit = size % 4 == 0 ? Scalar::u32 : Scalar::u8;
+  for (u64 offset = 0; offset < size; offset += bits_of(unit) / 8) parts.emplace_back(offset, unit);
+  return parts;
+}
+
+bool is_passable(const Survey& survey, u32 variable) {
+  return variable < survey.homes.size() && (survey.homes[variable].kind == Home::Kind::cells ||
+                                            survey.homes[variable].kind == Home::Kind::local);
+}
+
+bool can_call(const Survey& caller, const CallOperands& operands, const Survey& target) {
+  const Routine& routine = *target.routine;
+  for (u32 i = 0; i < routine.results.size() + routine.parameters.size(); ++i) {
+    if (!is_passable(target, i)) return false;
+  }
+  const auto is_variable = [&](const Operand& each) {
+    return each.kind == Operand::Kind::name && each.number == 0 && !each.is_negated &&
+           is_passable(caller, each.variable);
+  };
+  const auto is_value = [&](const Operand& each) {
+    return is_variable(each) || each.kind == Operand::Kind::integer ||
+           each.kind == Operand::Kind::real;
+  };
+  return operands.arguments.size() == routine.parameters.size() &&
+         operands.results.size() == routine.results.size() &&
+         std::ranges::all_of(operands.arguments, is_value) &&
+         std::ranges::all_of(operands.results, is_variable);
 }
 
 }  // namespace
 
-// A call through a pointer can reach any routine whose address is taken.
-std::vector<std::string> Lowering::targets_of(const Statement& call) const {
-  const std::string& name = call.operands.at(position_of_target(call)).name;
-  if (!name.starts_with('%')) return {name};
-  std::set<std::string> taken;
-  const auto add = [&](const std::string& symbol) {
-    if (module_.routines.contains(symbol)) taken.insert(symbol);
-  };
-  for (const auto& [symbol, variable] : module_.variables) {
-    for (const Operand& item : variable.initializer) add(item.name);
-  }
-  for (const auto& [symbol, routine] : module_.routines) {
-    for (const Statement& at : routine.body) {
-      if (at.opcode.starts_with("mov")) add(at.operands.at(1).name);
-    }
-  }
-  return {taken.begin(), taken.end()};
-}
-
-Lowering::Callee& Lowering::survey(const std::string& name) {
-  const auto [place, is_new] = callees_.try_emplace(name);
-  Callee& callee = place->second;
-  if (!is_new) return callee;
-  if (callees_.size() > kMostRoutines) throw NotCovered();
-  callee = {&module_.routines.at(name), build_.label(), build_.variable(Scalar::u32)};
-  survey_symbols(callee);
-  for (const Statement& at : callee.routine->body) {
-    if (at.opcode.starts_with("call")) survey_call(callee, at);
-  }
-  callees_first_.push_back(&callee);
-  return callee;
-}
-
-// Gives every name that the routine uses its place.
-void Lowering::survey_symbols(Callee& callee) {
-  current_ = &callee;
-  const Statement outermost;
-  at_ = &outermost;
-  const auto declare = [&](const std::string& name) { find(name); };
-  std::ranges::for_each(callee.routine->results, declare);
-  std::ranges::for_each(callee.routine->parameters, declare);
-  for (const Statement& statement : callee.routine->body) {
-    at_ = &statement;
-    for (const Operand& each : statement.operands) for_each_name(each, declare);
-  }
-  callee.registers.push_back(callee.return_to);
-  callee.frame_bytes = round_up(callee.frame_bytes, kFrameAlignment);
-}
-
-void Lowering::survey_call(Callee& callee, const Statement& call) {
-  for (const std::string& name : targets_of(call)) {
-    if (!module_.routines.contains(name)) continue;
-    Callee& target = survey(name);
-    callee.calls.insert(&target);
-    call_numbers_[{&call, &target}] = static_cast<u32>(target.returns.size());
-    target.returns.push_back(build_.label());
-  }
-}
-
-// A routine that can reach itself keeps its registers in its frame while it calls.
 void Lowering::reserve_stack() {
-  u64 bytes = 0;
-  bool recurses = false;
-  for (Callee* callee : callees_first_) {
-    std::set<Callee*> reached;
-    for (std::vector<Callee*> next{callee}; !next.empty();) {
-      const Callee* caller = next.back();
-      next.pop_back();
-      std::ranges::copy_if(caller->calls, std::back_inserter(next),
-                           [&](Callee* each) { return reached.insert(each).second; });
-    }
-    callee->is_recursive = reached.contains(callee);
-    if (callee->is_recursive)
-      callee->frame_bytes += round_up(8 * callee->registers.size(), kFrameAlignment);
-    recurses = recurses || callee->is_recursive;
-    bytes += callee->frame_bytes;
-  }
-  if (recurses) bytes = std::max(bytes, std::min(kRecursiveStackBytes, 128 * bytes));
+  u64 plain = 0;
+  u64 recursive = 0;
+  for (const Callee* callee : calls_.callees_first())
+    (callee->is_recursive ? recursive : plain) += frame_bytes_of(*callee);
+  const u64 bytes = plain + std::max(recursive, std::min(kRecursiveStackBytes, 128 * recursive));
+  stack_top_ = changeable(Scalar::u32);
+  if (bytes == 0) return;
   stack_ =
       build_.region({.name = "the stack", .space = Space::local, .size = bytes, .is_stack = true});
 }
 
-void Lowering::copy_in_stack(u64 to, u64 from, u64 bytes) {
-  const Scalar unit = (to | from | bytes) % 4 == 0 ? Scalar::u32 : Scalar::u8;
-  for (u64 done = 0; done < bytes; done += bits_of(unit) / 8) {
-    const Register value = build_.variable(unit);
-    move_in_frame(Op::load, from + done, unit, value);
-    move_in_frame(Op::store, to + done, unit, value);
+void Lowering::push_frame(Instance& instance) {
+  const u64 bytes = frame_bytes_of(*instance.callee);
+  if (bytes == 0) return;
+  build_.assign(instance.frame, stack_top_);
+  build_.assign(stack_top_, on_words(Op::add, stack_top_, bytes));
+  const Register size = build_.word(program_.regions[stack_].size);
+  lower_if(build_.compare(kGreater, Scalar::u32, stack_top_, size), [&] {
+    build_.emit({.op = Op::give_up,
+                 .immediate = build_.text("its calls go deeper than the simulator's stack")});
+  });
+}
+
+// They lie at the top of the stack, where the caller's frame ends.
+void Lowering::save_registers(Op op) {
+  Instance& caller = *at_.instance;
+  if (op == Op::load)
+    build_.assign(caller.frame, on_words(Op::subtract, stack_top_, frame_bytes_of(*caller.callee)));
+  Registers saved{shared_callees_.at(caller.callee).code.return_to};
+  for (u32 number = 0; number < caller.cells.size(); ++number)
+    saved.push_back(cell(caller, number));
+  u64 offset = caller.survey().frame_bytes;
+  for (const Register held : saved) {
+    move_at(op, held.is_wide() ? Scalar::u64 : Scalar::u32, {{}, caller.frame},
+            {.region = stack_, .offset = std::exchange(offset, offset + 8), .stride = 1}, {held});
   }
 }
 
-void Lowering::save_registers(Op op) {
-  if (!current_->is_recursive) return;
-  u64 offset = current_->frame_bytes;
-  for (const Register held : current_->registers)
-    move_in_frame(op, offset -= 8, held.is_wide() ? Scalar::u64 : Scalar::u32, held);
-}
-
-void Lowering::call_routine(Callee& target, const Operand* results, const Operand* arguments) {
-  const u64 above = current_->frame_bytes;
-  const auto pass = [&](const Operand* ours, const std::vector<std::string>& theirs, bool inward) {
-    for (std::size_t i = 0; ours != nullptr && i < std::min(ours->items.size(), theirs.size());
-         ++i) {
-      const Symbol* own = find(ours->items[i].name);
-      const Symbol& other = target.symbols.at({0, theirs[i]});
-      if (own == nullptr || own->declared->space != "param" || other.declared->space != "param")
-        throw NotCovered();
-      const u64 bytes = std::min(size_of(*own->declared), size_of(*other.declared));
-      inward ? copy_in_stack(above + other.frame_offset, own->frame_offset, bytes)
-             : copy_in_stack(own->frame_offset, above + other.frame_offset, bytes);
+std::vector<Lowering::Piece> Lowering::arguments_for(const Callee& target,
+                                                     std::span<const Operand> given) {
+  std::vector<Piece> pieces;
+  auto parameter = static_cast<u32>(target.survey.routine->results.size());
+  for (const Operand& argument : given) {
+    for (const auto& [offset, type] : parts_of(target.survey, parameter)) {
+      const bool is_narrowed = argument.real_bits == 64 && type == Scalar::u32;
+      const Register value =
+          argument.variable != kNoVariable ? fetch(*at_.instance, argument.variable, offset, type)
+          : is_narrowed ? build_.number(Scalar::f32, to_double(Scalar::f64, argument.number))
+                        : build_.constant(type, argument.number >> 8 * offset % 64);
+      pieces.push_back({parameter, offset, type, snapshot(value)});
     }
-  };
-  const Label fits = build_.label();
-  const Label overflows = build_.label();
-  build_.branch(
-      build_.compare(kGreater, Scalar::u32, on_words(Op::add, frame_, above + target.frame_bytes),
-                     build_.word(program_.regions[stack_].size)),
-      overflows, fits);
-  build_.start(overflows);
-  build_.emit({.op = Op::give_up,
-               .immediate = build_.text("its calls go deeper than the simulator's stack")});
-  build_.start(fits);
-
-  pass(arguments, target.routine->parameters, true);
-  save_registers(Op::store);
-  const u32 number = call_numbers_.at({at_, &target});
-  build_.assign(target.return_to, build_.word(number));
-  build_.assign(frame_, on_words(Op::add, frame_, above));
-  build_.jump(target.entry);
-  build_.start(target.returns[number]);
-  build_.assign(frame_, on_words(Op::subtract, frame_, above));
-  save_registers(Op::load);
-  pass(results, target.routine->results, false);
+    ++parameter;
+  }
+  return pieces;
 }
 
-void Lowering::call_library(const std::string& name, const Operand* results,
-                            const Operand* arguments) {
-  if ((name != "vprintf" && name != "__assertfail") || arguments == nullptr) throw NotCovered();
-  const auto offset_of = [&](const Operand& parameter) {
-    const Symbol* symbol = find(parameter.name);
-    if (symbol == nullptr) throw NotCovered();
-    return symbol->frame_offset;
-  };
-  Registers pointers{build_.variable(Scalar::u64), build_.variable(Scalar::u64)};
-  for (const int i : {0, 1})
-    move_in_frame(Op::load, offset_of(arguments->items.at(i)), Scalar::u64, pointers[i]);
-  if (name == "__assertfail")
-    return build_.emit(
-        {Op::trap, Scalar::u32, {}, {pointers[0]}, build_.text("fails the assertion")});
-  build_.emit({Op::print, Scalar::u32, {}, pointers});
-  if (results != nullptr)
-    move_in_frame(Op::store, offset_of(results->items.at(0)), Scalar::u32, {});
+std::vector<Lowering::Piece> Lowering::results_of(Instance& target,
+                                                  std::span<const Operand> wanted) {
+  std::vector<Piece> pieces;
+  for (u32 result = 0; result < wanted.size(); ++result) {
+    const u32 variable = wanted[result].variable;
+    for (const auto& [offset, type] : parts_of(at_.instance->survey(), variable))
+      pieces.push_back({variable, offset, type, snapshot(fetch(target, result, offset, type))});
+  }
+  return pieces;
 }
 
+void Lowering::call_routine(const Callee& target, const CallOperands& operands) {
+  const u32 place = build_.place();
+  Instance inlined;
+  if (!target.is_shared) {
+    inlined = instance_of(target);
+    inlined.call_place = place;
+    inlined.caller = at_.instance;
+    inlined.call = at_.statement;
+  }
+  Instance& instance = target.is_shared ? shared_callees_.at(&target).instance : inlined;
+  const bool may_come_back = target.is_recursive && at_.instance->callee->is_recursive;
+
+  const std::vector<Piece> arguments = arguments_for(target, operands.arguments);
+  if (may_come_back) save_registers(Op::store);
+  push_frame(instance);
+  for (const Piece& piece : arguments) put(instance, piece);
+  target.is_shared ? go_to(shared_callees_.at(&target).code) : lower_body(instance);
+  build_.return_to(place);
+  const std::vector<Piece> results = results_of(instance, operands.results);
+  if (frame_bytes_of(target) != 0) build_.assign(stack_top_, instance.frame);
+  if (may_come_back) save_registers(Op::load);
+  for (const Piece& piece : results) put(*at_.instance, piece);
+}
+
+void Lowering::call_library(const CallOperands& operands) {
+  const std::string_view name = operands.target->name;
+  const bool prints = name == "vprintf";
+  const auto is_variable = [&](const Operand& each) {
+    return is_passable(at_.instance->survey(), each.variable);
+  };
+  if ((!prints && name != "__assertfail") || operands.arguments.size() < 2 ||
+      !std::ranges::all_of(operands.arguments.first(2), is_variable) ||
+      !std::ranges::all_of(operands.results, is_variable))
+    throw NotCovered{"a call of " + plain_name(name)};
+  Registers pointers;
+  for (const Operand& argument : operands.arguments.first(prints ? 2 : 1))
+    pointers.push_back(fetch(*at_.instance, argument.variable, 0, Scalar::u64));
+  build_.emit({prints ? Op::print : Op::trap,
+               Scalar::u32,
+               {},
+               pointers,
+               prints ? TextId{} : build_.text("fails the assertion")});
+  for (const Operand& result : operands.results) put(*at_.instance, {result.variable});
+}
+
+// Whatever is not covered is found before any code is written, as that may hold labels.
 void Lowering::lower_call() {
   modifiers_.take("uni");
-  const std::size_t position = position_of_target(*at_);
-  const Operand* results = position == 1 ? &operand(0) : nullptr;
-  const Operand* arguments = at_->operands.size() > position + 1 ? &operand(position + 1) : nullptr;
-  const std::string& name = operand(position).name;
-  if (!name.starts_with('%')) {
-    return module_.routines.contains(name) ? call_routine(callees_.at(name), results, arguments)
-                                           : call_library(name, results, arguments);
+  const CallOperands operands(*at_.statement);
+  if (operands.target == nullptr || !modifiers_.all_taken() ||
+      std::ranges::count(operands.results, kNoVariable, &Operand::variable) > 0)
+    throw NotCovered();
+  const std::span<Callee* const> targets = calls_.targets_of(*at_.statement);
+  for (const Callee* target : targets) {
+    if (!can_call(at_.instance->survey(), operands, target->survey))
+      throw NotCovered{"this call of " + plain_name(target->survey.routine->name)};
   }
-  const Label after = build_.label();
-  for (const std::string& target : targets_of(*at_)) {
-    const Label calls = build_.label();
-    const Label other = build_.label();
-    build_.branch(build_.compare(kEqual, Scalar::u64, read(position, Scalar::u64),
-                                 read(Operand{.name = target}, Scalar::u64)),
-                  calls, other);
-    build_.start(calls);
-    call_routine(callees_.at(target), results, arguments);
-    build_.jump(after);
-    build_.start(other);
+  if (operands.target->variable == kNoVariable) {
+    targets.empty() ? call_library(operands) : call_routine(*targets[0], operands);
+  } else {
+    const Register pointer = snapshot(read(*operands.target, Scalar::u64));
+    const Label after = build_.label();
+    // Each target writes the results, so they need registers of their own.
+    for (const Operand& result : operands.results) {
+      const auto [first, end] = at_.instance->survey().cells_at(result.variable, 0, ~u64{0});
+      for (u32 number = first; number < end; ++number) cell(*at_.instance, number);
+    }
+    for (const Callee* target : targets) {
+      const u64 address = address_of_routine(module_, *target->survey.routine);
+      lower_if(build_.compare(kEqual, Scalar::u64, pointer, build_.constant(Scalar::u64, address)),
+               [&] {
+                 call_routine(*target, operands);
+                 build_.jump(after);
+               });
+    }
+    build_.emit({.op = Op::trap,
+                 .immediate = build_.text(
+                     "calls through a pointer that leads to no function of that type")});
+    build_.start(after);
   }
-  build_.emit({.op = Op::trap,
-               .immediate = build_.text("calls through a pointer that leads to no function")});
-  build_.start(after);
+  modifiers_ = {};
+  at_.used_operands = low_mask(at_.statement->operands.size());
 }
 
 }  // namespace lanewise::sim::ptx

@@ -2,128 +2,125 @@
 
 #include <algorithm>
 
-#include "simulator/ptx/block_order.hpp"
 #include "simulator/ptx/lowering.hpp"
 
 namespace lanewise::sim::ptx {
-namespace {
 
-bool is_jump(const Statement& at) {
-  const std::string name = at.opcode.substr(0, at.opcode.find('.'));
-  return name == "bra" || name == "brx" || name == "ret" || name == "exit";
-}
+// It ends at the instance's exit, with that label started.
+void Lowering::lower_body(Instance& instance) {
+  const auto outer = std::exchange(at_, {&instance});
+  const Survey& survey = instance.survey();
+  unset_variables(instance);
 
-// The last block is empty, and returns.
-std::vector<std::size_t> block_starts(const std::vector<Statement>& body) {
-  std::vector<std::size_t> starts{0};
-  for (std::size_t i = 1; i <= body.size(); ++i) {
-    if (i == body.size() || !body[i].label.empty() || is_jump(body[i - 1])) starts.push_back(i);
+  std::vector<Label> labels(survey.starts.size());
+  std::ranges::generate(labels, [&] { return build_.label(); });
+  std::vector<Label> ways_in = labels;  // a loop's latch, once the loop has begun
+  std::map<u32, Label> latches;
+  for (const Placed& placed : survey.order) {
+    if (placed.is_latch) latches[placed.block] = build_.label();
   }
-  return starts;
+  const Label end = build_.label();
+  for (const auto [block, is_latch] : survey.order) {
+    build_.start(is_latch ? latches[block] : labels[block]);
+    if (latches.contains(block)) ways_in[block] = latches[block];
+    is_latch ? build_.jump(labels[block]) : lower_block(block, ways_in, end);
+  }
+  if (survey.routine->is_kernel) {
+    build_.start(end);
+    build_.emit({.op = Op::exit, .immediate = Departure::reaches_the_end});
+  }
+  build_.start(instance.exit);
+  at_ = outer;
 }
 
-}  // namespace
-
-// The positions of the labels that a branch names.
-std::vector<std::size_t> Lowering::jump_targets(const Statement& at) const {
-  const std::vector<Names>& scopes = current_->routine->scopes;
-  const auto look_up = [&](auto Names::*table, const std::string& name) {
-    u32 scope = at.scope;
-    while (scope != 0 && !(scopes[scope].*table).contains(name)) scope = scopes[scope].outer;
-    return (scopes[scope].*table).at(name);
-  };
-  if (at.opcode.starts_with("bra")) return {look_up(&Names::labels, at.operands.at(0).name)};
-  std::vector<std::size_t> targets;
-  if (!at.opcode.starts_with("brx")) return targets;
-  for (const std::string& label : look_up(&Names::target_lists, at.operands.at(1).name))
-    targets.push_back(look_up(&Names::labels, label));
-  return targets;
+// Only unoptimised code shows whether a thread leaves its kernel by a `return`. There all paths
+// lead to one ret. If no statement has that ret's line to itself, the source has returns, each of
+// which is a plain jump, and only the last of those jumps is the kernel's end.
+bool Lowering::reaches_the_end(u32 block, u32 next) const {
+  const Survey& survey = at_.instance->survey();
+  if (!module_.is_unoptimised() || !survey.routine->is_kernel) return false;
+  const std::span<const Statement> last = survey.block(next);
+  if (last.size() != 1 || last[0].guard || operation_of(last[0]).opcode != Opcode::ret)
+    return false;
+  return survey.block(block).back().guard || block + 1 == next ||
+         (next > 0 && survey.block(next - 1).back().line != last[0].line);
 }
 
-void Lowering::lower_jump(const std::vector<Label>& targets, Label next, Label exit) {
-  if (at_->guard) {
-    const Label taken = build_.label();
-    const bool is_direct = at_->opcode.starts_with("bra");
-    build_.branch(predicate(*at_->guard), is_direct ? targets[0] : taken, next);
+void Lowering::lower_block(u32 block, const std::vector<Label>& ways_in, Label end) {
+  const Survey& survey = at_.instance->survey();
+  if (survey.block(block).empty()) return build_.jump(at_.instance->exit);
+  for (const Statement& statement : survey.block(block)) {
+    begin_statement(statement);
+    if (at_.operation.family != Family::jump) lower_statement();
+  }
+  std::vector<Label> targets;
+  for (const u32 next : survey.successors[block])
+    targets.push_back(reaches_the_end(block, next) ? end : ways_in[next]);
+  if (at_.operation.family != Family::jump) return build_.jump(targets[0]);
+  const Label next = at_.statement->guard ? targets.back() : Label();
+  if (at_.statement->guard) targets.pop_back();
+  // A ret that follows other statements is the kernel's only one.
+  if (at_.operation.opcode == Opcode::ret && survey.routine->is_kernel &&
+      module_.is_unoptimised() && survey.block(block).size() > 1 && !at_.statement->guard)
+    return build_.jump(end);
+  const std::size_t before = program_.code.size();
+  try {
+    lower_jump(targets, next);
+  } catch (const NotCovered& cause) {
+    program_.code.resize(before);
+    give_up(cause);
+    build_.emit({Op::exit});
+  }
+}
+
+// `next` is where a guard that fails leads.
+void Lowering::lower_jump(std::vector<Label> targets, Label next) {
+  modifiers_.ignore({"uni", "idx"});
+  if (!modifiers_.all_taken()) throw NotCovered();
+  const Opcode opcode = at_.operation.opcode;
+  if (opcode == Opcode::ret && !at_.instance->survey().routine->is_kernel)
+    targets = {at_.instance->exit};
+  if (at_.statement->guard) {
+    const bool is_direct = targets.size() == 1 && opcode != Opcode::brx;
+    const Label taken = is_direct ? targets[0] : build_.label();
+    branch_on(predicate(*at_.statement->guard), taken, next);
     if (is_direct) return;
     build_.start(taken);
   }
+  if (targets.empty()) return build_.emit({Op::exit});
+  const Register index = opcode == Opcode::brx ? read(0, Scalar::u32) : Register();
+  build_.require(
+      build_.compare(kLess, Scalar::u32, index, build_.word(targets.size())),
+      {FindingKind::undefined, "branches to target {}, which is past the end of its list"}, index);
   for (std::size_t i = 0; i + 1 < targets.size(); ++i) {
     const Label other = build_.label();
-    build_.branch(build_.compare(kEqual, Scalar::u32, read(0, Scalar::u32), build_.word(i)),
-                  targets[i], other);
+    build_.branch(build_.compare(kEqual, Scalar::u32, index, build_.word(i)), targets[i], other);
     build_.start(other);
   }
-  if (!targets.empty()) return build_.jump(targets.back());
-  at_->opcode.starts_with("exit") || current_->routine == kernel_ ? build_.emit({Op::exit})
-                                                                  : build_.jump(exit);
+  build_.jump(targets.back());
 }
 
-// Of each block of the routine at hand, given the statements at which they start.
-std::vector<std::vector<u32>> Lowering::successors_of(
-    const std::vector<std::size_t>& starts) const {
-  const std::vector<Statement>& body = current_->routine->body;
-  std::vector<std::vector<u32>> successors(starts.size());
-  for (u32 block = 0; block + 1 < starts.size(); ++block) {
-    const Statement& last = body[starts[block + 1] - 1];
-    for (const std::size_t target : jump_targets(last)) {
-      successors[block].push_back(
-          static_cast<u32>(std::ranges::lower_bound(starts, target) - starts.begin()));
-    }
-    if (!is_jump(last) || last.guard) successors[block].push_back(block + 1);
-  }
-  return successors;
+// A negation need not be computed.
+void Lowering::branch_on(Register condition, Label then, Label otherwise) {
+  const Instruction* negation = producer_of(condition, Op::bit_xor);
+  if (negation != nullptr && build_.known(negation->in[1]) == 1U)
+    return branch_on(negation->in[0], otherwise, then);  // NOLINT(*-suspicious-call-argument)
+  build_.branch(condition, then, otherwise);
 }
 
-void Lowering::lower_statements(std::span<const Statement> statements) {
-  for (const Statement& statement : statements) {
-    at_ = &statement;
-    build_.return_to(place_for(statement.line));
-    if (statement.label.empty() && !is_jump(statement)) lower_statement();
-  }
+Lowering::Subroutine Lowering::subroutine() { return {build_.label(), changeable(Scalar::u32)}; }
+
+void Lowering::go_to(Subroutine& code) {
+  build_.assign(code.return_to, build_.word(code.returns.size()));
+  build_.jump(code.entry);
+  build_.start(code.returns.emplace_back(build_.label()));
 }
 
-void Lowering::lower_routine(Callee& callee) {
-  current_ = &callee;
-  const std::vector<Statement>& body = callee.routine->body;
-  const std::vector<std::size_t> starts = block_starts(body);
-  const auto successors = successors_of(starts);
-
-  std::vector<Label> labels(starts.size());
-  std::vector<Label> ways_in(starts.size());  // a loop's latch, once the loop has begun
-  for (std::size_t block = 0; block < starts.size(); ++block)
-    ways_in[block] = labels[block] = build_.label();
-  const std::vector<Placed> order = order_blocks(successors);
-  std::map<u32, Label> latches;
-  for (const Placed& placed : order) {
-    if (placed.is_latch) latches[placed.block] = build_.label();
-  }
-
-  const Label exit = build_.label();
-  build_.start(callee.entry);
-  for (const auto [block, is_latch] : order) {
-    build_.start(is_latch ? latches[block] : labels[block]);
-    if (latches.contains(block)) ways_in[block] = latches[block];
-    if (is_latch || block + 1 == starts.size()) {
-      build_.jump(is_latch ? labels[block] : exit);
-      continue;
-    }
-    lower_statements(std::span(body).subspan(starts[block], starts[block + 1] - starts[block]));
-    std::vector<Label> targets;
-    for (const u32 next : successors[block]) targets.push_back(ways_in[next]);
-    if (at_->guard && is_jump(*at_)) targets.pop_back();
-    is_jump(*at_) ? lower_jump(targets, ways_in[block + 1], exit) : build_.jump(targets[0]);
-  }
-
-  build_.start(exit);
-  return_to_callers(callee);
-}
-
-void Lowering::return_to_callers(const Callee& callee) {
-  for (std::size_t call = 0; call < callee.returns.size(); ++call) {
+void Lowering::return_from(const Subroutine& code) {
+  for (std::size_t call = 0; call < code.returns.size(); ++call) {
     const Label other = build_.label();
-    build_.branch(build_.compare(kEqual, Scalar::u32, callee.return_to, build_.word(call)),
-                  callee.returns[call], other);
+    build_.branch(build_.compare(kEqual, Scalar::u32, code.return_to, build_.word(call)),
+                  code.returns[call], other);
     build_.start(other);
   }
   build_.emit({Op::exit});

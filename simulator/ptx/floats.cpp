@@ -7,13 +7,11 @@
 namespace lanewise::sim::ptx {
 namespace {
 
-const std::map<std::string_view, Op> kArithmetic{
-    {"add", Op::add},          {"sub", Op::subtract}, {"mul", Op::multiply},
-    {"div", Op::divide},       {"fma", Op::fma},      {"mad", Op::fma},
-    {"sqrt", Op::square_root}, {"min", Op::minimum},  {"max", Op::maximum}};
-const std::map<std::string_view, Function> kFunctions{
-    {"rsqrt", Function::inverse_sqrt}, {"sin", Function::sin},  {"cos", Function::cos},
-    {"lg2", Function::log2},           {"ex2", Function::exp2}, {"tanh", Function::tanh}};
+std::size_t operands_of_float(const Operation& operation) {
+  if (operation.op == Op::copy) return operation.opcode == Opcode::copysign ? 2 : 1;
+  if (operation.op == Op::square_root || operation.op == Op::function) return 1;
+  return operation.op == Op::fma ? 3 : 2;
+}
 
 }  // namespace
 
@@ -55,7 +53,7 @@ Register Lowering::without_denormal(Register value) {
 }
 
 Register Lowering::float_part(Instruction model, const Registers& in, bool propagates_nan) {
-  const std::string& name = modifiers_.name();
+  const Opcode opcode = at_.operation.opcode;
   const Scalar type = model.type;
   const auto compute = [&](Op op, Registers operands) {
     model.op = op;
@@ -66,39 +64,30 @@ Register Lowering::float_part(Instruction model, const Registers& in, bool propa
   const auto magnitude = [&](Register value) {
     return apply(Op::bit_and, type, value, build_.constant(type, sign_bit_of(type) - 1));
   };
-  if (in.size() > 3) throw NotCovered();
-  if (kArithmetic.contains(name)) {
-    if (in.size() == 3 && kArithmetic.at(name) != Op::fma) throw NotCovered();
-    const Register result = compute(kArithmetic.at(name), in);
+  if (in.size() != operands_of_float(at_.operation)) throw NotCovered();
+  if (at_.operation.op != Op::copy) {
+    model.immediate = at_.operation.immediate;
+    const Register result = compute(at_.operation.op, in);
     return propagates_nan ? build_.select(build_.compare(kUnordered, type, in.at(0), in.at(1)),
                                           build_.number(type, std::nan("")), result)
                           : result;
   }
-  if (kFunctions.contains(name)) {
-    model.immediate = kFunctions.at(name);
-    return compute(Op::function, {in.at(0)});
-  }
-  if (name == "rcp") return compute(Op::divide, {build_.number(type, 1), in.at(0)});
-  if (name == "copysign")
+  if (opcode == Opcode::rcp) return compute(Op::divide, {build_.number(type, 1), in.at(0)});
+  if (opcode == Opcode::copysign)
     return apply(Op::bit_or, type, apply(Op::bit_and, type, in.at(0), sign), magnitude(in.at(1)));
   // The card adds -0 to the result, which makes a NaN its own.
   model.may_fuse = false;
   const Register changed =
-      name == "abs" ? magnitude(in.at(0)) : apply(Op::bit_xor, type, in.at(0), sign);
+      opcode == Opcode::abs ? magnitude(in.at(0)) : apply(Op::bit_xor, type, in.at(0), sign);
   const Register is_nan = build_.compare(kUnordered, type, in[0], in[0]);
   return compute(Op::add,
                  {type == Scalar::f64 ? build_.select(is_nan, in[0], changed) : changed, sign});
 }
 
-bool Lowering::lower_float(PackedType type) {
-  static const std::set<std::string_view> kOthers{"rcp", "copysign", "abs", "neg", "testp"};
-  const std::string& name = modifiers_.name();
-  if (!kArithmetic.contains(name) && !kFunctions.contains(name) && !kOthers.contains(name))
-    return false;
-  if (name == "testp") {
-    write(operand(0), test_class(type.scalar), Scalar::u32);
-    return true;
-  }
+void Lowering::lower_float(PackedType type) {
+  if (!is_float(type.scalar)) throw NotCovered();
+  if (at_.operation.opcode == Opcode::testp)
+    return write(operand(0), test_class(type.scalar), Scalar::u32);
   // Without a rounding mode, the assembler may fuse a multiply and an add.
   const auto rounding = take_rounding();
   const auto is_approximate = modifiers_.take_one({"approx", "full"});
@@ -108,20 +97,20 @@ bool Lowering::lower_float(PackedType type) {
                     .may_fuse = !rounding};
   if (is_approximate) {
     program_.has_float_choices = true;
-    if (options_.variation.floats.approximates) model.accuracy = Accuracy::as_hardware;
-    model.errs_other_way = options_.variation.floats.errs_other_way;
+    if (options_.floats.approximates) model.accuracy = Accuracy::as_hardware;
+    model.errs_other_way = options_.floats.errs_other_way;
   }
   const bool saturates = modifiers_.take("sat");
   const bool rectifies = modifiers_.take("relu");
   const bool propagates_nan = modifiers_.take("NaN");
   each_part(type, [&](Registers in) {
-    if (name == "div" && is_approximate == 0U) in.at(1) = infinite_if_huge(in.at(1));
+    if (at_.operation.opcode == Opcode::div && is_approximate == 0U)
+      in.at(1) = infinite_if_huge(in.at(1));
     const Register result = float_part(model, in, propagates_nan);
     return saturates   ? saturated(type.scalar, result)
            : rectifies ? rectified(type.scalar, result)
                        : result;
   });
-  return true;
 }
 
 Register Lowering::test_class(Scalar type) {
@@ -185,7 +174,10 @@ void Lowering::lower_to_tf32() {
   write(operand(0), on_words(Op::bit_and, rounded, ~low_mask(kDropped)), Scalar::u32);
 }
 
-void Lowering::lower_conversion(PackedType to) {
+void Lowering::lower_conversion() {
+  if (modifiers_.take("tf32")) return lower_to_tf32();
+  const PackedType to = modifiers_.take_type();
+  if (modifiers_.take("pack")) return lower_packing(to.scalar);
   const PackedType from = modifiers_.take_type();
   const auto whole = modifiers_.take_one({"rni", "rzi", "rmi", "rpi"});
   const bool flushes = modifiers_.take("ftz");
@@ -210,20 +202,19 @@ void Lowering::lower_conversion(PackedType to) {
 }
 
 // setp, set and slct. `type` is the first that the opcode names.
-bool Lowering::lower_comparison(PackedType type) {
-  const std::string& name = modifiers_.name();
-  if (name != "setp" && name != "set" && name != "slct") return false;
-  const PackedType compared = name == "setp" ? type : modifiers_.take_type();
+void Lowering::lower_comparison(PackedType type) {
+  const Opcode opcode = at_.operation.opcode;
+  const PackedType compared = opcode == Opcode::setp ? type : modifiers_.take_type();
   Instruction model{.op = Op::compare,
                     .type = compared.scalar,
                     .immediate = kGreater | kEqual,
                     .flushes = modifiers_.take("ftz")};
-  if (name == "slct") {
+  if (opcode == Opcode::slct) {
     model.in = {read(3, compared.scalar), build_.constant(compared.scalar, 0)};
     write(operand(0),
           build_.select(build_.compute(model), read(1, type.scalar), read(2, type.scalar)),
           type.scalar);
-    return true;
+    return;
   }
 
   // The first fourteen are in the order of their bits. The others are those of unsigned integers.
@@ -247,10 +238,10 @@ bool Lowering::lower_comparison(PackedType type) {
     model.in = {a[i], b[i]};
     flags.push_back(build_.compute(model));
   }
-  if (name == "setp") {
+  if (opcode == Opcode::setp) {
     write_both(joined(flags[0]), Scalar::u32,
                joined(flags.size() > 1 ? flags[1] : build_.negation(flags[0])));
-    return true;
+    return;
   }
   if (compared.count > type.count) type = {Scalar::u16, 2};
   const Register truth =
@@ -258,7 +249,6 @@ bool Lowering::lower_comparison(PackedType type) {
   for (Register& flag : flags)
     flag = build_.select(joined(flag), truth, build_.constant(type.scalar, 0));
   write_parts(flags, type);
-  return true;
 }
 
 }  // namespace lanewise::sim::ptx

@@ -3,207 +3,219 @@
 #include <algorithm>
 
 #include "common/error.hpp"
-#include "common/io/files.hpp"
-#include "common/text.hpp"
 #include "simulator/ptx/lowering.hpp"
 
 namespace lanewise::sim {
 namespace ptx {
 
-std::optional<PackedType> type_named(std::string_view name) {
-  using enum Scalar;
-  static const std::map<std::string_view, PackedType> kTypes{
-      {"b8", {u8}},        {"b16", {u16}},        {"b32", {u32}},          {"b64", {u64}},
-      {"u8", {u8}},        {"u16", {u16}},        {"u32", {u32}},          {"u64", {u64}},
-      {"s8", {i8}},        {"s16", {i16}},        {"s32", {i32}},          {"s64", {i64}},
-      {"f16", {f16}},      {"bf16", {bf16}},      {"f32", {f32}},          {"f64", {f64}},
-      {"f16x2", {f16, 2}}, {"bf16x2", {bf16, 2}}, {"e4m3x2", {e4m3, 2}},   {"e5m2x2", {e5m2, 2}},
-      {"u16x2", {u16, 2}}, {"s16x2", {i16, 2}},   {"pred", {u32, 1, true}}};
-  const auto found = kTypes.find(name);
-  return found == kTypes.end() ? std::nullopt : std::optional(found->second);
-}
-
-Modifiers::Modifiers(const std::string& opcode) : words_(split(opcode, '.')) {
-  name_ = words_.front();
-  words_.erase(words_.begin());
-}
-
-bool Modifiers::take(std::string_view word) {
-  const auto found = std::ranges::find(words_, word);
-  if (found == words_.end()) return false;
-  words_.erase(found);
-  return true;
-}
-
-std::optional<std::size_t> Modifiers::take_one(std::initializer_list<std::string_view> words) {
-  for (const std::string_view& word : words) {
-    if (take(word)) return &word - words.begin();
-  }
-  return std::nullopt;
-}
-
-void Modifiers::ignore(std::initializer_list<std::string_view> starts) {
-  for (const std::string_view start : starts) {
-    std::erase_if(words_, [&](const std::string& word) {
-      return start.ends_with(':') ? word.starts_with(start) : word == start;
-    });
-  }
-}
-
-PackedType Modifiers::take_type() {
-  for (auto word = words_.begin(); word != words_.end(); ++word) {
-    if (const auto type = type_named(*word)) {
-      words_.erase(word);
-      return *type;
-    }
-  }
-  throw NotCovered();
-}
-
-Lowering::Lowering(const Module& module, const Launch& launch, const SimulatorOptions& options,
+Lowering::Lowering(const Module& module, const Routine& kernel, const KernelOptions& options,
                    LoweredKernel& made)
     : module_(module),
-      launch_(launch),
       options_(options),
       made_(made),
       program_(made.program),
-      build_(made.program) {}
-
-void Lowering::run(const std::string& symbol) {
-  program_.name = launch_.code.source.name;
+      build_(made.program),
+      calls_(module, kernel, options.keeps_every_line) {
+  program_.name = options.sources.main.name;
   program_.model = MemoryModel::cuda;
-  name_files();
-  if (!module_.routines.contains(symbol))
-    throw InputError("{} has no kernel {}", program_.name, symbol);
-  kernel_ = &module_.routines.at(symbol);
-  made_.parameters = kernel_->parameters.size();
-  carry_ = build_.variable(Scalar::u32);
-  frame_ = build_.variable(Scalar::u32);
-  build_.assign(frame_, {});
-  const Label start = survey(symbol).entry;
+  UsersFiles users = users_files(module, options.sources);
+  program_.files = std::move(users.files);
+  files_ = std::move(users.places);
+  made_.parameters = kernel.parameters.size();
+}
+
+// A subroutine lies before its callers, so the lanes that skip a call wait for those that make it.
+// It can return only once all its callers are lowered, so the parts are put in order at the end.
+void Lowering::run() {
+  const auto part = [&](const auto& lower) {
+    lower();
+    return std::exchange(program_.code, {});
+  };
+  carry_ = changeable(Scalar::u32);
   reserve_stack();
-  build_.jump(start);
-  // A callee lies before its callers, so the lanes that skip a call wait for those that make it.
-  for (Callee* callee : callees_first_) lower_routine(*callee);
-  build_.finish({options_.variation.floats.fuses, options_.traced.has_value()});
-}
-
-// The toolkit's headers are left out, so that a finding names the user's line.
-void Lowering::name_files() {
-  namespace fs = std::filesystem;
-  const Code& code = launch_.code;
-  program_.files = {{code.source.name, code.source.text}};
-  if (code.compiler == Compiler::none) files_[0] = 0;
-  for (const auto& [number, name] : module_.files) {
-    const auto has_its_name = [&name = name](const Source& source) {
-      return fs::path(source.name).filename() == fs::path(name).filename();
-    };
-    const auto holds_it = [&name = name](const std::string& folder) {
-      std::error_code ignored;
-      return fs::weakly_canonical(name, ignored)
-          .string()
-          .starts_with(fs::weakly_canonical(fs::absolute(folder), ignored).string());
-    };
-    const auto header = std::ranges::find_if(code.headers, has_its_name);
-    std::error_code ignored;
-    if (has_its_name(code.source)) {
-      files_[number] = 0;
-      continue;
-    }
-    if (header != code.headers.end()) {
-      program_.files.push_back({header->name, header->text});
-    } else if (code.compiler == Compiler::none) {
-      program_.files.push_back({name});
-    } else if (fs::is_regular_file(name, ignored) &&
-               std::ranges::any_of(code.include_folders, holds_it)) {
-      program_.files.push_back(
-          {fs::proximate(name).string(), std::string(text_of(read_file(name, kMaxSourceBytes)))});
-    } else {
-      continue;
-    }
-    files_[number] = static_cast<u32>(program_.files.size() - 1);
+  for (const Callee* callee : calls_.callees_first()) {
+    if (callee->is_shared) shared_callees_[callee] = {instance_of(*callee), subroutine()};
   }
+  const Label start = build_.label();
+  std::map<const Callee*, std::vector<Instruction>> bodies;
+  for (const Callee* callee : calls_.callees_first()) {
+    if (!callee->is_shared) continue;
+    bodies[callee] = part([&] {
+      build_.start(shared_callees_[callee].code.entry);
+      lower_body(shared_callees_[callee].instance);
+    });
+  }
+  std::vector<Instruction> kernels_code = part([&] {
+    Instance kernel = instance_of(*calls_.callees_first().back());
+    build_.start(start);
+    push_frame(kernel);
+    lower_body(kernel);
+  });
+
+  build_.return_to(0);
+  build_.assign(stack_top_, {});
+  if (copies_) {
+    for (const Register count : {copies_->issued, copies_->finished, copies_->groups})
+      build_.assign(count, {});
+  }
+  build_.jump(start);
+  if (copies_) lower_finishing_of_copies();
+  for (const Callee* callee : calls_.callees_first()) {
+    if (!callee->is_shared) continue;
+    std::ranges::move(bodies[callee], std::back_inserter(program_.code));
+    return_from(shared_callees_[callee].code);
+  }
+  std::ranges::move(kernels_code, std::back_inserter(program_.code));
+  build_.finish({options_.floats.fuses, options_.keeps_every_line});
 }
 
+// A line that is not the user's counts as the one that it was called from.
 u32 Lowering::place_for(u32 line) {
+  Instance& instance = *at_.instance;
+  const std::vector<cuda::ptx::Line>& lines = instance.survey().body->lines;
   std::vector<u32> chain;
-  for (; line != 0 && !places_.contains(line); line = module_.lines[line].caller)
+  for (; line != 0 && !instance.places.contains(line); line = lines[line].caller)
     chain.push_back(line);
-  u32 place = line == 0 ? 0 : places_[line];
+  u32 place = line == 0 ? instance.call_place : instance.places[line];
   std::ranges::reverse(chain);
   for (const u32 inner : chain) {
-    const Line& at = module_.lines[inner];
-    if (files_.contains(at.file) && at.line != 0) {
-      build_.at({files_[at.file], at.line, place});
+    if (files_.contains(lines[inner].file) && lines[inner].line != 0) {
+      build_.at({files_[lines[inner].file], lines[inner].line, place});
       place = build_.place();
     }
-    places_[inner] = place;
+    instance.places[inner] = place;
   }
   return place;
 }
 
-void Lowering::lower_statement() {
+void Lowering::begin_statement(const Statement& statement) {
+  at_ = {at_.instance, &statement, operation_of(statement)};
+  modifiers_ = Modifiers(statement);
+  build_.return_to(place_for(statement.line));
+}
+
+void Lowering::lower_if(Register condition, const std::function<void()>& then) {
+  const Label taken = build_.label();
   const Label after = build_.label();
-  if (at_->guard) {
-    const Label guarded = build_.label();
-    build_.branch(predicate(*at_->guard), guarded, after);
-    build_.start(guarded);
-  }
-  const std::size_t before = program_.code.size();
-  try {
-    modifiers_ = Modifiers(at_->opcode);
+  branch_on(condition, taken, after);
+  build_.start(taken);
+  then();
+  build_.start(after);
+}
+
+void Lowering::lower_statement() {
+  const auto or_give_up = [&](const auto& lower) {
+    const std::size_t before = program_.code.size();
+    try {
+      lower();
+    } catch (const NotCovered& cause) {
+      program_.code.resize(before);
+      give_up(cause);
+    }
+  };
+  const auto lower_all_of_it = [&] {
     lower_operation();
-    if (!modifiers_.all_taken()) throw NotCovered();
-  } catch (const NotCovered&) {
-    if (modifiers_.name() != "call") program_.code.resize(before);
-    const Place& place = program_.places[build_.place()];
-    const std::string what =
-        modifiers_.name() == "call" ? "a call of " + join(targets_of(*at_)) : at_->opcode;
-    build_.emit({.op = Op::give_up,
-                 .immediate = build_.text(
-                     fmt::format("the simulator does not cover {}, which {}{} uses", what,
-                                 program_.files[place.file].name,
-                                 place.line == 0 ? "" : fmt::format(":{}", place.line)))});
-  }
-  if (at_->guard) build_.start(after);
+    if (!modifiers_.all_taken() || at_.used_operands != low_mask(at_.statement->operands.size()))
+      throw NotCovered();
+  };
+  if (!at_.statement->guard) return or_give_up(lower_all_of_it);
+  or_give_up(
+      [&] { lower_if(predicate(*at_.statement->guard), [&] { or_give_up(lower_all_of_it); }); });
+}
+
+std::string Lowering::line_at_hand() const {
+  const Place& place = program_.places[build_.place()];
+  const std::string& file = program_.files[place.file].name;
+  return place.line == 0 ? file : fmt::format("{}:{}", file, place.line);
+}
+
+void Lowering::give_up(const NotCovered& cause) {
+  build_.emit({.op = Op::give_up,
+               .immediate = build_.text(fmt::format(
+                   "the simulator does not cover {}, which {} uses",
+                   cause.what.empty() ? at_.statement->opcode : cause.what, line_at_hand()))});
 }
 
 void Lowering::lower_operation() {
-  const std::string& name = modifiers_.name();
-  if (name == "call") return lower_call();
-  if (name == "trap" || name == "brkpt")
-    return build_.emit({.op = Op::trap, .immediate = build_.text("traps")});
-  if (name == "nanosleep" || name == "prefetch" || name == "prefetchu" ||
-      at_->opcode.starts_with("cp.async.bulk.prefetch")) {
-    modifiers_ = Modifiers("");
-    return;
+  switch (at_.operation.family) {
+    case Family::call: return lower_call();
+    case Family::trap: return lower_trap();
+    case Family::hint: return lower_hint();
+    case Family::transfer: return lower_transfer();
+    case Family::atomic: return lower_atomic();
+    case Family::address: return lower_address_conversion();
+    case Family::fence: return lower_fence();
+    case Family::copy: return lower_copy();
+    case Family::mbarrier: return lower_mbarrier();
+    case Family::matrix: return lower_matrix();
+    case Family::warp: return lower_warp();
+    case Family::barrier: return lower_barrier();
+    case Family::move: return lower_move();
+    case Family::bits: return lower_bits(modifiers_.take_type());
+    case Family::integer: return lower_integer(modifiers_.take_type());
+    case Family::real: return lower_float(modifiers_.take_type());
+    case Family::comparison: return lower_comparison(modifiers_.take_type());
+    case Family::conversion: return lower_conversion();
+    case Family::arithmetic: {
+      const PackedType type = modifiers_.take_type();
+      return is_float(type.scalar) ? lower_float(type) : lower_integer(type);
+    }
+    case Family::jump:
+    case Family::unknown: throw NotCovered();
   }
-  if (lower_memory() || lower_warp() || lower_matrix() || lower_mbarrier()) return;
-  if (name == "cvt" && modifiers_.take("tf32")) return lower_to_tf32();
-  if (name == "vabsdiff2" || name == "vabsdiff4") return lower_differences();
-  const PackedType type = modifiers_.take_type();
-  if (name == "cvt")
-    return modifiers_.take("pack") ? lower_packing(type.scalar) : lower_conversion(type);
-  const bool is_covered = lower_bits(type) || lower_comparison(type) ||
-                          (is_float(type.scalar) ? lower_float(type) : lower_integer(type));
-  if (!is_covered) throw NotCovered();
+}
+
+// These change only how long something takes. A launch starts after the one before it has ended,
+// which is all that griddepcontrol waits for.
+void Lowering::lower_hint() {
+  if (at_.operation.opcode == Opcode::createpolicy)
+    write(operand(0), build_.constant(Scalar::u64, 0), Scalar::u64);
+  modifiers_ = {};
+  at_.used_operands = low_mask(at_.statement->operands.size());
+}
+
+// Cooperative groups trap at the grid's barrier if the launch gave them no workspace.
+void Lowering::lower_trap() {
+  if (!asks_for_grid_workspace_ || !may_be_in_cooperative_groups())
+    return build_.emit({.op = Op::trap, .immediate = build_.text("traps")});
+  build_.emit(
+      {.op = Op::give_up,
+       .immediate = build_.text(line_at_hand() +
+                                ": grid.sync() needs a cooperative launch, which is not covered")});
 }
 
 }  // namespace ptx
 
-LoweredKernel lower_kernel(std::string_view ptx, const std::string& symbol, const Launch& launch,
-                           const SimulatorOptions& options) {
-  const ptx::Module module = ptx::parse(ptx, launch.code.source.name);
+LoweredKernel lower_kernel(const cuda::ptx::Module& module, std::string_view symbol,
+                           const KernelOptions& options) {
+  const cuda::ptx::Routine* kernel = module.routine(symbol);
+  if (kernel == nullptr || !kernel->is_kernel)
+    throw InputError("{} has no kernel {}", module.file(), symbol);
+  if (module.address_bits() != 64)
+    throw Unsupported("the simulator does not cover addresses of {} bits, which {} uses",
+                      module.address_bits(), module.file());
   LoweredKernel made;
   try {
-    ptx::Lowering(module, launch, options, made).run(symbol);
+    ptx::Lowering(module, *kernel, options, made).run();
   } catch (const std::out_of_range&) {
     throw InputError("the PTX of {} has an instruction whose operands do not fit it",
-                     launch.code.source.name);
-  } catch (const ptx::NotCovered&) {
-    throw Unsupported("the simulator does not cover a declaration in {}", launch.code.source.name);
+                     module.file());
   }
   return made;
+}
+
+LoweredKernel lower_kernel(std::string_view ptx, const std::string& symbol, const Launch& launch,
+                           const SimulatorOptions& options) {
+  const Code& code = launch.code;
+  KernelSources sources{.kind = code.compiler == Compiler::none ? KernelSources::Kind::ptx
+                                                                : KernelSources::Kind::compiled,
+                        .main = {code.source.name, code.source.text},
+                        .folders = code.include_folders};
+  for (const Source& header : code.headers) sources.headers.push_back({header.name, header.text});
+  return lower_kernel(cuda::ptx::parse(ptx, code.source.name), symbol,
+                      {.sources = std::move(sources),
+                       .floats = options.variation.floats,
+                       .keeps_every_line = options.traced.has_value()});
 }
 
 }  // namespace lanewise::sim
