@@ -1,6 +1,12 @@
 cmake_minimum_required(VERSION 3.25)
 project(lanewise VERSION 0.1.0 LANGUAGES C CXX)
 
+option(LANEWISE_LIBRARY_ONLY "Build lanewise::primitives and nothing else" OFF)
+if(LANEWISE_LIBRARY_ONLY OR NOT PROJECT_IS_TOP_LEVEL)
+  add_subdirectory(primitives)
+  return()
+endif()
+
 set(LANEWISE_CUDA AUTO CACHE STRING "Build the CUDA side: AUTO, ON or OFF")
 option(LANEWISE_TESTS "Build the tests" OFF)
 option(LANEWISE_WERROR "Treat warnings as errors" OFF)
@@ -116,7 +122,14 @@ lanewise_part(verify/pair USES common/result LINKS lanewise::toml)
 lanewise_part(verify/variations USES common/run verify/pair)
 lanewise_part(verify/portability USES verify/variations common/worker)
 
-lanewise_part(course/exercises FAST USES common/run)
+# The exercises take the primitives' params and launches from the library.
+add_subdirectory(primitives)
+target_link_libraries(lanewise_primitives PRIVATE $<BUILD_INTERFACE:lanewise_options>)
+add_library(lanewise_primitives_schedule INTERFACE)
+target_link_libraries(lanewise_primitives_schedule INTERFACE lanewise::primitives)
+set_target_properties(lanewise_primitives_schedule PROPERTIES LANEWISE_ALLOWED primitives/schedule)
+
+lanewise_part(course/exercises FAST USES common/run primitives/schedule)
 lanewise_part(course/selection USES course/exercises verify/pair)
 lanewise_part(course/lessons USES course/selection)
 lanewise_part(course/grade USES course/selection verify/portability)

@@ -21,7 +21,7 @@ tidy() {
     --extra-arg=-Qunused-arguments "$1" 2> >(grep -v 'warnings\? generated' >&2) && touch "$stamp"
 }
 
-sources '*.cpp' '*.hpp' '*.cu' '*.cuh' | xargs -0 clang-format --dry-run --Werror
+sources '*.cpp' '*.hpp' 'primitives/*.h' 'examples/*.c' '*.cu' '*.cuh' | xargs -0 clang-format --dry-run --Werror
 shellcheck --external-sources scripts/*.sh tests/*.sh completions/*.bash .ci/run
 mypy --strict --cache-dir=/dev/null --no-error-summary scripts/*.py
 sources '*.js' | xargs -0 tsc --checkJs --noEmit --strict --target es2022

@@ -2,12 +2,14 @@
 // Keeps the non-zero elements, in order, in one pass. A ballot gives each lane its place, so every
 // store of a warp is to consecutive words.
 #include "single_pass.glsl"
+#include "library.glsl"
 
 layout(binding = 0) readonly buffer X { uint x[]; };
 layout(binding = 0) readonly buffer XQuads { uvec4 x_quads[]; };
 layout(binding = 1) writeonly buffer Y { uint y[]; };
-layout(binding = 3) writeonly buffer Count { uint count; };
-layout(push_constant) uniform Args { uint n, max_spins, silent; };
+layout(binding = 3) writeonly buffer Count { uint count[]; };
+layout(push_constant) uniform Args { uint n, max_spins, silent; LIBRARY_ARGS };
+#include "library_count.glsl"
 
 const uint kTile = BLOCK * ITEMS;
 uint weight(uint element) { return element != 0 ? 1 : 0; }
@@ -39,5 +41,5 @@ void main() {
     if (elements[item] != 0) y[place] = elements[item];
     next += popc(keepers);
   }
-  if (remaining <= kTile && thread_index() == BLOCK - 1) count = next;
+  if (remaining <= kTile && thread_index() == BLOCK - 1) count[result_at] = next;
 }

@@ -14,13 +14,15 @@
 #endif
 
 #include "block_sum.glsl"
+#include "library.glsl"
 
 layout(binding = 0) readonly buffer X { T x[]; };
 layout(binding = 0) readonly buffer Quads { Quad quads[]; };
-layout(binding = 1) writeonly buffer Y { T y; };
+layout(binding = 1) writeonly buffer Y { T y[]; };
 layout(binding = 2) queuefamilycoherent buffer Partials { T partials[]; };
 layout(binding = 3) buffer Finished { uint finished; };
-layout(push_constant) uniform Args { uint n; };
+layout(push_constant) uniform Args { uint n; LIBRARY_ARGS };
+#include "library_count.glsl"
 
 // The blocks take tiles in turn. All of a tile's 16-byte loads are in flight before the first is used.
 T thread_sum() {
@@ -52,7 +54,7 @@ shared bool is_last;
 void main() {
   const T partial = block_sum(thread_sum());
   if (gl_NumWorkGroups.x == 1) {
-    if (thread_index() == 0) y = partial;
+    if (thread_index() == 0) y[result_at] = partial;
     return;
   }
   if (thread_index() == 0) {
@@ -66,7 +68,7 @@ void main() {
   for (uint i = thread_index(); i < gl_NumWorkGroups.x; i += BLOCK) total += partials[i];
   total = block_sum(total);
   if (thread_index() == 0) {
-    y = total;
+    y[result_at] = total;
     atomicStore(finished, 0u, gl_ScopeQueueFamily, 0, 0);
   }
 }

@@ -2,12 +2,14 @@
 // A wrapping prefix sum that reads and writes each element once. A tile waits in registers while
 // its block looks back.
 #include "single_pass.glsl"
+#include "library.glsl"
 
 layout(binding = 0) readonly buffer X { uint x[]; };
 layout(binding = 0) readonly buffer XQuads { uvec4 x_quads[]; };
 layout(binding = 1) writeonly buffer Y { uint y[]; };
 layout(binding = 1) writeonly buffer YQuads { uvec4 y_quads[]; };
-layout(push_constant) uniform Args { uint n, max_spins, silent; };
+layout(push_constant) uniform Args { uint n, max_spins, silent; LIBRARY_ARGS };
+#include "library_count.glsl"
 
 const uint kTile = BLOCK * ITEMS * 4;
 uint weight(uint element) { return element; }

@@ -7,6 +7,7 @@
 #define CUDA_WARP_NV_PARTITION
 #endif
 #include "lanes.glsl"
+#include "library.glsl"
 
 const uint kBlock = WARPS * WIDTH;
 const uint kTile = kBlock * ITEMS;
@@ -20,12 +21,10 @@ layout(binding = 4) buffer State {
   uint tickets[32];
   uint status[];  // one for each tile and digit
 };
-layout(push_constant) uniform Args { uint n, pass, max_spins, silent; };
+layout(push_constant) uniform Args { uint n, pass, max_spins, silent; LIBRARY_ARGS };
+#include "library_count.glsl"
 
 uint prefix_flag() { return 2 + pass % 2; }
-
-#define TICKET_COUNTER tickets[pass]
-#include "tiles.glsl"
 
 // The tile is sorted in PARTS, so that a large one, whose runs are long, needs little shared memory.
 const uint kPartItems = (ITEMS + PARTS - 1) / PARTS;
@@ -33,18 +32,23 @@ const uint kPart = kBlock * kPartItems;
 
 // First the warps' counters and notes, and then a part of the sorted tile. They share the space
 // because NVIDIA's Vulkan gives all of an SM's blocks 48 KiB, and two blocks of keys need every byte.
-shared uint space[max(kPart, WARPS * (256 + 3))];
+const uint kCounterWords = WARPS * (256 + 3);
+shared uint space[kPart > kCounterWords ? kPart : kCounterWords];
 shared uint offsets[256];  // from a place in the sorted tile to one in the output
 
 #define counter(of_warp, digit) space[(of_warp) * 256 + (digit)]
 #define in_doubt(of_warp) counter(WARPS, of_warp)
 #define warp_sum(of_warp, which) counter(WARPS, WARPS + 2 * (of_warp) + (which))
 
+#define TICKET_COUNTER tickets[pass]
+#define claimed offsets[0]
+#include "tiles.glsl"
+#include "sort_keys.glsl"
 #include "sort_rank.glsl"
 #include "sort_records.glsl"
 
 // Keys alone may leave the first pass in any order, so there a tile claims its runs instead.
-bool looks_back() { return PAIRS == 1 || pass > 0; }
+bool looks_back() { return kStable || pass > 0; }
 
 // Where a run starts among the keys with its digit. The first tile's statuses serve as counters. A
 // padded tile takes the end, so that its padding falls past the output.
@@ -235,6 +239,7 @@ void main() {
       barrier();
     }
     gather(sorted_values);
-    write_part(part, PAIRS == 1 ? sorted_keys : sorted_values, sorted_values);
+    if (PAIRS == 1) write_part(part, sorted_keys, sorted_values);
+    if (PAIRS == 0) write_part(part, sorted_values, sorted_values);
   }
 }

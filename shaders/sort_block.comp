@@ -7,13 +7,15 @@
 #define CUDA_WARP_NV_PARTITION
 #endif
 #include "lanes.glsl"
+#include "library.glsl"
 #include "tiles.glsl"
 
 layout(binding = 0) readonly buffer KeysIn { uint keys_in[]; };
 layout(binding = 1) writeonly buffer KeysOut { uint keys_out[]; };
 layout(binding = 2) readonly buffer ValuesIn { uint values_in[]; };
 layout(binding = 3) writeonly buffer ValuesOut { uint values_out[]; };
-layout(push_constant) uniform Args { uint n; };
+layout(push_constant) uniform Args { uint n; LIBRARY_ARGS };
+#include "library_count.glsl"
 
 const uint kBlock = WARPS * WIDTH;
 
@@ -26,6 +28,7 @@ shared uint doubts[WARPS];
 #define in_doubt(of_warp) doubts[of_warp]
 uint pass;
 
+#include "sort_keys.glsl"
 #include "sort_rank.glsl"
 
 // Each warp has one stretch of the input.
@@ -69,11 +72,11 @@ void main() {
   uint keys[ITEMS];
   uint values[ITEMS];
   FOR_EACH_ITEM {
-    keys[item] = item < present ? keys_in[index_of(item)] : ~0u;
+    keys[item] = item < present ? ordered(keys_in[index_of(item)]) : ~0u;
     values[item] = PAIRS == 1 && item < present ? values_in[index_of(item)] : 0;
   }
 
-  [[dont_unroll]] for (pass = 0; pass < 4; ++pass) {
+  [[dont_unroll]] for (pass = 0; 8 * pass < (RANGED == 1 ? bit_count : 32); ++pass) {
     Places places;
     if (RANK_BY_ATOMICS == 0 || !rank_by_atomics(keys, places, present)) rank_by_peers(keys, places);
     place_digits();
@@ -88,7 +91,7 @@ void main() {
 
   FOR_EACH_ITEM {
     if (item >= present) break;
-    keys_out[index_of(item)] = keys[item];
+    keys_out[index_of(item)] = as_stored(keys[item]);
     if (PAIRS == 1) values_out[index_of(item)] = values[item];
   }
 }

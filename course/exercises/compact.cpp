@@ -4,9 +4,6 @@
 namespace lanewise::exercises::compact {
 namespace {
 
-constexpr SizeDefaults kBlock{.gpu = 256, .cpu = 128};
-constexpr SizeDefaults kItems{.gpu = 48, .cpu = 8};
-
 // Half of the elements are zero: the first half if sorted, and otherwise at random. All-equal has
 // none.
 std::span<const u32> add_input(PlanBuilder& plan, u32 n) {
@@ -21,7 +18,7 @@ std::span<const u32> add_input(PlanBuilder& plan, u32 n) {
   });
 }
 
-void build(PlanBuilder& plan) {
+void add_data(PlanBuilder& plan) {
   const u32 n = plan.number("n");
   const auto x = add_input(plan, n);
   const auto y =
@@ -34,24 +31,23 @@ void build(PlanBuilder& plan) {
   plan.buffer("y").valid = "count";
   plan.output<u32>("count", 1)[0] = static_cast<u32>(y.size());
   plan.baseline(LibraryJob::keep_non_zero, {"x", "y", "count"});
-  launch_with_look_back(plan, {"compact", "compact"}, plan.number("block") * plan.number("items"),
-                        {"x", "y", "state", "count", n});
-  plan.moves_bytes(x.size_bytes() + y.size_bytes());
+}
+
+void build(PlanBuilder& plan) {
+  plan.data([&] { add_data(plan); });
+  launch_single_pass(plan, Primitive::compact);
+  plan.moves_bytes(plan.buffer("x").bytes() + plan.buffer("y").expected->size());
 }
 
 }  // namespace
 
 Exercise exercise() {
   Variant made =
-      primitive_variant("u32", "Keeps the non-zero elements, in order", kBlock.gpu * kItems.gpu);
+      single_pass_variant(Primitive::compact, "u32", "Keeps the non-zero elements, in order", 128);
   made.plan = build;
   made.facts = [](const Observation& seen) {
     return Facts{fact("kept", seen.output<u32>("count")[0]), scratch_fact(seen)};
   };
-  made.params.push_back(block_param(kBlock));
-  made.params.push_back(items_param(kItems, 1, 128));
-  made.params.push_back(device_param("pitch", {.gpu = 16, .cpu = 1}, 1, 32));
-  add_look_back(made);
   return {"compact", "A tuned stream compaction in a single pass, against CUB", {made}};
 }
 

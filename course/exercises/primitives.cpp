@@ -1,5 +1,6 @@
 #include "course/exercises/primitives.hpp"
 
+#include <array>
 #include <limits>
 #include <thread>
 
@@ -14,10 +15,29 @@ const std::vector<Value>& distributions() {
   return names;
 }
 
+constexpr u32 kUsualSize = 1 << 28;
+
+// A thread of the histogram has a loop over the input, and some of fixed length.
+void require_room_to_count(PlanBuilder& plan, const primitives::Step& step) {
+  const u64 quads = plan.buffer("x").bytes() / 16 / step.columns / step.block;
+  plan.require_loop_iterations((quads + u64{2} * step.defines.at("ITEMS")) * 20 + 1024);
+}
+
 }  // namespace
 
 bool is_nvidia(const Device& device) {
   return device.sm_limits || device.features.contains("VK_NV_shader_sm_builtins");
+}
+
+primitives::Hardware hardware_of(const Device& device) {
+  return {.name = device.name,
+          .width = device.subgroup_size,
+          .max_threads = static_cast<u32>(device.max_block_threads),
+          .shared_bytes = static_cast<u32>(device.max_shared_bytes),
+          .max_columns = static_cast<u32>(device.max_grid.x),
+          .sm_count = device.sm_count.value_or(0),
+          .is_cpu = device.is_cpu(),
+          .starts_blocks_in_order = is_nvidia(device)};
 }
 
 Variant primitive_variant(std::string name, std::string summary, i64 tile) {
@@ -26,11 +46,33 @@ Variant primitive_variant(std::string name, std::string summary, i64 tile) {
                     std::back_inserter(edges));
   return {.name = std::move(name),
           .summary = std::move(summary),
-          .params = {size_param("n", {.gpu = 1 << 28, .cpu = 1 << 20}),
+          .params = {size_param("n", {.gpu = kUsualSize, .cpu = 1 << 20}),
                      choice_param("distribution", {"uniform"}, distributions())},
           .facts = [](const Observation& seen) { return Facts{scratch_fact(seen)}; },
           .edges = edges,
           .inputs = {flat_input("x", ElementType::of<u32>())}};
+}
+
+primitives::Tuning usual_tuning(Primitive primitive) {
+  return default_tuning(primitive, kUsualSize, {});
+}
+
+Param chosen_param(Primitive primitive, std::string name, i64 min, i64 max) {
+  const auto choices = choices_of(primitive);
+  const primitives::Choice choice = *std::ranges::find(choices, name, &primitives::Choice::name);
+  const auto usual = [=](const Device& device) {
+    return std::vector<Value>{
+        i64{default_tuning(primitive, kUsualSize, hardware_of(device)).*choice.field}};
+  };
+  const auto fit = [=](const Settings& earlier, const Device& device) -> Value {
+    primitives::Tuning tuning{primitive, static_cast<u32>(whole_number(earlier, "n"))};
+    for (const primitives::Choice& other : choices) {
+      if (find(earlier, other.name) != nullptr)
+        tuning.*other.field = static_cast<u32>(whole_number(earlier, other.name));
+    }
+    return i64{choice.fit(tuning, hardware_of(device))};
+  };
+  return {.name = std::move(name), .defaults = usual, .min = min, .max = max, .fit = fit};
 }
 
 Param block_param(SizeDefaults defaults) {
@@ -39,47 +81,75 @@ Param block_param(SizeDefaults defaults) {
   return block;
 }
 
-Param items_param(SizeDefaults defaults, i64 per_item, i64 max) {
-  Param items = device_param("items", defaults, 1, max);
-  items.fit = [=](const Settings& earlier, const Device& device) -> Value {
-    constexpr i64 kSmallPerSm = 8192;
-    if (device.is_cpu()) return defaults.cpu;
-    const i64 n = whole_number(earlier, "n");
-    const i64 least_tile = round_up(std::max<i64>(n, 1), i64{4} * device.subgroup_size);
-    const i64 for_one_tile = ceil_div(least_tile, whole_number(earlier, "block") * per_item);
-    if (for_one_tile <= defaults.gpu) return for_one_tile;
-    return n <= kSmallPerSm * device.sm_count.value_or(0) ? defaults.gpu / 3 : defaults.gpu;
-  };
-  return items;
+Param block_param(Primitive primitive) {
+  Param block = chosen_param(primitive, "block", 0, 0);
+  block.choices = block_param(SizeDefaults{}).choices;
+  return block;
 }
 
-void add_look_back(Variant& variant) {
-  std::vector<Param>& params = variant.params;
+Tunable for_large_inputs(std::vector<Knob> knobs, i64 most) {
+  return {.sizes = {{{"n", 1 << 25, 1 << 27, most}}}, .knobs = std::move(knobs)};
+}
 
-  // Only NVIDIA's GPUs are known to start blocks in order. A CPU driver splits the grid among its
-  // threads.
-  params.push_back(
-      {"ticket", [](const Device& device) { return std::vector<Value>{is_nvidia(device) ? 0 : 1}; },
-       0, 1});
-  params.push_back(device_param("spins", {.gpu = 1024, .cpu = 16}, 0, 1 << 16));
-  params.push_back(integer_param("silent", {0}, 0, kMaxSize));
+void add_look_back(Variant& variant, Primitive primitive) {
+  variant.params.push_back(chosen_param(primitive, "ticket", 0, 1));
+  variant.params.push_back(chosen_param(primitive, "spins", 0, 1 << 16));
+  variant.params.push_back(chosen_param(primitive, "silent", 0, kMaxSize));
 
   // Both force the fallback: for some tiles, and for every one.
   variant.edges.push_back({{"n", 300007}, {"silent", 3}, {"spins", 2}});
   variant.edges.push_back({{"n", 70001}, {"silent", 1}, {"spins", 0}});
 }
 
-Defines look_back_defines(const PlanBuilder& plan) {
-  return {{"WIDTH", std::to_string(plan.width())},
-
-          {"TICKET", plan.text("ticket")},
-          {"ITEMS", plan.text("items")}};
+Variant single_pass_variant(Primitive primitive, std::string name, std::string summary,
+                            i64 max_items) {
+  const primitives::Tuning usual = usual_tuning(primitive);
+  Variant made = primitive_variant(std::move(name), std::move(summary), tile_of(usual, {}));
+  made.params.push_back(block_param(primitive));
+  made.params.push_back(chosen_param(primitive, "items", 1, max_items));
+  made.params.push_back(chosen_param(primitive, "pitch", 1, 32));
+  add_look_back(made, primitive);
+  const i64 third = usual.items / 3;
+  made.tunable = for_large_inputs(
+      {knob("items", {2 * third, 3 * third, 4 * third}), knob("block", {256, 512})});
+  return made;
 }
 
-std::vector<Argument> with_patience(const PlanBuilder& plan, std::vector<Argument> args) {
-  args.emplace_back(plan.number("spins"));
-  args.emplace_back(plan.number("silent"));
-  return args;
+primitives::Tuning tuning_of(const PlanBuilder& plan, Primitive primitive) {
+  primitives::Tuning tuning{primitive, plan.number("n")};
+  for (const primitives::Choice& choice : choices_of(primitive))
+    tuning.*choice.field = plan.number(choice.name);
+  return tuning;
+}
+
+std::string name_of(primitives::Slot slot) {
+  constexpr std::array kNames{"x",        "x_values", "y",     "y_values",     "count",
+                              "finished", "partials", "spare", "spare_values", "state"};
+  return kNames.at(static_cast<std::size_t>(slot));
+}
+
+Pass& launch_step(PlanBuilder& plan, const primitives::Step& step, Defines more) {
+  if (step.defines.contains("PLACES")) require_room_to_count(plan, step);
+  for (const auto& [name, value] : step.defines) more.emplace(name, std::to_string(value));
+  std::vector<Argument> args;
+  args.reserve(step.buffers.size() + step.scalars.size());
+  for (const primitives::Slot slot : step.buffers) args.emplace_back(name_of(slot));
+  args.insert(args.end(), step.scalars.begin(), step.scalars.end());
+  return plan.launch({std::string(step.file), std::string(step.kernel), std::move(more)},
+                     {step.columns, step.rows}, {step.block}, args);
+}
+
+void launch_single_pass(PlanBuilder& plan, Primitive primitive) {
+  const primitives::Tuning tuning = tuning_of(plan, primitive);
+  const primitives::Hardware hardware = hardware_of(plan.device());
+  const u32 tile = tile_of(tuning, hardware);
+  if (tile % (4 * plan.width()) != 0)
+    throw Unsupported("a tile of {} is not a multiple of 4 elements for each lane", tile);
+  require_room_to_recount(plan, blocks_for(tuning.n, tile),
+                          tile / 4 / plan.width() + tuning.spins + 4);
+  const primitives::Schedule schedule = schedule_of(tuning, hardware);
+  plan.scratch<u64>("state", schedule.scratch_words.at(primitives::Slot::state) / 2);
+  for (const primitives::Step& step : schedule.steps) launch_step(plan, step);
 }
 
 void require_room_to_recount(const PlanBuilder& plan, u64 tiles, u64 iterations_per_tile) {
@@ -90,11 +160,6 @@ void require_room_to_recount(const PlanBuilder& plan, u64 tiles, u64 iterations_
   plan.require_loop_iterations((any_may_be_missing ? tiles : in_flight) * iterations_per_tile);
 }
 
-Dim3 grid_of(u64 tiles, const Device& device) {
-  const u64 rows = ceil_div(tiles, device.max_grid.x);
-  return {ceil_div(tiles, rows), rows};
-}
-
 Fact scratch_fact(const Observation& seen) {
   double input = 0;
   double scratch = 0;
@@ -103,21 +168,6 @@ Fact scratch_fact(const Observation& seen) {
     if (buffer.role == Role::scratch) scratch += static_cast<double>(buffer.bytes());
   }
   return fact("scratch_percent", 100 * scratch / std::max(input, 1.0));
-}
-
-void launch_with_look_back(PlanBuilder& plan, Kernel kernel, u32 tile,
-                           const std::vector<Argument>& args) {
-  if (tile % (4 * plan.width()) != 0)
-    throw Unsupported("a tile of {} is not a multiple of 4 elements for each lane", tile);
-  const u64 tiles = blocks_for(plan.number("n"), tile);
-  require_room_to_recount(plan, tiles, tile / 4 / plan.width() + plan.number("spins") + 4);
-  plan.scratch<u64>("state", 1 + tiles * plan.number("pitch"));
-  if (tiles > 1 || plan.number("ticket") == 1) plan.clear("state");  // A lone tile reads no status.
-  kernel.defines.merge(look_back_defines(plan));
-  kernel.defines["BLOCK"] = plan.text("block");
-  kernel.defines["PITCH"] = plan.text("pitch");
-  plan.launch(kernel, grid_of(tiles, plan.device()), {plan.number("block")},
-              with_patience(plan, args));
 }
 
 WordSource::WordSource(const std::string& distribution, std::size_t n)

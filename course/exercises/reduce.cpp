@@ -8,8 +8,9 @@
 namespace lanewise::exercises::reduce {
 namespace {
 
-constexpr i64 kDefaultBlock = 512;
-constexpr i64 kDefaultItems = 4;
+template <class T>
+constexpr Primitive kReduce =
+    std::is_floating_point_v<T> ? Primitive::reduce_f32 : Primitive::reduce_u32;
 
 struct Tiling {
   std::size_t block = 0;
@@ -56,9 +57,11 @@ float ordered_sum(std::span<const float> x, const Tiling& tiling) {
 }
 
 void add_data(PlanBuilder& plan, const WordSource& words, const Tiling& /*tiling*/, u32 /*type*/) {
-  const auto x = plan.input<u32>("x", plan.number("n"), words);
-  plan.output<u32>("y", 1)[0] = std::accumulate(x.begin(), x.end(), 0U);
-  plan.baseline(LibraryJob::sum, {"x", "y"});
+  plan.data([&] {
+    const auto x = plan.input<u32>("x", plan.number("n"), words);
+    plan.output<u32>("y", 1)[0] = std::accumulate(x.begin(), x.end(), 0U);
+    plan.baseline(LibraryJob::sum, {"x", "y"});
+  });
 }
 
 void add_data(PlanBuilder& plan, const WordSource& words, const Tiling& tiling, float /*type*/) {
@@ -78,9 +81,10 @@ void add_data(PlanBuilder& plan, const WordSource& words, const Tiling& tiling, 
 template <class T>
 void build(PlanBuilder& plan) {
   const u32 n = plan.number("n");
-  Tiling tiling{plan.number("block"), plan.number("items")};
+  const primitives::Tuning tuning = tuning_of(plan, kReduce<T>);
+  const primitives::Step step = schedule_of(tuning, hardware_of(plan.device())).steps.front();
+  const Tiling tiling{tuning.block, tuning.items, step.columns};
   const u64 tiles = blocks_for(n, 4 * tiling.block * tiling.items);
-  tiling.blocks = std::min<u64>(tiles, plan.number("blocks"));
   plan.require_loop_iterations((tiles + tiling.blocks) / tiling.blocks +
                                tiling.blocks / tiling.block + 256);
 
@@ -88,26 +92,24 @@ void build(PlanBuilder& plan) {
   plan.scratch<T>("partials", tiling.blocks);
   plan.input<u32>("finished", 1,
                   [](Draw) { return 0; });  // As an input, it must be 0 again afterwards.
-
-  constexpr bool kFloat = std::is_floating_point_v<T>;
-  const Defines defines{{"BLOCK", std::to_string(tiling.block)},
-                        {"ITEMS", std::to_string(tiling.items)},
-                        {"IS_FLOAT", kFloat ? "1" : "0"}};
-  plan.launch({"reduce", "reduce", defines}, {tiling.blocks}, {tiling.block},
-              {"x", "y", "partials", "finished", n});
+  launch_step(plan, step);
   plan.moves_bytes(u64{n} * sizeof(T));
 }
 
 template <class T>
 Variant variant(std::string summary) {
+  const primitives::Tuning usual = usual_tuning(kReduce<T>);
   Variant made = primitive_variant(ElementType::of<T>().name(), std::move(summary),
-                                   4 * kDefaultBlock * kDefaultItems);
+                                   i64{4} * usual.block * usual.items);
   made.plan = build<T>;
   made.facts = [](const Observation& seen) { return Facts{fact("sum", seen.output<T>("y")[0])}; };
   made.inputs = {flat_input("x", ElementType::of<T>())};
-  made.params.push_back(block_param({.gpu = kDefaultBlock, .cpu = kDefaultBlock}));
-  made.params.push_back(integer_param("items", {kDefaultItems}, 1, 16));
-  made.params.push_back(integer_param("blocks", {512}, 1, kPortableGrid));
+  made.params.push_back(block_param(kReduce<T>));
+  made.params.push_back(chosen_param(kReduce<T>, "items", 1, 16));
+  made.params.push_back(chosen_param(kReduce<T>, "blocks", 1, kPortableGrid));
+  // The params fix the order of a float sum, which must not differ from card to card.
+  if (std::is_integral_v<T>)
+    made.tunable = for_large_inputs({knob("items", {2, 4, 8}), knob("blocks", {256, 512, 1024})});
   made.edges.push_back({{"n", 1000003}, {"blocks", 7}});  // Many tiles a block.
   made.edges.push_back(
       {{"n", 1000003}, {"block", 128}, {"items", 1}});  // More blocks than threads.

@@ -6,10 +6,7 @@
 namespace lanewise::exercises::scan {
 namespace {
 
-constexpr SizeDefaults kBlock{.gpu = 256, .cpu = 128};
-constexpr SizeDefaults kItems{.gpu = 12, .cpu = 4};  // 16-byte loads a thread
-
-void build(PlanBuilder& plan, bool inclusive) {
+void add_data(PlanBuilder& plan, bool inclusive) {
   const u32 n = plan.number("n");
   const auto x = plan.input<u32>("x", n, WordSource(plan.text("distribution"), n));
   const auto y = plan.output<u32>("y", n);
@@ -19,19 +16,15 @@ void build(PlanBuilder& plan, bool inclusive) {
     std::exclusive_scan(x.begin(), x.end(), y.begin(), 0U);
   }
   plan.baseline(inclusive ? LibraryJob::inclusive_sum : LibraryJob::exclusive_sum, {"x", "y"});
-  launch_with_look_back(plan, {"scan", "scan", {{"INCLUSIVE", inclusive ? "1" : "0"}}},
-                        4 * plan.number("block") * plan.number("items"), {"x", "y", "state", n});
-  plan.moves_bytes(2 * x.size_bytes());
 }
 
-Variant variant(std::string name, std::string summary, bool inclusive) {
-  Variant made =
-      primitive_variant(std::move(name), std::move(summary), 4 * kBlock.gpu * kItems.gpu);
-  made.plan = [=](PlanBuilder& plan) { build(plan, inclusive); };
-  made.params.push_back(block_param(kBlock));
-  made.params.push_back(items_param(kItems, 4, 32));
-  made.params.push_back(device_param("pitch", {.gpu = 16, .cpu = 1}, 1, 32));
-  add_look_back(made);
+Variant variant(std::string name, std::string summary, Primitive primitive) {
+  Variant made = single_pass_variant(primitive, std::move(name), std::move(summary), 32);
+  made.plan = [=](PlanBuilder& plan) {
+    plan.data([&] { add_data(plan, primitive == Primitive::inclusive_scan); });
+    launch_single_pass(plan, primitive);
+    plan.moves_bytes(2 * plan.buffer("x").bytes());
+  };
   return made;
 }
 
@@ -40,8 +33,8 @@ Variant variant(std::string name, std::string summary, bool inclusive) {
 Exercise exercise() {
   return {"scan",
           "A tuned wrapping prefix sum in a single pass, against CUB",
-          {variant("inclusive", "y[i] = x[0] + ... + x[i]", true),
-           variant("exclusive", "y[i] = x[0] + ... + x[i - 1]", false)}};
+          {variant("inclusive", "y[i] = x[0] + ... + x[i]", Primitive::inclusive_scan),
+           variant("exclusive", "y[i] = x[0] + ... + x[i - 1]", Primitive::exclusive_scan)}};
 }
 
 }  // namespace lanewise::exercises::scan

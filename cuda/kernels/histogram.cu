@@ -23,9 +23,11 @@ __device__ void count_quad(uint4 quad) {
   count_word(quad.w);
 }
 
-// The input is `quads` groups of 16 bytes, and then `tail` bytes.
+// The input is n elements of PLACES bytes: `quads` groups of 16 bytes, and then a tail.
 __global__ void __launch_bounds__(BLOCK)
-    histogram(const uint4* __restrict__ x, unsigned* y, unsigned quads, unsigned tail) {
+    histogram(const uint4* __restrict__ x, unsigned* y, unsigned n) {
+  constexpr unsigned kPerQuad = 16 / PLACES;
+  const unsigned quads = n / kPerQuad;
   for (unsigned i = thread_index(); i < 256 * 32; i += BLOCK) counters[i] = 0;
   __syncthreads();
 
@@ -40,9 +42,13 @@ __global__ void __launch_bounds__(BLOCK)
     for (unsigned item = 0; item < ITEMS; ++item) count_quad(loaded[item]);
   }
   for (unsigned i = start + thread_index(); i < quads; i += BLOCK) count_quad(x[i]);
-  if (global_index() < tail) {
-    const unsigned byte = reinterpret_cast<const unsigned char*>(x + quads)[global_index()];
-    atomicAdd(&counters[byte * 32 + global_index() % 4 * 8], 1);
+  if (global_index() < n % kPerQuad) {
+    if (PLACES == 4) {
+      count_word(reinterpret_cast<const unsigned*>(x + quads)[global_index()]);
+    } else {
+      const unsigned byte = reinterpret_cast<const unsigned char*>(x + quads)[global_index()];
+      atomicAdd(&counters[byte * 32 + global_index() % 4 * 8], 1);
+    }
   }
   __syncthreads();
 

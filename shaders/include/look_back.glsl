@@ -8,6 +8,7 @@ layout(binding = 2) buffer State {
 };
 
 #define TICKET_COUNTER ticket
+shared uint claimed;
 #include "tiles.glsl"
 
 const uint kTotal = 1, kPrefix = 2;

@@ -12,14 +12,21 @@
 
 const uint kOwned = (256 + kBlock - 1) / kBlock;  // digits that each thread looks after
 uint owned_digit(uint o) { return thread_index() * kOwned + o; }
-uint digit_of(uint key) { return key >> 8 * pass & 255; }
+uint digit_of(uint key) {
+  if (RANGED == 1) return key >> min(first_bit + 8 * pass, 31) & (range_mask() >> 8 * pass & 255);
+  return key >> 8 * pass & 255;
+}
 // counter(warp(), digit_of(key)), in one instruction fewer.
-#define counter_of(key) counter(0, bitfieldInsert(warp() << 8, (key) >> 8 * pass, 0, 8))
+#define counter_of(key) counter(0, bitfieldInsert(warp() << 8, RANGED == 1 ? digit_of(key) : (key) >> 8 * pass, 0, 8))
+
+// Whether records that sort alike can differ, so that their order shows.
+const bool kStable = PAIRS == 1 || RANGED == 1;
 
 const uint kRankBits = WIDTH <= 32 ? 12 : 16, kRankMask = (1 << kRankBits) - 1;
 
 // First the keys' ranks, and then their places in the sorted tile: two to a register.
-#define Places uint[(ITEMS + 1) / 2]
+const uint kPlaceWords = (ITEMS + 1) / 2;
+#define Places uint[kPlaceWords]
 #define place_of(places, item) (places[item / 2] >> item % 2 * 16 & 0xffff)
 #define advance(places, item, by) places[item / 2] += (by) << item % 2 * 16
 
@@ -68,7 +75,7 @@ uint own_addend() { return uint(exp2(0.575 * (31 - lane()))) << kRankBits | 1; }
 
 // Keys alone have no order to keep where the earlier passes found them all alike.
 bool order_matters(uint keys[ITEMS]) {
-  if (PAIRS == 1) return true;
+  if (kStable) return true;
   const uint differing = keys[0] ^ shfl(keys[ITEMS - 1], kWidth - 1);
   return any((differing & (1u << 8 * pass) - 1) != 0);
 }

@@ -20,9 +20,9 @@ uint split_out() { return PAIRED_OUT == 1 ? n / (2 * LAST_TILE) * LAST_TILE : 0;
 
 uint load_key(uint i) {
   const uint split = split_in();
-  if (i < split) return keys_in[2 * i];
-  if (i < 2 * split) return values_in[2 * (i - split)];
-  return keys_in[i];
+  if (i < split) return ordered(keys_in[2 * i]);
+  if (i < 2 * split) return ordered(values_in[2 * (i - split)]);
+  return ordered(keys_in[i]);
 }
 
 // These two are macros because a function cannot take a buffer.
@@ -33,12 +33,13 @@ uint load_key(uint i) {
     values[item] = pair.y;                            \
   }
 
-// Past the end the words are all ones, which sort last and are never written.
-#define load_words(from, first, is_whole, words)                                               \
-  if (is_whole) {                                                                              \
-    FOR_EACH_ITEM words[item] = from[first + item * kWidth];                                   \
-  } else {                                                                                     \
-    FOR_EACH_ITEM words[item] = first + item * kWidth < n ? from[first + item * kWidth] : ~0u; \
+// Past the end the keys are all ones, which sort last and are never written.
+#define load_words(from, first, is_whole, words)                                                \
+  if (is_whole) {                                                                               \
+    FOR_EACH_ITEM words[item] = from[first + item * kWidth];                                    \
+  } else {                                                                                      \
+    const uint last = as_stored(~0u);                                                           \
+    FOR_EACH_ITEM words[item] = first + item * kWidth < n ? from[first + item * kWidth] : last; \
   }
 
 // Each warp has one stretch of the tile.
@@ -54,6 +55,7 @@ void load_tile(uint tile, out uint keys[ITEMS], out uint values[ITEMS]) {
     load_words(keys_in, first, is_whole, keys);
     if (PAIRS == 1) load_words(values_in, first, is_whole, values);
   }
+  FOR_EACH_ITEM keys[item] = ordered(keys[item]);
 }
 
 void load_values(uint tile, out uint values[ITEMS]) {
@@ -62,6 +64,7 @@ void load_values(uint tile, out uint values[ITEMS]) {
 }
 
 void store_record(uint i, uint key, uint value) {
+  key = as_stored(key);
   const uint split = split_out();
   const bool is_apart = i - 2 * split < n - 2 * split;
   if (i < split) first_pairs_out[i] = uvec2(key, value);

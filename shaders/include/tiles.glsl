@@ -1,20 +1,18 @@
 // What the single-pass primitives share. Its twin is cuda/kernels/include/tiles.cuh.
-// Define TICKET_COUNTER before including this.
+// For claim_tile(), first define TICKET_COUNTER, and `claimed`: a shared word that is not yet in use.
 #include "syncwarp_shared.glsl"
 
 // With TICKET, tiles are handed out in the order that blocks start, so no tile waits for one that
 // has not begun. Without it, that rests on the GPU starting blocks in order. Either is right,
 // because no wait is unbounded. The grid is 2D where one row is too short.
-shared uint claimed;
+#ifdef TICKET_COUNTER
 uint claim_tile() {
-#if TICKET
+  if (TICKET == 0) return gl_WorkGroupID.y * gl_NumWorkGroups.x + gl_WorkGroupID.x;
   if (thread_index() == 0) claimed = atomicAdd(TICKET_COUNTER, 1);
   barrier();
   return claimed;
-#else
-  return gl_WorkGroupID.y * gl_NumWorkGroups.x + gl_WorkGroupID.x;
-#endif
 }
+#endif
 
 // For tests: every `silent`-th tile publishes nothing, as if it had been descheduled.
 bool is_silent(uint tile, uint silent) { return silent != 0 && tile % silent == 0; }
