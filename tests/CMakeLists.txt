@@ -32,6 +32,8 @@ foreach(width 4 8 16)
 endforeach()
 lanewise_test(cuda-against-vulkan "Device*:*/Device*" LANEWISE_TEST_DEVICE=gpu)
 
+add_subdirectory(${PROJECT_SOURCE_DIR}/primitives/tests primitives)
+
 add_test(NAME install COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install.sh build ${PROJECT_BINARY_DIR})
 add_test(NAME fresh-clone COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install.sh clone ${PROJECT_SOURCE_DIR})
 set_tests_properties(install fresh-clone PROPERTIES
