@@ -6,6 +6,8 @@
 #include "common/text.hpp"
 #include "verify/pair/expression.hpp"
 #include "verify/pair/shrink.hpp"
+#include "verify/variations/choices.hpp"
+#include "verify/variations/joint_verdict.hpp"
 
 namespace lanewise::cli {
 namespace {
@@ -20,32 +22,46 @@ bool has_detected_fault(const Result& result) {
 
 }  // namespace
 
-CaseRunner::CaseRunner(const RunOptions& options, Worker& worker, const System& system)
-    : options_(options), timeout_(options.timeout_seconds), worker_(worker), system_(system) {
+CaseRunner::CaseRunner(const RunOptions& options, Worker& worker, const System& system,
+                       KnownFindings known)
+    : options_(options),
+      timeout_(options.timeout_seconds),
+      worker_(worker),
+      system_(system),
+      known_(std::move(known)) {
   if (options.portability)
     judge_.emplace(Profile::named(options.profile), options.device, !system.simulated);
 }
 
 void CaseRunner::run(Case request, std::vector<Result>& results) {
   const auto save_to = std::exchange(request.save_to, std::nullopt);
-  Variations simulated = simulate_variations(request);
-  Case first = request;
+  request.idioms_are_findings = options_.profile == "core";
+  const bool has_portability = judge_ && request.sides.vulkan;
+  for (const Api api : kApis) request.sides[api] &= options_.device.wanted[api];
+  Variations simulated = has_portability ? simulate_variations(request) : Variations{};
+  // Under --portability, the other widths are the variations' to run.
+  Case at_one_width = request;
+  if (judge_ && !request.lanes.empty()) at_one_width.lanes = {widths_for(request).front()};
+  Case first = system_.simulated ? at_one_width : request;
   first.save_to = save_to;
-  if (judge_ && system_.simulated && !request.lanes.empty()) first.lanes = {request.lanes.front()};
   const std::optional<Result> instead = withheld(first, simulated);
   Result& result = results.emplace_back(instead ? *instead : worker_.run(first, timeout_));
-  if (result.status == Status::error) return;
+  const bool failed_by_itself = result.status == Status::mismatch;
+  if (!request.pair.empty() && !request.sides.cuda && !request.sides.vulkan) result.gaps.clear();
 
-  add_simulated_verdict(request, result);
-  if (judge_) add_portability(request, std::move(simulated), result);
-  if (has_detected_fault(result))
+  if (wants_simulated_verdict(request, result)) add_simulated_verdict(at_one_width, result);
+  if (has_portability && result.status != Status::error)
+    add_portability(request, std::move(simulated), result);
+  if (has_detected_fault(result)) {
     std::erase_if(result.notes,
                   [](const Note& note) { return note.kind == NoteKind::driver_fault; });
-  if (!instead) add_replay(request, result);
+  }
+  known_.mark(result);
+  if (failed_by_itself && !instead) add_replay(request, result);
 }
 
 Variations CaseRunner::simulate_variations(const Case& request) {
-  if (!judge_ || !options_.simulates || !request.unreadable.empty()) return {};
+  if (!options_.simulates || !request.unreadable.empty()) return {};
   try {
     return lanewise::simulate_variations(worker_, request, options_.profile, timeout_);
   } catch (const Error& cause) {
@@ -81,25 +97,34 @@ std::optional<Result> CaseRunner::withheld(const Case& request, const Variations
   return named(std::move(result), request);
 }
 
-void CaseRunner::add_simulated_verdict(const Case& request, Result& result) {
+bool CaseRunner::wants_simulated_verdict(const Case& request, const Result& result) const {
+  if (!options_.simulates || system_.simulated) return false;
   const PerApi<bool>& wanted = options_.device.wanted;
-  if (!options_.simulates || system_.devices.cuda || !wanted.cuda || !wanted.vulkan) return;
-  if (!request.pair.empty() && result.sides.vulkan &&
-      !(result.kernel_check && result.kernel_check->compiled))
-    return;
+  if (request.pair.empty())
+    return result.status != Status::error && !system_.devices.cuda && wanted.cuda && wanted.vulkan;
+  // After a crash or a hang, the detectors may well name its cause.
+  if (result.error_code == ExitCode::bad_input && result.status == Status::error) return false;
+  return std::ranges::any_of(kApis, [&](Api api) {
+    const bool ran_on_a_gpu = result.sides[api] && !system_.devices[api]->is_cpu();
+    return request.sides[api] && !(request.timed && ran_on_a_gpu);
+  });
+}
+
+void CaseRunner::add_simulated_verdict(const Case& request, Result& result) {
+  Result answer;
   try {
-    Result answer = simulate_both_sides(worker_, request, timeout_);
-    result.simulated = std::move(answer.simulated);
-    if (!result.kernel_check) result.kernel_check = std::move(answer.kernel_check);
+    answer = simulate_beside_device(worker_, request, timeout_);
   } catch (const Error& cause) {
-    result.simulated = {.reason = cause.what()};
+    answer.simulated = {.reason = cause.what(), .gaps = {gap_of(cause)}};
   }
-  if (!result.simulated) return;
-  std::erase_if(result.simulated->notes,
-                [&](const Note& note) { return std::ranges::count(result.notes, note) > 0; });
-  if (result.simulated->status != Status::mismatch) return;
-  result.replay =
-      replay_command(request, false) + (options_.device.device.empty() ? " --device sim" : "");
+  const bool blames_the_driver = !answer.findings.empty();
+  join_verdicts(std::move(answer), request, system_, result);
+  if (blames_the_driver) {
+    result.replay = replay_command(request, false);
+  } else if (result.simulated && result.simulated->status == Status::mismatch) {
+    result.replay =
+        replay_command(request, false) + (options_.device.device.empty() ? " --device sim" : "");
+  }
 }
 
 void CaseRunner::add_portability(const Case& request, Variations simulated, Result& result) {
@@ -122,12 +147,11 @@ void CaseRunner::add_portability(const Case& request, Variations simulated, Resu
 }
 
 void CaseRunner::add_replay(const Case& request, Result& result) {
-  if (result.status != Status::mismatch) return;
   // What a detector saw says more than what a real device gave, so its command is kept.
   const bool replays_detector =
       !system_.simulated && !result.replay.empty() && has_detected_fault(result);
   if (!replays_detector) result.replay = replay_command(request, false);
-  if (request.pair.empty() || request.timed) return;
+  if (request.pair.empty() || request.timed || result.findings.front().is_known) return;
   try {
     const Case smallest =
         shrink(request, result.findings.front(), system_.planning_device().subgroup_size,
@@ -141,6 +165,7 @@ void CaseRunner::add_replay(const Case& request, Result& result) {
 }
 
 std::string CaseRunner::replay_command(const Case& request, bool portability) const {
+  portability = portability || request.idioms_are_findings;  // --profile needs it.
   std::string command;
   const std::string variable = system_.planning_device().width_variable;
   if (const auto value = environment(variable.c_str()))

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cli/commands.hpp"
+#include "common/result/baseline.hpp"
 #include "verify/portability/judge.hpp"
 
 namespace lanewise::cli {
@@ -9,7 +10,8 @@ namespace lanewise::cli {
 // and for a failure the smallest size and a command that replays it.
 class CaseRunner {
  public:
-  CaseRunner(const RunOptions& options, Worker& worker, const System& system);
+  CaseRunner(const RunOptions& options, Worker& worker, const System& system,
+             KnownFindings known = KnownFindings(Report{}));
 
   // Adds the result as soon as there is one, and then fills it in, so that Ctrl-C keeps what is
   // known.
@@ -19,6 +21,7 @@ class CaseRunner {
   Variations simulate_variations(const Case& request);
   [[nodiscard]] std::optional<Result> withheld(const Case& request,
                                                const Variations& simulated) const;
+  [[nodiscard]] bool wants_simulated_verdict(const Case& request, const Result& result) const;
   void add_simulated_verdict(const Case& request, Result& result);
   void add_portability(const Case& request, Variations simulated, Result& result);
   void add_replay(const Case& request, Result& result);
@@ -28,6 +31,7 @@ class CaseRunner {
   Worker::Seconds timeout_;
   Worker& worker_;
   const System& system_;
+  KnownFindings known_;
   std::optional<PortabilityJudge> judge_;
 };
 

@@ -30,8 +30,8 @@ constexpr const char* kFooter = R"(Examples:
   lanewise report results.json -o report.html
   lanewise compare old.json results.json --threshold 10
 
-Exit codes: 0 passed, 1 a mismatch or a portability finding, 2 bad usage or input,
-3 the environment or a device failed.)";
+Exit codes: 0 passed, 1 a mismatch or a finding, 2 bad usage or input,
+3 something was not examined or not decided, or the environment failed.)";
 
 // An option whose one value is handed to `take`, which may refuse it with an InputError.
 CLI::Option* add_text(CLI::App& command, const std::string& name, const std::string& form,
@@ -146,7 +146,7 @@ void add_run_options(CLI::App& command, RunOptions& options) {
   command.add_flag("--require-gpu", options.required.both_apis,
                    "Exit 3 unless both APIs run on one GPU");
   command.add_flag("--strict", options.required.strict,
-                   "Exit 3 if any case is skipped, unchecked or undecided");
+                   "Exit 3 unless every output had something to be compared with");
   command.add_flag("--validate", options.device.validate,
                    "Fail a case on any warning from Vulkan's validation layers");
   command.add_flag("--warm", options.device.warm, "Do not flush L2 before each timed sample");
@@ -163,10 +163,13 @@ void add_run_options(CLI::App& command, RunOptions& options) {
 
 void add_check_options(CLI::App& command, RunOptions& options) {
   add_run_options(command, options);
+  add_text(command, "--baseline", "RESULTS.json",
+           "Findings that are in it are known, and do not fail",
+           [&](const std::string& text) { options.baseline = text; });
   CLI::Option* portability = command.add_flag(
       "--portability", options.portability,
       "Also run the shader as other GPUs would, and hold it to a profile's limits");
-  add_text(command, "--profile", "desktop|core", "The limits for --portability (desktop)",
+  add_text(command, "--profile", "desktop|core", "What --portability lets other GPUs do (desktop)",
            [&](const std::string& text) { options.profile = Profile::named(text).name; })
       ->needs(portability);
 }

@@ -26,6 +26,7 @@ struct RunOptions {
   double timeout_seconds = 120;
   std::optional<std::string> json;
   std::optional<std::string> junit;
+  std::optional<std::string> baseline;
 };
 
 struct TraceOptions {

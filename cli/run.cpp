@@ -3,10 +3,12 @@
 #include "cli/case_runner.hpp"
 #include "cli/commands.hpp"
 #include "cli/run_outputs.hpp"
+#include "common/result/results_file.hpp"
 #include "common/worker/interrupt.hpp"
 #include "common/worker/worker.hpp"
 #include "course/lessons/relate.hpp"
 #include "report/text/summary.hpp"
+#include "verify/variations/joint_verdict.hpp"
 
 namespace lanewise::cli {
 namespace {
@@ -18,6 +20,25 @@ void require_both_apis(const System& system) {
     if (!system.not_run[api]) continue;
     throw EnvironmentError("--require-gpu needs both APIs on one GPU, and {} cannot run: {}",
                            title(api), *system.not_run[api]);
+  }
+}
+
+// Checking a pair needs no device, so where there is none the simulator's verdict is the verdict.
+System open_device(Worker& worker, const RunOptions& options) {
+  try {
+    return worker.open();
+  } catch (const Error& cause) {
+    const std::vector<std::string>& what = options.selection.what;
+    const bool needs_a_device = options.selection.timed || !options.simulates ||
+                                options.required.both_apis || options.device.validate ||
+                                !options.device.device.empty() || what.empty() ||
+                                !std::ranges::all_of(what, names_pair);
+    if (needs_a_device || cause.code() != ExitCode::environment) throw;
+    complain(fmt::format("only the simulator runs, as {}", cause.what()));
+    DeviceOptions simulator = options.device;
+    simulator.device = kSimulator;
+    worker = Worker(simulator);
+    return worker.open();
   }
 }
 
@@ -55,8 +76,9 @@ Report measure(const RunOptions& options, RunOutputs& outputs) {
   selected.keeps_results = options.json || options.junit;
   selected.counts_lines = options.details;
   const Selection selection(selected);
+  const KnownFindings known(options.baseline ? read_results(*options.baseline).report : Report{});
   Worker worker(options.device);
-  Report report{worker.open()};
+  Report report{open_device(worker, options)};
   if (options.required.both_apis) require_both_apis(report.system);
   if (!selected.lanes.empty() && !options.portability && !report.system.simulated) {
     throw InputError(
@@ -82,13 +104,14 @@ Report measure(const RunOptions& options, RunOutputs& outputs) {
       report.system = worker.calibrate();
     }
     outputs.print(describe_system(report.system, Style::of(stdout)) + '\n');
-    CaseRunner runner(options, worker, report.system);
+    CaseRunner runner(options, worker, report.system, known);
     run_cases(worker, runner, cases, Worker::Seconds(options.timeout_seconds), report.results);
   } catch (const Interrupted&) {
     report.interrupted = true;
     complain(fmt::format("interrupted after {} of {} cases", report.results.size(), cases.size()));
   }
   report.system.seed = options.selection.seed;
+  excuse_empty_cases(report.results);
   relate_times(report);
   return report;
 }

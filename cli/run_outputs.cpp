@@ -35,8 +35,8 @@ ExitCode RunOutputs::finish(const Report& report) {
   if (options_.details) print(describe_kernels(report, style));
   print(describe_results(report, style));
   for (const Result& result : report.results) {
-    if (const auto unmet = unmet_requirement(result, options_.required)) {
-      print(style.paragraph(Tone::bad, label(result, report.results) + " fails " + *unmet, 0));
+    if (const auto unmet = shortfall(result, options_.required)) {
+      print(style.paragraph(Tone::bad, label(result, report.results) + " " + *unmet, 0));
     }
   }
   if (options_.json) attempt([&] { write_report(*options_.json, report); });

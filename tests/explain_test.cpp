@@ -28,9 +28,11 @@ Explanation explained(const Values& actual, const Values& expected = wave) {
     std::tie(got[i], wanted[i]) = std::pair(actual(i), expected(i));
   const Data ours = data_of(got);
   const Data theirs = data_of(wanted);
-  Discrepancy found = discrepancy_of({.type = ElementType::of<float>()}, *ours, *theirs);
+  Discrepancy found =
+      discrepancy_of({.type = ElementType::of<float>()}, Excerpt(ours), Excerpt(theirs));
   found.threads = {64, 8};
-  return explain(found, std::vector<Version>{{"vulkan", *ours}, {"expected", *theirs}});
+  return explain(found,
+                 std::vector<Version>{{"vulkan", Excerpt(ours)}, {"expected", Excerpt(theirs)}});
 }
 
 Explanation wrong_where(const std::function<bool(u32)>& is_wrong) {

@@ -77,10 +77,10 @@ TEST_F(CliPair, PortabilityIsAVerdictOfItsOwn) {
   EXPECT_THAT(results[0].portability->widths, ElementsAre(4, 8, 16, 32, 64, 128));
   EXPECT_THAT(results[0].portability->needs.features, Contains("subgroupArithmetic"));
   EXPECT_THAT(results[0].portability->not_covered, ElementsAre("fewer than 4 lanes"));
-  EXPECT_EQ(results.at(1).status, Status::unchecked);
+  EXPECT_EQ(results.at(1).status, Status::mismatch);
   EXPECT_EQ(results[1].portability->portable, false);
   EXPECT_EQ(results[1].portability->findings.at(0).kind, FindingKind::width_dependent);
-  EXPECT_THAT(read_text(folder / "j.xml"), HasSubstr(R"(tests="4" failures="1")"));
+  EXPECT_THAT(read_text(folder / "j.xml"), HasSubstr(R"(tests="4" failures="2")"));
 }
 
 TEST_F(CliPair, TheProfileSetsWhatIsOverTheLimit) {
@@ -127,7 +127,8 @@ TEST_F(CliPair, ABadSourceAHangAndACrashEachCostOneCase) {
   write_pair("broken", "y[i] = missing;");
   write_pair("endless", "y[i] = 0; while (y[i] != 1) atomicAdd(y[i], 2);", "65535, 65535");
   write_pair("wild", "Word(uvec2(16, i / 64)).word = i;");
-  const auto results = checked("broken.toml endless.toml wild.toml block-sum --timeout 3", 3);
+  const auto results =
+      checked("broken.toml endless.toml wild.toml block-sum --timeout 3 --no-simulate", 3);
   EXPECT_THAT(results.at(0).reason, HasSubstr("broken.comp:6: error"));
   EXPECT_THAT(results.at(1).reason, HasSubstr("timed out"));
   EXPECT_THAT(results.at(2).reason, HasSubstr("crashed"));
@@ -140,8 +141,10 @@ TEST_F(CliPair, AReferenceThatHangsIsNotLeftBehind) {
       fmt::format(
           "import os, time\nprint(os.getpid(), file=open('{}', 'w'), flush=True)\ntime.sleep(60)",
           folder / "pid"));
-  EXPECT_EQ(
-      shell("TMPDIR=$PWD lanewise check forms/reference.toml --run-reference --timeout 3").code, 3);
+  EXPECT_EQ(shell("TMPDIR=$PWD lanewise check forms/reference.toml --run-reference --timeout 3 "
+                  "--no-simulate")
+                .code,
+            3);
   EXPECT_EQ(shell("compgen -G 'lanewise-*'").out, "");
   // Killed, it is gone, or a zombie until init gets to it.
   EXPECT_EQ(shell("test -s pid && for _ in $(seq 100); do grep -qs 'State:.[RS]' /proc/$(cat "

@@ -98,7 +98,7 @@ bool has_finding_without(const SimulatedRun& whole, const Line& line) {
     delete_barrier(pass.vulkan->code.source, line);
     for (Source& header : pass.vulkan->code.headers) delete_barrier(header, line);
   }
-  Simulation simulation = whole.simulation().varied(whole.simulation().options.variation);
+  Simulation simulation = whole.varied(whole.simulation().options.variation);
   simulation.plan = std::make_shared<Plan>(std::move(plan));
   return std::ranges::any_of(SimulatedRun(simulation).result().findings, &Finding::was_detected);
 }

@@ -13,29 +13,7 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::Not;
 
-class CliSimulator : public StarterPair {
- protected:
-  void SetUp() override {
-    if (!checked("p", 0).simulated) GTEST_SKIP() << "NVRTC was not found";
-  }
-
-  // s/pair.toml, with no reference. Each body starts at line 2, and has y and the thread i.
-  void write_pair(const std::string& kernel, const std::string& shader,
-                  const std::string& type = "u32") {
-    write_text(folder / "s/s.cu",
-               fmt::format("__global__ void k({}* y) {{ const unsigned i = threadIdx.x;\n{}\n}}\n",
-                           type == "u32" ? "unsigned" : "float", kernel));
-    write_shader(
-        fmt::format(
-            "#extension GL_KHR_shader_subgroup_arithmetic : require\n#extension "
-            "GL_EXT_debug_printf : require\n"
-            "layout(local_size_x = 64) in; layout(binding = 0) buffer Y {{ {} y[]; }};\n#line 1\n"
-            "void main() {{ const uint i = gl_LocalInvocationID.x;\n{}\n}}\n",
-            type == "u32" ? "uint" : "float", shader),
-        fmt::format("y = {{ type = '{}', count = 64, output = true }}", type));
-    edit("s/pair.toml", "glsl.file", "cuda = { file = 's.cu', kernel = 'k' }\nglsl.file");
-  }
-};
+using CliSimulator = KernelPair;
 
 TEST_F(CliSimulator, TheKernelIsTheReferenceThatAPairLacks) {
   write_pair("y[i] = 3 * i;", "y[i] = i + 2 * i;");
@@ -51,15 +29,15 @@ TEST_F(CliSimulator, TheKernelIsTheReferenceThatAPairLacks) {
   EXPECT_EQ(wrong.portability.value().portable, false);
   EXPECT_THAT(read_text(folder / "r.xml"), AllOf(HasSubstr("<failure"), HasSubstr("simulated")));
   for (const char* flag : {"--no-simulate", "--api vulkan"}) {
-    EXPECT_FALSE(checked(std::string("s ") + flag, 0).simulated) << flag;
+    checked(std::string("s ") + flag, 0);
     checked(std::string("s --strict ") + flag, 3);
   }
 }
 
 TEST_F(CliSimulator, WhatAGpuApproximatesIsUndecided) {
   write_pair("y[i] = __sinf(i / 64.0f);", "y[i] = sin(i / 64.0);", "f32");
-  EXPECT_EQ(checked("s", 0).simulated.value().status, Status::undecided);
-  checked("s --strict", 3);
+  EXPECT_EQ(checked("s", 3).simulated.value().status, Status::undecided);
+  EXPECT_EQ(checked("s --device sim", 3).status, Status::undecided);
   write_pair("y[i] = __sinf(i / 64.0f);", "y[i] = cos(i / 64.0);", "f32");
   EXPECT_EQ(checked("s", 1).simulated.value().status, Status::mismatch);
   EXPECT_EQ(checked("pitfall-compensation/naive", 0).simulated.value().status, Status::undecided);

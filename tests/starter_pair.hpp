@@ -1,5 +1,6 @@
 #pragma once
 
+#include "cuda/frontend/compiler.hpp"
 #include "tests/shell.hpp"
 
 namespace lanewise::test {
@@ -25,6 +26,23 @@ class StarterPair : public Shell {
                                            "grid = [1]\nblock = [64]\nargs = [" + args + "]\n");
   }
 
+  // s/pair.toml, with no reference. Each body starts at line 2, and has y and the thread i.
+  void write_pair(const std::string& kernel, const std::string& shader,
+                  const std::string& type = "u32") {
+    write_text(folder / "s/s.cu",
+               fmt::format("__global__ void k({}* y) {{ const unsigned i = threadIdx.x;\n{}\n}}\n",
+                           type == "u32" ? "unsigned" : "float", kernel));
+    write_shader(
+        fmt::format(
+            "#extension GL_KHR_shader_subgroup_arithmetic : require\n#extension "
+            "GL_EXT_debug_printf : require\n"
+            "layout(local_size_x = 64) in; layout(binding = 0) buffer Y {{ {} y[]; }};\n#line 1\n"
+            "void main() {{ const uint i = gl_LocalInvocationID.x;\n{}\n}}\n",
+            type == "u32" ? "uint" : "float", shader),
+        fmt::format("y = {{ type = '{}', count = 64, output = true }}", type));
+    edit("s/pair.toml", "glsl.file", "cuda = { file = 's.cu', kernel = 'k' }\nglsl.file");
+  }
+
   // The first result of `check`, which must exit with `code`.
   Result checked(const std::string& arguments, int code, const std::string& variables = "") {
     const Outcome run = shell(variables + " lanewise check --json r.json " + arguments);
@@ -36,6 +54,18 @@ class StarterPair : public Shell {
   static constexpr const char* kDeclaresY =
       "layout(local_size_x = 64) in;\nlayout(binding = 0) buffer Y { uint y[]; };\n"
       "#define i gl_LocalInvocationID.x\n";
+};
+
+// For tests that simulate kernels.
+class KernelPair : public StarterPair {
+ protected:
+  void SetUp() override {
+    try {
+      cuda::compiler_version();
+    } catch (const Unsupported& cause) {
+      GTEST_SKIP() << cause.what();
+    }
+  }
 };
 
 }  // namespace lanewise::test

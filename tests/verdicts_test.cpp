@@ -52,7 +52,7 @@ TEST_F(CliVerdicts, SetKeepsAParamsType) {
   EXPECT_EQ(report("r.json").results.size(), 3U);
 }
 
-TEST_F(CliVerdicts, StrictFailsWhatWasSkippedOrUnchecked) {
+TEST_F(CliVerdicts, ASkipIsNoPassAndStrictFailsWhatWasUnchecked) {
   write_shader(std::string(kDeclaresY) + "void main() { y[i] = i; }");
   checked("p --strict", 0);
   EXPECT_THAT(texts_of(checked("s p", 0).notes), Contains("there is no reference for y"));
@@ -60,8 +60,7 @@ TEST_F(CliVerdicts, StrictFailsWhatWasSkippedOrUnchecked) {
   EXPECT_THAT(read_text(folder / "r.xml"),
               AllOf(HasSubstr(R"(errors="1")"), HasSubstr("--strict")));
   edit("s/pair.toml", "grid = [1]", "grid = [1, 1, 70000]");
-  EXPECT_EQ(checked("s p", 0).status, Status::skipped);
-  EXPECT_THAT(lanewise("check s p --strict").out, HasSubstr("s fails --strict: it was skipped"));
+  EXPECT_EQ(checked("s p", 3).status, Status::skipped);
 }
 
 TEST_F(CliVerdicts, AWidthDependentFileHoldsForOneWidth) {
@@ -102,7 +101,10 @@ void main() { Word(uvec2(16, gl_LocalInvocationID.x)).word = 1; })");
              read_text(folder / "p/pair.toml") +
                  pass("glsl.file = 'wild.comp'\nblock = [1]\nargs = []") +
                  pass("glsl.file = 'square.comp'\nblock = [128]\nargs = ['x', 'y', 'u32:n']"));
-  EXPECT_THAT(checked("p --api vulkan", 3).reason, HasSubstr("in pass 2 (wild.comp) at 8 lanes"));
+  EXPECT_THAT(checked("p --api vulkan --no-simulate", 3).reason,
+              HasSubstr("in pass 2 (wild.comp) at 8 lanes"));
+  EXPECT_EQ(checked("p --api vulkan", 1).simulated.value().findings.at(0).kind,
+            FindingKind::out_of_bounds);
 }
 
 TEST_F(CliVerdicts, AFeatureIsSkippedByNameOrEnabledAndListed) {
@@ -123,7 +125,7 @@ TEST_F(CliVerdicts, AFeatureIsSkippedByNameOrEnabledAndListed) {
   for (const auto& [feature, extension, body] : uses) {
     write_shader(fmt::format("{}{}{}", extension, kDeclaresY, body));
     const bool has_it = offered.contains(feature);
-    const Result result = checked("s --validate", has_it ? 0 : 3);
+    const Result result = checked("s --validate --no-simulate", has_it ? 0 : 3);
     EXPECT_EQ(result.status, has_it ? Status::unchecked : Status::skipped) << explain(result);
     EXPECT_EQ(result.reason.find(feature) == std::string::npos, has_it) << explain(result);
     lanewise("check s --portability --json r.json");

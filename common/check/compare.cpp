@@ -46,7 +46,8 @@ bool close_enough(const Rule& rule, Element actual, Element expected) {
   const long double wanted = expected.value();
   if (!std::isfinite(got) || !std::isfinite(wanted)) return std::isnan(got) && std::isnan(wanted);
   if (const auto* within = std::get_if<WithinUlp>(&rule.test)) {
-    return ulp_distance(actual, expected) <= within->ulp;
+    return ulp_distance(actual, expected) <= within->ulp ||
+           std::fabs(got - wanted) <= within->absolute;
   }
   const auto& within = std::get<WithinTolerance>(rule.test);
   return std::fabs(got - wanted) <= within.absolute + within.relative * std::fabs(wanted);
@@ -122,6 +123,25 @@ std::optional<Disagreement> compare(const Rule& rule, ElementType type, ByteSpan
   });
 }
 
+std::optional<Disagreement> compare(const Rule& rule, ElementType type, const Excerpt& actual,
+                                    const Excerpt& expected, const ElementFilter& ignored) {
+  const Excerpt ours = actual.shared_with(expected);
+  auto wrong = compare(
+      rule, type, *ours.data(), *expected.shared_with(actual).data(),
+      [&](std::size_t place) { return ignored && ignored(ours.index_of(place, type.size)); });
+  if (wrong && ours.is_sample()) {
+    wrong->first = ours.index_of(wrong->first, type.size);
+    wrong->sampled = ours.data()->size() / type.size;
+  }
+  return wrong;
+}
+
+std::string share_of(const Disagreement& wrong, std::size_t elements) {
+  return fmt::format(
+      "{} of {}", wrong.count,
+      wrong.sampled ? plural(*wrong.sampled, "sampled element") : plural(elements, "element"));
+}
+
 bool is_elementwise(const Rule& rule) {
   return !std::holds_alternative<Permutation>(rule.test) &&
          !std::holds_alternative<Invariant>(rule.test);
@@ -163,7 +183,8 @@ std::string describe(const Rule& rule, ElementType type) {
   }
   if (rule.is_ignored()) return "not compared";
   if (const auto* within = std::get_if<WithinUlp>(&rule.test)) {
-    return fmt::format("within {} ULP", within->ulp);
+    if (within->absolute == 0) return fmt::format("within {} ULP", within->ulp);
+    return fmt::format("within {} ULP or {:.4g}", within->ulp, within->absolute);
   }
   if (const auto* within = std::get_if<WithinTolerance>(&rule.test)) {
     if (within->relative == 0) return fmt::format("within {:.4g}", within->absolute);

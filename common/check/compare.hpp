@@ -6,6 +6,7 @@
 #include <span>
 #include <string>
 
+#include "common/check/excerpt.hpp"
 #include "common/data/record.hpp"
 #include "common/plan/rule.hpp"
 
@@ -15,8 +16,9 @@ namespace lanewise {
 struct Disagreement {
   std::size_t count = 0;
   std::size_t first = 0;
-  std::string detail;  // "is 3, not 4"
-  std::string field;   // of the first, in a record
+  std::string detail;                  // "is 3, not 4"
+  std::string field;                   // of the first, in a record
+  std::optional<std::size_t> sampled;  // how many were compared, if only a sample
 };
 
 // Elements to pass over, because they are already reported as something else.
@@ -27,6 +29,13 @@ std::optional<Disagreement> compare(const Rule& rule, ElementType type,
                                     std::span<const std::byte> actual,
                                     std::span<const std::byte> expected,
                                     const ElementFilter& ignored = {});
+
+// Likewise for the elements that both versions have. Indices are those of the whole buffer.
+std::optional<Disagreement> compare(const Rule& rule, ElementType type, const Excerpt& actual,
+                                    const Excerpt& expected, const ElementFilter& ignored = {});
+
+// "3 of 1000 elements", or "3 of 64 sampled elements"
+std::string share_of(const Disagreement& wrong, std::size_t elements);
 
 // Whether the rule judges each element by itself.
 bool is_elementwise(const Rule& rule);

@@ -14,23 +14,25 @@ constexpr std::size_t kWarpsShown = 4;
 WrongElement describe_element(const Discrepancy& found, std::span<const Version> versions,
                               std::size_t i) {
   const Scalar part = found.wrong_part ? *found.wrong_part(i) : Scalar{found.type, found.type.size};
-  WrongElement element{.index = i, .field = part.name};
+  const u64 index = found.actual.index_of(i, found.type.size);
+  WrongElement element{.index = index, .field = part.name};
   for (const Version& version : versions) {
-    if (i >= version.bytes.size() / found.type.size) continue;
-    const bool unwritten = version.is_unwritten && version.is_unwritten(i);
+    const auto bytes = version.values.element(index, found.type.size);
+    if (bytes.empty()) continue;
+    const bool unwritten = version.is_unwritten && version.is_unwritten(index);
     element.values.push_back(
-        {version.name, unwritten ? "unwritten" : part.in(version.bytes, i).to_string()});
+        {version.name, unwritten ? "unwritten" : part.in(bytes, 0).to_string()});
   }
-  if (part.type.is_float() && !found.standard.empty()) {
-    const Element actual = part.in(found.actual, i);
-    const Element standard = part.in(found.standard, i);
+  if (part.type.is_float() && found.standard.data()) {
+    const Element actual = part.in(*found.actual.data(), i);
+    const Element standard = part.in(*found.standard.data(), i);
     if (std::isfinite(actual.value() - standard.value()))
       element.ulp = ulp_distance(actual, standard);
   }
-  if (found.threads) element.block = found.threads->block(i);
+  if (found.threads) element.block = found.threads->block(index);
   if (found.threads && found.threads->has_lanes()) {
-    element.warp = found.threads->warp(i);
-    element.lane = found.threads->lane(i);
+    element.warp = found.threads->warp(index);
+    element.lane = found.threads->lane(index);
   }
   return element;
 }
@@ -80,21 +82,23 @@ std::optional<ThreadMap> thread_map(const Plan& plan, Api api, const Buffer& buf
   return std::nullopt;
 }
 
-Discrepancy discrepancy_of(const Buffer& buffer, std::span<const std::byte> actual,
-                           std::span<const std::byte> standard, const ElementFilter& ignored) {
+Discrepancy discrepancy_of(const Buffer& buffer, const Excerpt& actual, const Excerpt& standard,
+                           const ElementFilter& ignored) {
   const ElementType type = buffer.type;
-  Discrepancy found{type, std::vector<bool>(std::min(actual.size(), standard.size()) / type.size),
-                    actual, standard};
+  Discrepancy found{type, {}, actual.shared_with(standard), standard.shared_with(actual)};
+  const std::span<const std::byte> ours = *found.actual.data();
+  const std::span<const std::byte> theirs = *found.standard.data();
+  found.wrong.resize(std::min(ours.size(), theirs.size()) / type.size);
   if (type.record != nullptr) {
     found.wrong_part = [=, rule = buffer.rule](std::size_t i) {
-      return first_wrong(rule, *type.record, actual, standard, i);
+      return first_wrong(rule, *type.record, ours, theirs, i);
     };
   }
   for (std::size_t i = 0; i < found.wrong.size(); ++i) {
     const bool agrees = found.wrong_part ? found.wrong_part(i) == nullptr
-                                         : agree(buffer.rule, Element::at(type, actual, i),
-                                                 Element::at(type, standard, i));
-    found.wrong[i] = !agrees && !(ignored && ignored(i));
+                                         : agree(buffer.rule, Element::at(type, ours, i),
+                                                 Element::at(type, theirs, i));
+    found.wrong[i] = !agrees && !(ignored && ignored(found.actual.index_of(i, type.size)));
   }
   return found;
 }
@@ -106,7 +110,7 @@ Explanation explain(const Discrepancy& found, std::span<const Version> versions)
       explanation.elements.push_back(describe_element(found, versions, i));
     }
   }
-  if (found.threads && found.threads->has_lanes()) {
+  if (found.threads && found.threads->has_lanes() && !found.actual.is_sample()) {
     explanation.picture = draw_lanes(found, *found.threads);
   }
   return explanation;

@@ -16,13 +16,13 @@ namespace lanewise {
 std::optional<ThreadMap> thread_map(const Plan& plan, Api api, const Buffer& buffer, u32 width);
 
 // Where `actual` breaks the buffer's rule, which must be elementwise.
-Discrepancy discrepancy_of(const Buffer& buffer, std::span<const std::byte> actual,
-                           std::span<const std::byte> standard, const ElementFilter& ignored = {});
+Discrepancy discrepancy_of(const Buffer& buffer, const Excerpt& actual, const Excerpt& standard,
+                           const ElementFilter& ignored = {});
 
 // One party's contents of a buffer.
 struct Version {
   std::string name;
-  std::span<const std::byte> bytes;
+  Excerpt values;
   ElementFilter is_unwritten;
 };
 

@@ -16,8 +16,8 @@ using Pattern = std::optional<std::string>;
 
 bool all_wrong_ones(const Discrepancy& found, const std::function<bool(Element, Element)>& hold) {
   for (std::size_t i = 0; i < found.wrong.size(); ++i) {
-    if (found.wrong[i] && !hold(Element::at(found.type, found.actual, i),
-                                Element::at(found.type, found.standard, i))) {
+    if (found.wrong[i] && !hold(Element::at(found.type, *found.actual.data(), i),
+                                Element::at(found.type, *found.standard.data(), i))) {
       return false;
     }
   }
@@ -66,9 +66,8 @@ bool is_shifted_by(const Discrepancy& found, i64 shift) {
   const auto count = static_cast<i64>(found.wrong.size());
   std::size_t matches = 0;
   for (i64 i = std::max<i64>(0, -shift); i < std::min(count, count - shift); ++i) {
-    const std::size_t size = found.type.size;
-    if (!same_bytes(found.actual.subspan(i * size, size),
-                    found.standard.subspan((i + shift) * size, size))) {
+    if (!std::ranges::equal(found.actual.element(i, found.type.size),
+                            found.standard.element(i + shift, found.type.size))) {
       return false;
     }
     if (found.wrong[i]) ++matches;
@@ -97,6 +96,64 @@ bool is_denormal(Element element) {
   return element.value() != 0 && std::fabs(element.value()) < std::ldexp(1.0L, least_exponent);
 }
 
+// Rounding errs either way, so many differences that all point one way have another cause.
+Pattern truncation(const Discrepancy& found) {
+  constexpr std::size_t kFewest = 12;
+  const auto wrong =
+      static_cast<std::size_t>(std::count(found.wrong.begin(), found.wrong.end(), true));
+  const bool is_off_by_one = !found.type.is_float() && wrong > found.wrong.size() / 10 * 9;
+  if (found.type.record != nullptr || wrong < kFewest || is_off_by_one) return {};
+  const auto is_cut = [](Element cut, Element rounded) {
+    return std::fabs(cut.value()) < std::fabs(rounded.value()) &&
+           (cut.type.is_float() ? ulp_distance(cut, rounded) == 1
+                                : std::fabs(cut.value() - rounded.value()) == 1);
+  };
+  if (all_wrong_ones(found, is_cut))
+    return "every difference is one step toward zero: truncation in place of rounding";
+  if (all_wrong_ones(found, [&](Element a, Element b) { return is_cut(b, a); }))
+    return "every difference is one step away from zero: rounding in place of truncation";
+  return {};
+}
+
+// The median, among up to a thousand elements.
+long double typical_size(const Discrepancy& found) {
+  constexpr std::size_t kLookedAt = 1000;
+  std::vector<long double> sizes{0};
+  for (std::size_t i = 0; i < found.wrong.size(); i += 1 + found.wrong.size() / kLookedAt) {
+    const long double value = Element::at(found.type, *found.standard.data(), i).value();
+    if (std::isfinite(value)) sizes.push_back(std::fabs(value));
+  }
+  std::ranges::sort(sizes);
+  return sizes[sizes.size() / 2];
+}
+
+// Where terms cancel, a result has the error of its terms, which may be many of its own ULPs.
+Pattern last_bits(const Discrepancy& found) {
+  const u64 most = found.type.size == 1 ? 1 : found.type.size == 2 ? 3 : 15;
+  const long double of_terms = std::ldexp(typical_size(found) * static_cast<long double>(most),
+                                          -found.type.format().fraction_bits);
+  u64 ulp = 0;
+  long double absolute = 0;
+  const bool holds = all_wrong_ones(found, [&](Element a, Element b) {
+    const long double apart = std::fabs(a.value() - b.value());
+    if (!std::isfinite(apart)) return false;
+    if (ulp_distance(a, b) <= most) {
+      ulp = std::max(ulp, ulp_distance(a, b));
+    } else {
+      absolute = std::max(absolute, apart);
+    }
+    return absolute <= of_terms;
+  });
+  if (!holds) return {};
+  constexpr double kPastRounding = 1.05;  // so that two digits are never too little
+  const bool cancels = absolute > 0;
+  return fmt::format(
+      "only the last bits, {0} ULP at most{1}, as from another order of operations, fusing or an "
+      "approximate function; compare = {{ ulp = {0}{2} }} would allow it",
+      ulp, cancels ? " but for results near zero" : "",
+      cancels ? fmt::format(", atol = {:.1e}", static_cast<double>(absolute) * kPastRounding) : "");
+}
+
 Pattern float_kind(const Discrepancy& found) {
   if (!found.type.is_float()) return {};
   const auto all = [&](const auto& hold) { return all_wrong_ones(found, hold); };
@@ -114,25 +171,19 @@ Pattern float_kind(const Discrepancy& found) {
       })) {
     return "denormals flushed to zero";
   }
-  const u64 last_bits = found.type.size == 1 ? 1 : found.type.size == 2 ? 3 : 15;
-  u64 worst = 0;
-  if (all([&](Element a, Element b) {
-        worst = std::max(worst, ulp_distance(a, b));
-        return std::isfinite(a.value()) && std::isfinite(b.value()) && worst <= last_bits;
-      })) {
-    return fmt::format(
-        "only the last bits, {} ULP at most, as from another order of operations, fusing or an "
-        "approximate function",
-        worst);
-  }
-  return {};
+  return last_bits(found);
 }
 
 }  // namespace
 
 std::vector<std::string> find_patterns(const Discrepancy& found) {
-  std::vector<Pattern> tried{suffix(found), certain_lanes(found)};
-  if (!found.standard.empty()) tried.insert(tried.end(), {shift(found), float_kind(found)});
+  std::vector<Pattern> tried;
+  if (!found.actual.is_sample()) tried = {suffix(found), certain_lanes(found)};
+  if (found.standard.data()) {
+    if (!found.actual.is_sample()) tried.push_back(shift(found));
+    const Pattern truncated = truncation(found);
+    tried.push_back(truncated ? truncated : float_kind(found));
+  }
   std::vector<std::string> patterns;
   for (const Pattern& pattern : tried) {
     if (pattern) patterns.push_back(*pattern);

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "common/check/excerpt.hpp"
 #include "common/data/record.hpp"
 
 namespace lanewise {
@@ -25,8 +26,8 @@ struct ThreadMap {
 struct Discrepancy {
   ElementType type;
   std::vector<bool> wrong;  // for each element; at least one is set
-  std::span<const std::byte> actual;
-  std::span<const std::byte> standard;  // empty if the elements were never written
+  Excerpt actual;           // These two hold the same elements,
+  Excerpt standard;         // and no data if those were never written.
   std::optional<ThreadMap> threads;
   std::function<const Scalar*(std::size_t)> wrong_part;  // of a wrong record: the first
 };

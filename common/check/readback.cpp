@@ -12,6 +12,12 @@ std::byte poison(std::size_t buffer, std::size_t run) {
   return run % 2 == 0 ? pattern : ~pattern;
 }
 
+void load_buffer(Memory& memory, const Buffer& buffer, std::byte poison_byte) {
+  memory.fill(poison_byte);
+  if (buffer.contents) memory.write(memory.layout().begin, *buffer.contents);
+  if (buffer.generate) memory.generate(buffer.generate);
+}
+
 void fill_guards(Memory& memory, std::byte value) {
   const Layout layout = memory.layout();
   memory.write(0, Bytes(layout.begin, value));
@@ -60,6 +66,16 @@ Data read_shared(Memory& memory, std::size_t size, std::vector<Data> known) {
     offset += chunk.size();
   });
   return known.empty() ? std::make_shared<Bytes>(std::move(copy)) : known.front();
+}
+
+Excerpt read_ranges(Memory& memory, std::span<const ByteRange> ranges) {
+  return {ranges, [&](u64 offset, std::span<std::byte> part) {
+            std::byte* next = part.data();
+            memory.read(memory.layout().begin + offset, part.size(),
+                        [&](std::span<const std::byte> chunk) {
+                          next = std::ranges::copy(chunk, next).out;
+                        });
+          }};
 }
 
 }  // namespace lanewise

@@ -27,4 +27,12 @@ Residency calculate_residency(const SmLimits& sm, const BlockNeeds& block, u64 w
   return {tightest.blocks, 100.0 * static_cast<double>(warps) / sm.warps, tightest.name};
 }
 
+void add_occupancy(const SmLimits& sm, u64 threads, KernelStats& kernel) {
+  if (!kernel.registers || !kernel.shared_bytes) return;
+  const Residency residency =
+      calculate_residency(sm, {threads, *kernel.registers, *kernel.shared_bytes});
+  kernel.calculated_blocks_per_sm = residency.blocks;
+  kernel.occupancy_percent = residency.percent;
+}
+
 }  // namespace lanewise

@@ -5,6 +5,7 @@
 
 #include "common/data/element.hpp"
 #include "common/device.hpp"
+#include "common/plan/kernel_stats.hpp"
 
 namespace lanewise {
 
@@ -46,5 +47,8 @@ std::array<Limit, 4> limits_of(const SmLimits& sm, const BlockNeeds& block, u64 
 // How many blocks one SM holds at once, worked out by hand. Of limits that tie, it names the first
 // of "warps", "registers", "shared memory" and "block slots".
 Residency calculate_residency(const SmLimits& sm, const BlockNeeds& block, u64 width = 32);
+
+// Fills in the figures that follow from a kernel's registers and shared memory, if it has them.
+void add_occupancy(const SmLimits& sm, u64 threads, KernelStats& kernel);
 
 }  // namespace lanewise

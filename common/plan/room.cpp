@@ -20,7 +20,8 @@ void require_room(std::span<const Buffer> buffers, const Device& device) {
         "the buffers take {} together, over the device's memory of {}; use a smaller size",
         format_bytes(on_device), format_bytes(device.memory_bytes));
   }
-  require_host_memory(on_host + (device.is_cpu() ? on_device : 0));
+  // The simulator takes memory only where it is touched.
+  if (!device.is_simulated()) require_host_memory(on_host + (device.is_cpu() ? on_device : 0));
 }
 
 }  // namespace lanewise

@@ -10,11 +10,12 @@ struct Requirements {
   bool strict = false;     // --strict
 };
 
-// How the case falls short, after the flag's name. One that ended in an error has its own code.
-std::optional<std::string> unmet_requirement(const Result& result, Requirements required);
+// Why a case that has no finding is still no pass: something was left open, or a requirement is not
+// met. One that ended in an error has its own code.
+std::optional<std::string> shortfall(const Result& result, Requirements required);
 
-// An unmet requirement is a failure of the environment. So is a run that found nothing because no
-// case ran, or because portability was asked for and never decided.
+// The highest of the cases' codes. Within a case, a finding outranks whatever was left open. A run
+// in which nothing ran or nothing was decided is a failure of the environment.
 ExitCode exit_code(const Report& report, Requirements required = {});
 
 }  // namespace lanewise

@@ -439,7 +439,7 @@ struct Codec<Result> {
     field("variant", result.variant);
     field("pair", result.pair);
     field("status", result.status);
-    if (!result.ran()) field("reason", result.reason);
+    if (!result.ran() || result.status == Status::undecided) field("reason", result.reason);
     field("save_error", result.save_error);
     if (result.status == Status::error || !result.save_error.empty())
       field("exit_code", result.error_code);

@@ -155,7 +155,7 @@ std::vector<std::string> case_keys(const Report& report) {
 bool has_failed(const Result& result) {
   const auto& verdict = result.portability;
   return result.has_failed() || result.status == Status::error ||
-         (verdict && (verdict->portable == false || verdict->error_code != ExitCode::passed));
+         (verdict && verdict->error_code != ExitCode::passed);
 }
 
 bool is_same_device(const Device& one, const Device& other) {

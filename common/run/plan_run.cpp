@@ -66,14 +66,22 @@ void PlanRun::enter_sides() {
     if (entered[api]) sides_.push_back(*std::move(entered[api]));
     if (refusals_[api])
       notes_.push_back({NoteKind::side_did_not_run,
-                        fmt::format("{} did not run: {}", title(api), *refusals_[api])});
+                        fmt::format("{} did not run: {}", title(api), refusals_[api]->text)});
     if (plan_.has_work_for(api) && opened_.backend(api) == nullptr) {
       refusal = fmt::format("it has only a {} side, which cannot run: {}", title(api),
                             *opened_.system().not_run[api]);
     }
   }
-  if (sides_.empty())
-    throw Unsupported("{}", refusals_.vulkan.value_or(refusals_.cuda.value_or(refusal)));
+  if (!sides_.empty()) return;
+  require_within_budget();
+  throw Unsupported("{}",
+                    refusals_.vulkan.value_or(refusals_.cuda.value_or(Gap{.text = refusal})).text);
+}
+
+void PlanRun::require_within_budget() const {
+  for (const Api api : kApis) {
+    if (over_budget_[api]) throw OverBudget(*over_budget_[api]);
+  }
 }
 
 void PlanRun::enter_side(Api api, std::optional<Participant>& entered) {
@@ -81,11 +89,10 @@ void PlanRun::enter_side(Api api, std::optional<Participant>& entered) {
   try {
     entered = {api, {std::string(title(api)), plan_.buffers, opened_.backend(api)->prepare(plan_)}};
     if (opened_.system().simulated) entered->checked.check(plan_.runs);
-  } catch (const OverBudget&) {
-    throw;
   } catch (const Unsupported& cause) {
     entered.reset();
-    refusals_[api] = cause.what();
+    refusals_[api] = gap_of(cause);
+    if (const auto* over = dynamic_cast<const OverBudget*>(&cause)) over_budget_[api] = *over;
   }
 }
 
@@ -205,6 +212,13 @@ Result PlanRun::result() const {
                                                : "there is no reference for " + join(names)});
   }
 
+  for (const Api api : kApis) {
+    if (!refusals_[api]) continue;
+    result.gaps.push_back({refusals_[api]->kind,
+                           fmt::format("{} did not run: {}", title(api), refusals_[api]->text)});
+  }
+  result.coverage = coverage();
+
   for (const Participant& side : sides_) result.sides[side.api] = side_result(side);
   if (sides_.size() > 1 && sides_.front().rounds) {
     result.ratio = ratio_across_runs(*sides_.back().rounds, *sides_.front().rounds);
@@ -230,16 +244,13 @@ std::vector<ObservedSide> PlanRun::observed() const {
 
 std::vector<KernelStats> PlanRun::stats(const Participant& side) const {
   std::vector<KernelStats> all = side.checked.workload().stats();
+  const std::optional<SmLimits> limits =
+      opened_.system().simulated ? kH100 : opened_.device().sm_limits;
   auto next = all.begin();
   for (const Pass& pass : plan_.passes) {
     if (!pass[side.api]) continue;
     KernelStats& kernel = *next++;
-    if (!opened_.device().sm_limits || !kernel.registers || !kernel.shared_bytes) continue;
-    const Residency residency = calculate_residency(
-        *opened_.device().sm_limits,
-        {pass[side.api]->block.volume(), *kernel.registers, *kernel.shared_bytes});
-    kernel.calculated_blocks_per_sm = residency.blocks;
-    kernel.occupancy_percent = residency.percent;
+    if (limits) add_occupancy(*limits, pass[side.api]->block.volume(), kernel);
   }
   return all;
 }
@@ -265,13 +276,54 @@ std::vector<Finding> PlanRun::findings() const {
   };
   const PerApi<const CheckedWorkload*> checked_sides{side(Api::cuda), side(Api::vulkan)};
   for (const Participant& side : sides_) {
-    std::ranges::move(
-        explained_findings(plan_, checked_sides, side.api, opened_.device().subgroup_size),
-        std::back_inserter(all));
+    for (const Finding& finding : side.checked.findings())
+      all.push_back(
+          explained(finding, plan_, checked_sides, side.api, opened_.device().subgroup_size));
   }
   if (baseline_) add(*baseline_);
   std::ranges::for_each(controls_, add);
   return all;
+}
+
+std::optional<Finding> PlanRun::difference(Api api, std::size_t buffer,
+                                           const ElementFilter& excused) const {
+  const auto found = side(api)->difference(buffer, side(Api::cuda), excused);
+  if (!found) return std::nullopt;
+  return explained(*found, plan_, {side(Api::cuda), side(Api::vulkan)}, api,
+                   opened_.device().subgroup_size, excused);
+}
+
+std::vector<std::string> PlanRun::unjudged_outputs() const {
+  std::vector<std::string> names;
+  for (std::size_t b = 0; b < plan_.buffers.size(); ++b) {
+    const Buffer& buffer = plan_.buffers[b];
+    if (buffer.role != Role::output || buffer.count == 0) continue;
+    const auto is_unjudged = [&](const Participant& one) {
+      const Excerpt judged = one.checked.output(b).shared_with(
+          buffer.expected ? one.checked.output(b) : sides_.front().checked.output(b));
+      return judged.is_sample() && judged.data()->empty();
+    };
+    if (std::ranges::any_of(sides_, is_unjudged)) names.push_back(buffer.name);
+  }
+  return names;
+}
+
+std::optional<Coverage> PlanRun::coverage() const {
+  if (!opened_.system().simulated) return std::nullopt;
+  const auto share = [](u64 run, u64 blocks) {
+    return blocks == 0 ? 2 : static_cast<double>(run) / static_cast<double>(blocks);
+  };
+  Coverage least;
+  for (const Participant& side : sides_) {
+    const Insight& insight = *side.checked.workload().insight();
+    least.sides[side.api] = true;
+    least.blocks_run_as_written += insight.blocks_run_as_written;
+    if (share(insight.blocks_run, insight.blocks) >= share(least.blocks_run, least.blocks))
+      continue;
+    least.blocks = insight.blocks;
+    least.blocks_run = insight.blocks_run;
+  }
+  return least;
 }
 
 std::vector<LooseRule> PlanRun::loose_rules() const {
@@ -279,13 +331,15 @@ std::vector<LooseRule> PlanRun::loose_rules() const {
   for (std::size_t b = 0; b < plan_.buffers.size(); ++b) {
     const Buffer& buffer = plan_.buffers[b];
     if (buffer.role != Role::output || buffer.rule.is_exact()) continue;
-    std::vector<Data> versions;
-    if (buffer.expected) versions.push_back(buffer.expected);
+    std::vector<Excerpt> versions;
+    if (buffer.expected) versions.emplace_back(buffer.expected);
     double worst = 0;
     for (const Participant& side : sides_) {
-      const Data& own = side.checked.runs().front()[b];
-      for (const Data& other : versions)
-        worst = std::max(worst, worst_difference(buffer.type, *own, *other, buffer.rule));
+      const Excerpt& own = side.checked.output(b);
+      for (const Excerpt& other : versions) {
+        worst = std::max(worst, worst_difference(buffer.type, *own.shared_with(other).data(),
+                                                 *other.shared_with(own).data(), buffer.rule));
+      }
       versions.push_back(own);
     }
     rules.push_back({buffer.name, describe(buffer.rule, buffer.type), buffer.rule.reason, worst});

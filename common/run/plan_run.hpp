@@ -33,8 +33,14 @@ class PlanRun {
   [[nodiscard]] std::vector<Note> caveats() const;
   // Null for a side that did not run.
   [[nodiscard]] const CheckedWorkload* side(Api api) const;
-  // Why a side that has work and a backend did not run.
-  [[nodiscard]] const PerApi<std::optional<std::string>>& refusals() const { return refusals_; }
+  // Throws again what kept a side from running, if that was the simulator's budget.
+  void require_within_budget() const;
+
+  // A side's `differs` finding for one output, if it has one among the elements not `excused`.
+  [[nodiscard]] std::optional<Finding> difference(Api api, std::size_t buffer,
+                                                  const ElementFilter& excused) const;
+  // The outputs of which a sample of blocks has left no element to compare.
+  [[nodiscard]] std::vector<std::string> unjudged_outputs() const;
 
  private:
   struct Participant {
@@ -55,6 +61,7 @@ class PlanRun {
   void choose_baseline_form();
   [[nodiscard]] std::vector<Finding> findings() const;
   [[nodiscard]] std::vector<LooseRule> loose_rules() const;
+  [[nodiscard]] std::optional<Coverage> coverage() const;
   [[nodiscard]] Status passing_status() const;
   [[nodiscard]] SideResult side_result(const Participant& side) const;
   [[nodiscard]] BaselineResult baseline_result() const;
@@ -69,7 +76,8 @@ class PlanRun {
   std::list<Plan> control_plans_;
   std::vector<Participant> controls_;
   std::vector<Note> notes_;
-  PerApi<std::optional<std::string>> refusals_;
+  PerApi<std::optional<Gap>> refusals_;  // why a side that has work and a backend did not run
+  PerApi<std::optional<OverBudget>> over_budget_;
 };
 
 }  // namespace lanewise

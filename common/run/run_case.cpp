@@ -1,5 +1,7 @@
 #include "common/run/run_case.hpp"
 
+#include <fmt/ranges.h>
+
 #include <filesystem>
 
 #include "common/io/watch.hpp"
@@ -17,32 +19,63 @@ Status naive_status(const PlanRun& run, const Result& result) {
   return run.has_findings(Api::vulkan) ? Status::shown : Status::not_shown;
 }
 
-// Where no GPU runs a pair's kernel, it is still compiled, and its arguments are held to it.
-std::optional<KernelCheck> check_kernel(const OpenDevice& opened, const Plan& plan) {
-  if (!plan.has_work_for(Api::cuda) || opened.backend(Api::cuda) != nullptr ||
-      !opened.options().wanted.cuda)
-    return {};
+// Where no GPU runs a pair's kernel, it is still compiled, and its launches are held to it.
+std::optional<Result> check_kernel(const OpenDevice& opened, const Case& request, Plan& plan,
+                                   std::optional<KernelCheck>& check) {
+  if (!plan.has_work_for(Api::cuda) || !opened.options().wanted.cuda) return {};
   try {
-    return KernelCheck{true, "", opened.languages().cuda.inspect(plan).kernels};
+    const Inspection kernels = opened.languages().cuda.inspect(plan);
+    check = KernelCheck{true, "", kernels.kernels};
+    std::ranges::copy(kernels.notes, std::back_inserter(plan.notes));
+    return refused_by_cuda(request, kernels);
   } catch (const Unsupported& cause) {
-    return KernelCheck{false, cause.what()};
+    check = KernelCheck{false, cause.what()};
+    return {};
   }
+}
+
+void inspect_shaders(const OpenDevice& opened, Plan& plan) {
+  if (!opened.options().wanted.vulkan) return;
+  const Inspection shaders = opened.languages().vulkan.inspect(plan);
+  std::ranges::copy(shaders.notes, std::back_inserter(plan.notes));
+  if (shaders.prints)
+    plan.notes.emplace_back(
+        "debugPrintfEXT prints nothing on this device; it does with --device sim");
+}
+
+// A shader that is for certain widths is not run at another, unless it requires its own.
+void keep_to_lanes(const OpenDevice& opened, const Case& request, Plan& plan) {
+  const auto& device = opened.system().devices.vulkan;
+  if (!device || request.lanes.empty() ||
+      std::ranges::count(request.lanes, device->subgroup_size) > 0)
+    return;
+  const auto takes_any_width = [](const Pass& pass) {
+    return pass.vulkan && !pass.vulkan->shader.subgroup_size;
+  };
+  if (std::ranges::none_of(plan.passes, takes_any_width)) return;
+  const std::string reason =
+      fmt::format("the shader is for {} lanes, and {} has {}", fmt::join(request.lanes, " or "),
+                  device->name, device->subgroup_size);
+  if (opened.backend(Api::cuda) == nullptr || !plan.has_work_for(Api::cuda))
+    throw Unsupported("{}", reason);
+  for (Pass& pass : plan.passes) pass.vulkan.reset();
+  plan.notes.push_back("Vulkan did not run: " + reason);
 }
 
 // `kernel_check` is set as soon as it is known, so that a case which is then skipped keeps it.
 Result attempt(OpenDevice& opened, const Case& request, GapExplainer explain_gap,
-               std::optional<KernelCheck>& kernel_check) {
+               const RunWitness& witness, std::optional<KernelCheck>& kernel_check) {
   const Variant& variant = variant_of(request);
   Plan plan = plan_case(request, opened.device());
   if (auto refused = shown_by_a_limit(opened, request, plan)) return *std::move(refused);
   plan.host_visible = opened.system().host_visible;
-  if (!request.pair.empty()) kernel_check = check_kernel(opened, plan);
-  if (!request.pair.empty() && opened.options().wanted.vulkan) {
-    const Inspection shaders = opened.languages().vulkan.inspect(plan);
-    std::ranges::copy(shaders.notes, std::back_inserter(plan.notes));
-    if (shaders.prints)
-      plan.notes.emplace_back(
-          "debugPrintfEXT prints nothing on this device; it does with --device sim");
+  if (!request.pair.empty()) {
+    const auto refused = opened.backend(Api::cuda) == nullptr
+                             ? check_kernel(opened, request, plan, kernel_check)
+                             : std::nullopt;
+    inspect_shaders(opened, plan);
+    if (refused) return *refused;
+    keep_to_lanes(opened, request, plan);
   }
   std::optional<Status> checked_first;
   if (request.timed && variant.timed_plan) {
@@ -64,6 +97,7 @@ Result attempt(OpenDevice& opened, const Case& request, GapExplainer explain_gap
     for (const ObservedSide& side : run.observed()) stats[side.api] = side.stats;
     explain_gap(opened, plan, stats, result);
   }
+  if (witness) witness(plan, run, result);
   if (request.save_to) save_buffers(request, run.observed(), result);
   return result;
 }
@@ -91,6 +125,17 @@ std::optional<Result> shown_by_a_limit(const OpenDevice& opened, const Case& req
                           .message = fmt::format("Vulkan: {}", cause.what())};
     return named({.status = Status::shown, .findings = {finding}}, request);
   }
+}
+
+std::optional<Result> refused_by_cuda(const Case& request, const Inspection& kernels) {
+  if (kernels.refusals.empty()) return std::nullopt;
+  Result result{.status = Status::mismatch};
+  for (const std::string& refusal : kernels.refusals) {
+    result.findings.push_back({.kind = FindingKind::over_limit,
+                               .message = "CUDA would refuse to launch " + refusal,
+                               .side = Api::cuda});
+  }
+  return named(std::move(result), request);
 }
 
 Result result_of(const OpenDevice& opened, const Case& request, const PlanRun& run) {
@@ -126,12 +171,14 @@ void require_no_validation_messages(OpenDevice& opened) {
   }
 }
 
-Result run_case(OpenDevice& opened, const Case& request, GapExplainer explain_gap) {
+Result run_case(OpenDevice& opened, const Case& request, GapExplainer explain_gap,
+                const RunWitness& witness) {
   std::optional<KernelCheck> kernel_check;
   Result result = result_or_failure(request, opened.device().subgroup_size, [&] {
     const PerApi<FormTrial> trials = try_forms(opened, request);
     Result made = named(
-        attempt(opened, in_fastest_forms(request, trials), explain_gap, kernel_check), request);
+        attempt(opened, in_fastest_forms(request, trials), explain_gap, witness, kernel_check),
+        request);
     for (const Api api : kApis) {
       if (made.sides[api]) made.sides[api]->forms = trials[api];
     }
@@ -147,7 +194,8 @@ Result result_or_failure(const Case& request, u32 width, const std::function<Res
   try {
     return work();
   } catch (const Unsupported& cause) {
-    return named({.status = Status::skipped, .reason = cause.what()}, request);
+    return named({.status = Status::skipped, .reason = cause.what(), .gaps = {gap_of(cause)}},
+                 request);
   } catch (const EnvironmentError& cause) {
     const std::string activity = Activity::take();
     if (activity.empty()) return failed_case(request, cause);
@@ -165,8 +213,9 @@ std::string place_of_failure(const std::string& activity, u32 width) {
 }
 
 Result failed_case(const Case& request, const Error& cause) {
-  return named({.status = Status::error, .reason = cause.what(), .error_code = cause.code()},
-               request);
+  Result result{.status = Status::error, .reason = cause.what(), .error_code = cause.code()};
+  if (cause.code() == ExitCode::environment) result.gaps.push_back(gap_of(cause));
+  return named(std::move(result), request);
 }
 
 }  // namespace lanewise

@@ -15,12 +15,18 @@ using GapExplainer = void (*)(const OpenDevice& opened, const Plan& plan,
 Plan further_plan(const OpenDevice& opened, const Case& request,
                   const std::function<void(PlanBuilder&)>& build);
 
+// Is shown the run of a case, while its buffers last.
+using RunWitness = std::function<void(const Plan& plan, const PlanRun& run, const Result& result)>;
+
 // Plans, checks, times and saves one case. A failure becomes its result.
-Result run_case(OpenDevice& opened, const Case& request, GapExplainer explain_gap = nullptr);
+Result run_case(OpenDevice& opened, const Case& request, GapExplainer explain_gap = nullptr,
+                const RunWitness& witness = {});
 
 // Its parts, for the simulator. The first gives the result of a naive port that the device refuses.
 std::optional<Result> shown_by_a_limit(const OpenDevice& opened, const Case& request,
                                        const Plan& plan);
+// Nothing, unless CUDA would refuse a launch of the kernels that were inspected.
+std::optional<Result> refused_by_cuda(const Case& request, const Inspection& kernels);
 Result result_of(const OpenDevice& opened, const Case& request, const PlanRun& run);
 Result result_or_failure(const Case& request, u32 width, const std::function<Result()>& work);
 Result named(Result result, const Case& request);

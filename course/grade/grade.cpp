@@ -51,16 +51,21 @@ std::string first_error(const std::string& message) {
 }
 
 // The solution has finished in the same time and budget, so one that does not is at fault.
-std::optional<Grade> as_endless(const std::string& message) {
-  const bool is_late = message.starts_with("timed out");
-  if (!is_late && message.find(OverBudget(1).what()) == std::string::npos) return std::nullopt;
-  return Grade{Mark::fail, "does not finish, and may loop forever: " +
-                               (is_late ? message.substr(0, message.find(" s") + 2) : message)};
+Grade left_by(const Gap& gap) {
+  if (gap.kind != GapKind::timed_out && gap.kind != GapKind::over_budget)
+    return {Mark::undecided, "the simulator cannot tell: " + first_error(gap.text)};
+  // A timeout's advice is for someone who chooses the size.
+  return {Mark::fail,
+          "does not finish, and may loop forever: " +
+              (gap.kind == GapKind::timed_out ? split(gap.text, ';').front() : gap.text)};
 }
 
-Grade undecided_by(const std::string& gap) {
-  return as_endless(gap).value_or(
-      Grade{Mark::undecided, "the simulator cannot tell: " + first_error(gap)});
+// A student is to learn the rule, which only the idiom's users may bend.
+std::optional<Grade> failed_by_a_barrier(std::span<const Note> notes) {
+  const auto note = std::ranges::find(notes, NoteKind::barrier_in_branch, &Note::kind);
+  if (note == notes.end()) return std::nullopt;
+  return Grade{Mark::fail,
+               fmt::format("{}: {}", in_plain_words(FindingKind::divergent_barrier), note->text)};
 }
 
 }  // namespace
@@ -71,22 +76,26 @@ std::string_view to_string(Mark mark) {
 
 Grade grade_of(const Error& cause) {
   if (cause.code() == ExitCode::bad_input) return {Mark::fail, first_error(cause.what())};
-  return undecided_by(cause.what());
+  return left_by(gap_of(cause));
 }
 
 Grade grade_of(const Result& result) {
-  if (result.status == Status::error) return grade_of(Error(result.error_code, result.reason));
+  if (result.error_code == ExitCode::bad_input && result.status == Status::error)
+    return {Mark::fail, first_error(result.reason)};
   if (!result.findings.empty()) return failed_by(result.findings);
-  if (result.status == Status::skipped) return undecided_by(result.reason);
-  if (!result.gaps.empty()) return undecided_by(result.gaps.front().text);
-  return {};
+  if (auto failed = failed_by_a_barrier(result.notes)) return *std::move(failed);
+  const auto gap = std::ranges::find_if(
+      result.gaps, [](const Gap& each) { return each.kind != GapKind::empty; });
+  if (gap != result.gaps.end()) return left_by(*gap);
+  return result.ran() ? Grade{} : left_by({.text = result.reason});
 }
 
 Grade grade_of(const Portability& verdict, std::span<const u32> widths) {
   if (!verdict.findings.empty()) return failed_by(verdict.findings);
-  if (verdict.gaps.empty() && std::ranges::includes(verdict.widths, widths)) return {};
-  // The first gap only lists the widths that did not run.
-  return undecided_by(join(std::span(verdict.not_covered).subspan(1), "; "));
+  if (!verdict.gaps.empty()) return left_by(verdict.gaps.front());
+  if (std::ranges::includes(verdict.widths, widths)) return {};
+  // The first only lists the widths that did not run.
+  return left_by({.text = join(std::span(verdict.not_covered).subspan(1), "; ")});
 }
 
 }  // namespace lanewise

@@ -117,6 +117,7 @@ void Grader::add_problems(Worker& worker, const Case& request, bool is_one_of_se
                    .profile = rules_.profile,
                    .description = is_one_of_several ? to_string(request.chosen) : ""};
   declared.request.seed = rules_.seed.value();
+  declared.request.idioms_are_findings = rules_.profile == "core";
   Grade own = grade_of_pair(worker, request);  // Its expected values hold for the usual seed alone.
   if (own.mark == Mark::pass) own = pose(worker, declared);
   if (own.mark != Mark::pass) {

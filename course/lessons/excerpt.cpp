@@ -91,9 +91,9 @@ bool is_plain(const Source& header) {
                                           header.text.find("#ifdef") == std::string::npos);
 }
 
-class Excerpt {
+class SourceExcerpt {
  public:
-  explicit Excerpt(const Code& code)
+  explicit SourceExcerpt(const Code& code)
       : code_(code), expands_(std::ranges::all_of(code.headers, is_plain)) {
     std::string text = code.source.text;
     constexpr std::string_view kCall = "KERNEL();";
@@ -165,7 +165,7 @@ class Excerpt {
 
 }  // namespace
 
-Source excerpt_of(const Code& code) { return {code.source.name, Excerpt(code).text()}; }
+Source excerpt_of(const Code& code) { return {code.source.name, SourceExcerpt(code).text()}; }
 
 std::string with_empty_entries(const Code& shader, const Words& entries) {
   const bool calls_entry = shader.source.text.find("KERNEL();") != std::string::npos;

@@ -5,6 +5,7 @@
 #include "common/error.hpp"
 #include "common/lists.hpp"
 #include "cuda/frontend/arguments.hpp"
+#include "cuda/frontend/launch_limits.hpp"
 #include "cuda/frontend/source_text.hpp"
 #include "cuda/frontend/toolkit.hpp"
 
@@ -65,6 +66,12 @@ Inspection inspect(const Plan& plan) {
 
     KernelStats stats = kernel.stats;
     if (stats.shared_bytes) *stats.shared_bytes += pass.cuda->shared_bytes;
+    const auto refusal =
+        launch_refusal(kernel, {pass.cuda->grid, pass.cuda->block, pass.cuda->shared_bytes});
+    // An empty grid is left out, and never launched.
+    if (refusal && refusal->cause != LaunchRefusal::Cause::empty)
+      add_once(found.refusals, fmt::format("{}: {}", pass.cuda->code.entry, to_string(*refusal)));
+    add_occupancy(kH100, pass.cuda->block.volume(), stats);
     if (found.kernels.empty() || found.kernels.back() != stats) found.kernels.push_back(stats);
   }
   return found;

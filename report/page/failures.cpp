@@ -39,7 +39,9 @@ Blocks story_of(const Result& result) {
     blocks.emplace_back(Paragraph{heading, Tone::dim});
     add_findings(std::move(findings), Tone::bad, blocks);
   };
-  if (result.simulated) add_untold("Simulated at 32 lanes:", result.simulated->findings);
+  if (result.simulated)
+    add_untold(fmt::format("Simulated {}:", at_lanes(*result.simulated)),
+               result.simulated->findings);
   if (result.portability) {
     Portability coverage = *result.portability;
     add_untold(coverage.simulated_widths.empty() ? "At other widths:"

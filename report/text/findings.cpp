@@ -45,14 +45,43 @@ std::string coverage_of(const Portability& verdict) {
                                 : fmt::format("{}; also {}", text, join(verdict.varied, "; "));
 }
 
+std::string describe_coverage(const Result& result) {
+  if (result.pair.empty() || !result.coverage) return "";
+  const Coverage& coverage = *result.coverage;
+  const auto share = [&](u64 run) {
+    return run < coverage.blocks
+               ? fmt::format("a sample of {} of its {} blocks", run, coverage.blocks)
+           : coverage.blocks == 1 ? "its one block"
+                                  : fmt::format("all {} blocks", coverage.blocks);
+  };
+  const auto& findings = result.simulated ? result.simulated->findings : result.findings;
+  if (!findings.empty() || result.has_failed() || coverage.blocks == 0)
+    return coverage.blocks_run < coverage.blocks ? "simulated " + share(coverage.blocks_run) : "";
+
+  std::string kernel = "the kernel";
+  if (const u64 plain = coverage.blocks_run_as_written; plain > 0) {
+    kernel += plain < coverage.blocks_run
+                  ? fmt::format(" (optimised, and as written in {})", plural(plain, "block"))
+                  : " (optimised and as written)";
+  }
+  const std::string sides = !coverage.sides.cuda    ? "the shader"
+                            : coverage.sides.vulkan ? kernel + " and the shader"
+                                                    : kernel;
+  return fmt::format(
+      "checked {} on the simulator, in {}, for races, bounds, unset and undefined values, barriers "
+      "and hangs",
+      sides, share(coverage.blocks_run));
+}
+
 }  // namespace
 
 Lines describe_findings(const std::vector<Finding>& findings, Tone tone) {
   Lines lines;
   for (const Finding& finding : findings) {
     const std::string count = finding.count > 1 ? fmt::format(" ({} times)", finding.count) : "";
-    lines.push_back(
-        {fmt::format("{}: {}{}", to_string(finding.kind), finding.message, count), tone});
+    lines.push_back({fmt::format("{}{}: {}{}", finding.is_known ? "known " : "",
+                                 to_string(finding.kind), finding.message, count),
+                     finding.is_known ? Tone::plain : tone});
     for (const Location& at : finding.locations) {
       lines.push_back({fmt::format("  {}{}: {}", at.file,
                                    at.line == 0 ? "" : fmt::format(":{}", at.line), at.message)});
@@ -74,7 +103,10 @@ Lines describe_follow_up(const Result& result) {
   Lines lines;
   const Tone tone = result.findings.empty() ? Tone::dim : Tone::warning;
   for (const Note& note : result.notes) lines.push_back({"note: " + note.text, tone});
-  if (result.kernel_check && !result.kernel_check->compiled && !result.pair.empty()) {
+  if (const std::string checked = describe_coverage(result); !checked.empty())
+    lines.push_back({checked, Tone::dim});
+  if (result.kernel_check && !result.kernel_check->compiled && !result.pair.empty() &&
+      !result.simulated) {
     lines.push_back(
         {"the kernel was not looked at: " + result.kernel_check->reason, Tone::warning});
   }
@@ -98,6 +130,11 @@ Lines describe_printed(Api api, const std::vector<std::string>& printed) {
   return lines;
 }
 
+std::string at_lanes(const SimulatedVerdict& verdict) {
+  return verdict.lanes.empty() ? "at 32 lanes"
+                               : fmt::format("at {} lanes", fmt::join(verdict.lanes, ", "));
+}
+
 Lines describe_simulated(const SimulatedVerdict& verdict, std::span<const Finding> known) {
   Lines lines;
   if (!verdict.reason.empty())
@@ -105,7 +142,7 @@ Lines describe_simulated(const SimulatedVerdict& verdict, std::span<const Findin
                      Tone::warning});
   const auto findings = without(verdict.findings, known);
   const Tone tone = verdict.status == Status::shown ? Tone::plain : Tone::bad;
-  if (!findings.empty()) lines.push_back({"simulated at 32 lanes:", tone});
+  if (!findings.empty()) lines.push_back({fmt::format("simulated {}:", at_lanes(verdict)), tone});
   std::ranges::move(describe_findings(findings, tone), std::back_inserter(lines));
   for (const Api api : kApis)
     std::ranges::move(describe_printed(api, verdict.printed[api]), std::back_inserter(lines));

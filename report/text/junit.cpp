@@ -1,5 +1,6 @@
 #include "report/text/junit.hpp"
 
+#include <algorithm>
 #include <map>
 
 #include "report/text/escape.hpp"
@@ -14,10 +15,17 @@ struct TestCase {
   Lines lines;          // the first is the message
 };
 
+bool has_new(std::span<const Finding> findings) {
+  return !std::ranges::all_of(findings, &Finding::is_known);
+}
+
 TestCase status_case(const Result& result, Requirements required) {
   TestCase test{.lines = describe_findings(result.findings)};
-  if (result.status == Status::mismatch) test.outcome = "failure";
-  if (result.status == Status::skipped) test.outcome = "skipped";
+  const bool is_mismatch =
+      result.status == Status::mismatch && (result.findings.empty() || has_new(result.findings));
+  const bool was_simulated = !result.pair.empty() && result.simulated;
+  if (is_mismatch) test.outcome = "failure";
+  if (result.status == Status::skipped && !was_simulated) test.outcome = "skipped";
   if (result.status == Status::error) test.outcome = "error";
   if (result.status != Status::mismatch) {
     test.lines.insert(test.lines.begin(),
@@ -27,7 +35,7 @@ TestCase status_case(const Result& result, Requirements required) {
     const SimulatedVerdict& verdict = *result.simulated;
     Lines lines = describe_simulated(verdict, result.findings);
     const bool is_the_failure =
-        verdict.status == Status::mismatch && result.status != Status::mismatch;
+        verdict.status == Status::mismatch && has_new(verdict.findings) && !is_mismatch;
     if (is_the_failure) test.outcome = "failure";
     lines.insert(
         lines.begin(),
@@ -36,9 +44,9 @@ TestCase status_case(const Result& result, Requirements required) {
     test.lines.insert(is_the_failure ? test.lines.begin() : test.lines.end(), lines.begin(),
                       lines.end());
   }
-  if (const auto unmet = unmet_requirement(result, required)) {
+  if (const auto unmet = shortfall(result, required)) {
     test.outcome = "error";
-    test.lines.insert(test.lines.begin(), {*unmet});
+    test.lines.insert(test.lines.begin(), {"it " + *unmet});
   }
   return test;
 }
@@ -47,7 +55,7 @@ TestCase portability_case(const Portability& verdict) {
   TestCase test{" portability", verdict.portable ? "" : "skipped", describe_portability(verdict)};
   if (verdict.findings.empty()) test.lines.insert(test.lines.begin(), portability_word(verdict));
   if (verdict.error_code != ExitCode::passed) test.outcome = "error";
-  if (!verdict.findings.empty()) test.outcome = "failure";
+  if (has_new(verdict.findings)) test.outcome = "failure";
   return test;
 }
 

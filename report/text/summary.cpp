@@ -95,6 +95,13 @@ Table::Row side_row(const System& system, Api api) {
   return row;
 }
 
+bool has_only_known_findings(const Result& result) {
+  return !result.has_failed() &&
+         (result.status == Status::mismatch ||
+          (result.simulated && result.simulated->status == Status::mismatch) ||
+          (result.portability && !result.portability->findings.empty()));
+}
+
 std::string counted(const std::map<Status, std::size_t>& counts) {
   std::vector<std::string> parts;
   parts.reserve(counts.size());
@@ -109,15 +116,19 @@ std::string describe_simulated_tally(std::span<const Result> results, const Styl
     if (result.simulated) ++counts[result.simulated->status];
   }
   if (counts.empty()) return "";
+  const bool has_pairs =
+      !std::ranges::all_of(results, [](const Result& result) { return result.pair.empty(); });
   const bool any_one_sided = std::ranges::count(results, Status::one_sided, &Result::status) > 0;
   return (any_one_sided
               ? style.paragraph(
                     Tone::dim,
-                    "one-sided: only the shader ran on a device, and it gave the expected result",
-                    0)
+                    "one-sided: only one side ran on a device, and it gave the expected result", 0)
               : "") +
-         style.paragraph(Tone::heading,
-                         "Kernel against shader, simulated at 32 lanes: " + counted(counts), 0);
+         style.paragraph(
+             Tone::heading,
+             (has_pairs ? "Simulated: " : "Kernel against shader, simulated at 32 lanes: ") +
+                 counted(counts),
+             0);
 }
 
 }  // namespace
@@ -210,6 +221,8 @@ std::string tally(std::span<const Result> results) {
   for (const Result& result : results) {
     if (result.portability) ++verdicts[portability_word(*result.portability).text];
   }
+  const auto known = std::ranges::count_if(results, has_only_known_findings);
+  if (known > 0) text += fmt::format("; {} with known findings alone", known);
   for (const auto& [word, count] : verdicts) text += fmt::format("; {} {}", count, word);
   return text;
 }

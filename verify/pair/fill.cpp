@@ -65,6 +65,17 @@ Data Filler::make(std::size_t count) const {
   return std::make_shared<Bytes>(std::move(bytes));
 }
 
+void Filler::operator()(u64 offset, std::span<std::byte> part) const {
+  Bytes element(type_.size);
+  for (std::size_t done = 0; done < part.size();) {
+    const std::size_t skipped = (offset + done) % type_.size;
+    const std::size_t size = std::min(type_.size - skipped, part.size() - done);
+    write((offset + done) / type_.size, element.data());
+    std::memcpy(&part[done], &element[skipped], size);
+    done += size;
+  }
+}
+
 // Each field is filled as a buffer of its own numbers would be.
 void Filler::write(std::size_t index, std::byte* element) const {
   if (fields_.empty()) {

@@ -12,6 +12,8 @@ class Filler {
   Filler(const FillSpec& fill, ElementType type, const Settings& scope, RandomStream random);
 
   [[nodiscard]] Data make(std::size_t count) const;
+  // Any part of the same bytes, as a Generator gives it.
+  void operator()(u64 offset, std::span<std::byte> part) const;
 
  private:
   void write(std::size_t index, std::byte* element) const;

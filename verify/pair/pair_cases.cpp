@@ -106,6 +106,10 @@ std::vector<Case> PairCases::cases(Case model, u32 subgroup_size) const {
   model.variant = "default";
   model.pair = what_;
   model.inputs = inputs_;
+  for (const Api api : kApis) {
+    model.sides[api] = std::ranges::any_of(
+        manifest_.passes, [&](const PassSpec& pass) { return pass.sides[api].has_value(); });
+  }
   if (model.lanes.empty()) model.lanes = manifest_.lanes;
   std::vector<std::pair<Case, Scope>> partial{{model, Scope(subgroup_size)}};
   for (const ParamSpec& param : manifest_.params) {

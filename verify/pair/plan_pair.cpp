@@ -38,8 +38,13 @@ class PairPlanner {
     plan_.passes = plan_passes(manifest_, scope_.values(), plan_.buffers);
     require_room(plan_.buffers, device_);
     take_expected_files();
+    const bool is_lazy = fills_only_what_is_touched();
     for (const auto& [b, filler] : fillers) {
-      plan_.buffers[b].contents = filler.make(plan_.buffers[b].count);
+      if (is_lazy) {
+        plan_.buffers[b].generate = filler;
+      } else {
+        plan_.buffers[b].contents = filler.make(plan_.buffers[b].count);
+      }
     }
     take_reference();
     take_answers();
@@ -48,6 +53,16 @@ class PairPlanner {
   }
 
  private:
+  // Smaller contents are made once, on every core, and shared by all of the simulator's runs.
+  [[nodiscard]] bool fills_only_what_is_touched() const {
+    constexpr u64 kMostMadeAtOnce = u64{256} << 20;
+    u64 bytes = 0;
+    for (const Buffer& buffer : plan_.buffers) bytes += buffer.bytes();
+    const bool are_read_whole = request_.save_to || request_.grading ||
+                                (request_.run_reference && !manifest_.reference.empty());
+    return device_.is_simulated() && bytes > kMostMadeAtOnce && !are_read_whole;
+  }
+
   // All but the contents that have to be made.
   [[nodiscard]] Buffer outline(const BufferSpec& spec) const {
     Buffer buffer{.name = spec.name,
@@ -85,7 +100,7 @@ class PairPlanner {
     if (spec.permutation) return {Permutation{}, spec.reason};
     if (spec.ulp) {
       const u64 ulp = spec.ulp->integer(scope_.values(), 0, kLargestInteger);
-      return {WithinUlp{ulp}, spec.reason};
+      return {WithinUlp{ulp, tolerance(spec.atol)}, spec.reason};
     }
     if (!spec.rtol && !spec.atol) return {};
     return {WithinTolerance{tolerance(spec.rtol), tolerance(spec.atol)}, spec.reason};

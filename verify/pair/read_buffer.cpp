@@ -89,7 +89,7 @@ FillSpec read_record_fill(const Node& fill, const Node* range, const Record& rec
 
 CompareSpec read_compare(const Node& node, const NumberReader& numbers) {
   constexpr const char* kForms =
-      R"(it takes "exact", "permutation", { ulp = 2 } or { rtol = 1e-5, atol = 0 })";
+      R"(it takes "exact", "permutation", { ulp = 2, atol = 0 } or { rtol = 1e-5, atol = 0 })";
   if (node.kind != Node::Kind::table) {
     if (!node.is_text() || (node.text() != "exact" && node.text() != "permutation")) {
       node.fail(kForms);
@@ -100,7 +100,7 @@ CompareSpec read_compare(const Node& node, const NumberReader& numbers) {
   CompareSpec compare{.ulp = numbers.read(node, "ulp"),
                       .rtol = numbers.read(node, "rtol"),
                       .atol = numbers.read(node, "atol")};
-  if (compare.ulp.has_value() == (compare.rtol || compare.atol)) node.fail(kForms);
+  if (compare.ulp ? compare.rtol.has_value() : !compare.rtol && !compare.atol) node.fail(kForms);
   if (const Node* reason = node.find("reason")) compare.reason = reason->text();
   return compare;
 }

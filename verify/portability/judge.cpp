@@ -124,7 +124,8 @@ Portability PortabilityJudge::judge(const Case& request, Variations simulated,
     if (standard.width == 0 && !run.part.widths.empty()) standard = std::move(run.snapshot);
   }
   // To have nothing to compute is the point of some edge cases.
-  for (WidthRun& run : runs) run.has_output = run.has_output || request.edge;
+  for (WidthRun& run : runs)
+    run.has_output = (run.has_output && simulated.has_stored) || request.edge;
 
   Portability verdict = combine(runs, std::move(simulated.others), profile_);
   if (is_disputed && verdict.findings.empty()) verdict.portable.reset();
@@ -157,7 +158,7 @@ Portability combine(const std::vector<WidthRun>& runs, Portability others, const
 
   const bool has_output = std::ranges::any_of(runs, &WidthRun::has_output);
   if (!has_output && !widths.empty())
-    verdict.not_covered.emplace_back("any value, since no output has an element");
+    verdict.not_covered.emplace_back("any value, since no element of an output was stored");
   const bool ran_enough = widths.size() > 1 || !verdict.simulated_widths.empty();
   if (!verdict.findings.empty()) {
     verdict.portable = false;

@@ -6,10 +6,29 @@
 
 namespace lanewise {
 
-// Whether every finding is a difference that such choices could make.
-bool floats_could_explain(const SimulatedRun& run, std::span<const Finding> findings);
+// What other such choices make of a run's outputs. The runs are made when they are first needed.
+class FloatDoubt {
+ public:
+  explicit FloatDoubt(const SimulatedRun& run) : run_(run) {}
 
-// Whether a run with no findings has one when the shader approximates as far as Vulkan permits.
+  // Takes out each difference that the choices could make, judging every element by itself. If any
+  // finding is of another kind, all stay.
+  void keep_certain(std::vector<Finding>& findings);
+
+  // The elements of `output` that either side could have given.
+  ElementFilter could_give(std::size_t buffer, const Excerpt& output);
+
+ private:
+  const std::vector<std::unique_ptr<SimulatedRun>>& others();
+  std::vector<Excerpt> versions(Api api, std::size_t buffer);
+  std::optional<Finding> certain_part(const Finding& finding);
+
+  const SimulatedRun& run_;
+  std::optional<std::vector<std::unique_ptr<SimulatedRun>>> others_;
+};
+
+// Whether a run of both sides that has no findings has one when a side approximates as far as it
+// may.
 bool approximation_could_break(const SimulatedRun& run);
 
 }  // namespace lanewise

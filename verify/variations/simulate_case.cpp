@@ -4,33 +4,15 @@
 #include "common/lists.hpp"
 #include "common/run/save.hpp"
 #include "common/text.hpp"
-#include "verify/variations/float_doubt.hpp"
-#include "verify/variations/smaller_case.hpp"
+#include "verify/variations/run_verdict.hpp"
 #include "verify/variations/width_run.hpp"
 
 namespace lanewise {
 namespace {
 
-constexpr const char* kFloatDoubt = "could come from what a GPU approximates, fuses or cancels";
-
-// The result of a run, with what was left undone, and with no finding that rests on a guess.
-Result careful_result(const SimulatedRun& run, const Case& asked) {
-  Result result = run.result();
-  if (const std::string smaller = changed_params(run.simulation().request, asked);
-      !smaller.empty()) {
-    result.notes.push_back(remark(
-        fmt::format("it was simulated at {}, since its own size is past the budget", smaller)));
-  }
-  for (const Api api : kApis) {
-    if (const auto& refusal = run.run().refusals()[api]) result.gaps.push_back({.text = *refusal});
-  }
-  if (floats_could_explain(run, result.findings)) {
-    result.status = Status::undecided;
-    result.reason =
-        fmt::format("the difference {}: {}", kFloatDoubt, result.findings.front().message);
-    result.findings.clear();
-  }
-  return result;
+void add_absence(const Gap& gap, Result& result) {
+  result.gaps.push_back(gap);
+  result.notes.push_back({NoteKind::side_did_not_run, gap.text});
 }
 
 // For a result that has only the kernel so far.
@@ -38,7 +20,8 @@ void adopt_shader(const Result& shader, Result& result) {
   result.sides.vulkan = shader.sides.vulkan;
   result.facts = shader.facts;
   if (result.findings.empty() && result.status != Status::undecided) result.status = shader.status;
-  result.notes = shader.notes;
+  for (const Note& note : shader.notes) add_once(result.notes, note);
+  if (result.coverage) result.coverage->sides.vulkan = true;
   if (result.status == Status::unchecked) return;
   std::erase_if(result.notes, [](const Note& note) { return note.kind == NoteKind::no_reference; });
 }
@@ -56,7 +39,7 @@ void add_widths(const SimulatedRun& first, std::span<const u32> widths, Result& 
   run_on_all_cores(widths.size(), [&](std::size_t i) {
     Variation variation = first.simulation().options.variation;
     variation.width = widths[i];
-    Simulation simulation = first.simulation().varied(variation);
+    Simulation simulation = first.varied(variation);
     simulation.options.counts_lines =
         first.simulation().options.counts_lines && !has_shader && i == 0;
     try {
@@ -66,18 +49,19 @@ void add_widths(const SimulatedRun& first, std::span<const u32> widths, Result& 
       const bool is_comparable = std::ranges::none_of(run.plan().buffers, &Buffer::width_dependent);
       const bool passes =
           results[i].status == Status::one_sided || results[i].status == Status::unchecked;
-      if (!has_shader && is_comparable && passes && !standard.outputs.empty()) {
+      if (!has_shader && is_comparable && passes && !standard.outputs.empty() &&
+          first.run().unjudged_outputs().empty()) {
         results[i].status = results[i].rules.empty() ? Status::identical : Status::equivalent;
       }
     } catch (const Unsupported& cause) {
-      results[i].reason = fmt::format("at {} lanes, {}", widths[i], cause.what());
+      results[i].gaps = {{gap_of(cause).kind, fmt::format("Vulkan did not run at {} lanes, {}",
+                                                          widths[i], cause.what())}};
     }
   });
 
   for (Result& each : results) {
-    if (!each.reason.empty()) {
-      result.gaps.push_back({.text = each.reason});
-      result.notes.push_back(remark("Vulkan did not run " + each.reason));
+    if (!each.gaps.empty()) {
+      add_absence(each.gaps.front(), result);
     } else if (!result.sides.vulkan) {
       adopt_shader(each, result);
     }
@@ -95,107 +79,175 @@ void add_widths(const SimulatedRun& first, std::span<const u32> widths, Result& 
   if (!result.findings.empty()) result.status = is_lesson ? Status::shown : Status::mismatch;
 }
 
-// The first run has the kernel, which knows only 32 lanes, and the shader too if that is asked for.
-Result simulate_at_lanes(const OpenDevice& opened, const Case& request) {
-  Simulation simulation = Simulation::of(opened, request);
-  simulation.options.budget = kBudgetWhenAsked;
-  simulation.options.counts_lines = request.counts_lines;
-  simulation.options.traced = request.traced;
-  std::vector<u32> widths = request.lanes;
-  if (widths.empty() || !simulation.sides.vulkan) widths = {kWarpLanes};
-
-  std::unique_ptr<SimulatedRun> first;
-  std::string kernel_refusal;
-  if (std::erase(widths, kWarpLanes) == 0) {
-    Simulation kernel = simulation;
-    kernel.sides.vulkan = false;
+// What the front ends say of the sides that are to run. One that cannot be compiled is left for the
+// run to meet.
+Inspection inspect_sides(Simulation& simulation) {
+  Inspection all;
+  for (const Api api : kApis) {
+    const bool says_more = api == Api::cuda || !simulation.request.pair.empty();
+    if (!simulation.sides[api] || !says_more) continue;
     try {
-      if (kernel.sides.cuda && !request.traced && !request.save_to &&
-          kernel.planned().has_work_for(Api::cuda))
-        first = SimulatedRun::within_budget(kernel);
-    } catch (const Unsupported& cause) {
-      kernel_refusal = cause.what();
-    }
-    if (!first) {
-      simulation.sides.cuda = false;
-      simulation.options.variation.width = widths.front();
-      widths.erase(widths.begin());
+      const Inspection side = (*simulation.languages)[api].inspect(simulation.planned());
+      std::ranges::copy(side.notes, std::back_inserter(all.notes));
+      std::ranges::copy(side.refusals, std::back_inserter(all.refusals));
+    } catch (const Unsupported&) {
     }
   }
-  if (!first) {
-    if (auto refused = shown_by_a_limit(opened, request, simulation.planned()))
-      return *std::move(refused);
-    first = SimulatedRun::within_budget(std::move(simulation));
-  }
-
-  Result result = careful_result(*first, request);
-  if (!widths.empty() && first->plan().has_work_for(Api::vulkan))
-    add_widths(*first, widths, result);
-  if (!kernel_refusal.empty()) {
-    result.gaps.push_back({.text = kernel_refusal});
-    result.notes.push_back(remark("CUDA did not run: " + kernel_refusal));
-  }
-  if (result.status == Status::undecided) {
-    result.status = Status::unchecked;
-    result.gaps.push_back({GapKind::undecided, result.reason});
-    result.notes.push_back(remark("undecided, as " + std::exchange(result.reason, {})));
-  }
-  if (request.save_to) save_buffers(request, first->run().observed(), result);
-  return result;
+  return all;
 }
 
-SimulatedVerdict verdict_of(Result result) {
-  SimulatedVerdict verdict{result.status, result.reason,   result.params,
-                           result.facts,  result.findings, result.notes};
+// A case at each of its lanes. The first run has the kernel, which knows only 32, and the shader
+// too if that width is asked for.
+class RunsAtLanes {
+ public:
+  RunsAtLanes(const OpenDevice& opened, const Case& request)
+      : opened_(opened), request_(request), simulation_(Simulation::of(opened, request)) {
+    for (const Api api : kApis) simulation_.sides[api] &= request.sides[api];
+    if (!simulation_.sides.cuda && !simulation_.sides.vulkan)
+      simulation_.sides = opened.options().wanted;  // The run then says why it has nothing to do.
+    if (opened.system().simulated) {
+      simulation_.options.budget = kBudgetWhenAsked;
+      simulation_.options.counts_lines = request.counts_lines;
+      simulation_.options.traced = request.traced;
+    }
+    widths_ = request.lanes;
+    if (widths_.empty() || !simulation_.sides.vulkan) widths_ = {kWarpLanes};
+  }
+
+  Result run() {
+    const bool has_both_at_once = std::erase(widths_, kWarpLanes) > 0;
+    Simulation kernel = simulation_;
+    kernel.sides.vulkan = false;
+    if (!has_both_at_once) {
+      simulation_.sides.cuda = false;
+      simulation_.options.variation.width = widths_.front();
+    }
+    if (auto refused = shown_by_a_limit(opened_, request_, simulation_.planned())) return *refused;
+    Inspection code = inspect_sides(simulation_);
+    if (!has_both_at_once && kernel.sides.cuda) code.refusals = inspect_sides(kernel).refusals;
+    if (auto refused = refused_by_cuda(request_, code)) return *refused;
+
+    const std::optional<Gap> no_kernel = has_both_at_once ? std::nullopt : run_alone(kernel);
+    if (!first_) {
+      if (!has_both_at_once) widths_.erase(widths_.begin());
+      first_ = SimulatedRun::within_budget(simulation_);
+    }
+    Result result = careful_result(*first_, request_, doubt_.emplace(*first_));
+    if (!request_.pair.empty() && !request_.traced) doubt_agreement(*first_, result);
+    if (!widths_.empty() && first_->plan().has_work_for(Api::vulkan))
+      add_widths(*first_, widths_, result);
+    if (no_kernel) add_absence(*no_kernel, result);
+    std::ranges::transform(code.notes, std::back_inserter(result.notes), remark);
+    if (request_.save_to) save_buffers(request_, first_->run().observed(), result);
+    return result;
+  }
+
+  // After `run`.
+  void hold(const DriverOutput& driver, Result& verdict) {
+    if (first_) hold_to_kernel(driver, *first_, *doubt_, verdict);
+  }
+
+ private:
+  // Returns why the kernel did not run, if it was to.
+  std::optional<Gap> run_alone(Simulation kernel) {
+    try {
+      if (kernel.sides.cuda && !request_.traced && !request_.save_to &&
+          kernel.planned().has_work_for(Api::cuda))
+        first_ = SimulatedRun::within_budget(std::move(kernel));
+      return std::nullopt;
+    } catch (const Unsupported& cause) {
+      return Gap{gap_of(cause).kind, fmt::format("CUDA did not run: {}", cause.what())};
+    }
+  }
+
+  const OpenDevice& opened_;
+  const Case& request_;
+  Simulation simulation_;
+  std::vector<u32> widths_;  // that the first run does not have
+  std::unique_ptr<SimulatedRun> first_;
+  std::optional<FloatDoubt> doubt_;
+};
+
+// A side that did not run leaves no verdict, unless the other has a finding.
+SimulatedVerdict verdict_of(const Result& result, std::vector<u32> lanes) {
+  SimulatedVerdict verdict{result.status,
+                           result.reason,
+                           result.params,
+                           result.facts,
+                           result.findings,
+                           result.notes,
+                           {},
+                           result.gaps,
+                           std::move(lanes)};
   for (const Api api : kApis) {
     if (result.sides[api]) verdict.printed[api] = result.sides[api]->recording.printed;
   }
-  if (result.status == Status::error) verdict.status = Status::skipped;
+  if (result.status == Status::error) {
+    verdict.status = Status::skipped;
+    if (verdict.gaps.empty()) verdict.gaps.push_back({.text = result.reason});
+  }
+  const auto is_absence = [](const Note& note) { return note.kind == NoteKind::side_did_not_run; };
+  if (result.findings.empty() && std::erase_if(verdict.notes, is_absence) > 0) {
+    verdict.status = Status::skipped;
+    verdict.reason = join(texts_of(verdict.gaps), "; ");
+  }
   return verdict;
 }
 
-Result compare_sides(Simulation simulation) {
+// Kernel against shader. Nothing, if there is no kernel or no compiler for it.
+std::optional<Result> compare_sides(Simulation simulation, std::optional<KernelCheck>& check) {
   const Case request = simulation.request;
-  const auto run = SimulatedRun::within_budget(std::move(simulation));
-  Result result = careful_result(*run, request);
-  if (!result.findings.empty() || result.status == Status::undecided) return result;
-
-  if (!result.sides.cuda || !result.sides.vulkan || result.status == Status::unchecked) {
-    result.reason = !result.gaps.empty() ? join(texts_of(result.gaps), "; ")
-                    : result.sides.vulkan
-                        ? "no buffer is an output"
-                        : "there is no shader to compare with; --device sim runs the kernel alone";
-    result.status = Status::skipped;
-    std::erase_if(result.notes,
-                  [](const Note& note) { return note.kind == NoteKind::side_did_not_run; });
-  } else if (approximation_could_break(*run)) {
-    result.status = Status::undecided;
-    result.reason = fmt::format("the sides agree here, but a difference {}", kFloatDoubt);
+  if (!simulation.planned().has_work_for(Api::cuda)) return std::nullopt;
+  try {
+    const Inspection kernels = simulation.languages->cuda.inspect(simulation.planned());
+    if (auto refused = refused_by_cuda(request, kernels); refused && !variant_of(request).naive)
+      return refused;
+  } catch (const Unsupported& cause) {
+    check = KernelCheck{false, cause.what()};
+    return std::nullopt;
   }
+  const auto run = SimulatedRun::within_budget(std::move(simulation));
+  FloatDoubt doubt(*run);
+  Result result = careful_result(*run, request, doubt);
+  if (result.gaps.empty() && result.findings.empty() && !result.sides.vulkan) {
+    result.status = Status::skipped;
+    result.reason = "there is no shader to compare with; --device sim runs the kernel alone";
+  }
+  doubt_agreement(*run, result);
   return result;
 }
 
 }  // namespace
 
 Result simulate_case(const OpenDevice& opened, const Case& request) {
-  return result_or_failure(request, kWarpLanes, [&] { return simulate_at_lanes(opened, request); });
+  Result result =
+      result_or_failure(request, kWarpLanes, [&] { return RunsAtLanes(opened, request).run(); });
+  if (result.status == Status::undecided && request.pair.empty()) {
+    result.status = Status::unchecked;
+    result.notes.push_back(remark("undecided, as " + std::exchange(result.reason, {})));
+  }
+  return result;
 }
 
-Result simulate_both_sides(const OpenDevice& opened, const Case& request) {
+Result simulate_beside_device(const OpenDevice& opened, const Case& request,
+                              const DriverOutput& driver) {
   Result answer;
   bool has_verdict = true;
-  Result result = result_or_failure(request, kWarpLanes, [&] {
-    Simulation simulation = Simulation::of(opened, request);
-    has_verdict = simulation.planned().has_work_for(Api::cuda);
-    try {
-      if (has_verdict) opened.languages().cuda.inspect(simulation.planned());
-    } catch (const Unsupported& cause) {
-      answer.kernel_check = KernelCheck{false, cause.what()};
-      has_verdict = false;
+  const Result result = result_or_failure(request, kWarpLanes, [&] {
+    if (request.pair.empty()) {
+      auto compared = compare_sides(Simulation::of(opened, request), answer.kernel_check);
+      has_verdict = compared.has_value();
+      return std::move(compared).value_or(Result{});
     }
-    return has_verdict ? compare_sides(std::move(simulation)) : Result{};
+    RunsAtLanes runs(opened, request);
+    Result made = runs.run();
+    if (made.findings.empty()) runs.hold(driver, answer);
+    return made;
   });
-  if (has_verdict) answer.simulated = verdict_of(std::move(result));
+  if (!has_verdict) return answer;
+  const bool has_lanes = !request.pair.empty() && !request.lanes.empty() && request.sides.vulkan;
+  answer.simulated = verdict_of(result, has_lanes ? request.lanes : std::vector{kWarpLanes});
+  answer.coverage = result.coverage;
   return answer;
 }
 

@@ -1,5 +1,6 @@
 #include "verify/variations/smaller_case.hpp"
 
+#include <cmath>
 #include <numeric>
 
 #include "common/run/run_case.hpp"
@@ -37,22 +38,23 @@ bool has_files_of_other_sizes(const Manifest& manifest, const Scope& before, con
   });
 }
 
-// Halves the largest size that the manifest lets shrink.
-bool halve_pair(Case& request) {
-  const Manifest manifest = read_manifest(request.pair);
+// Halves the largest size that has a `min`. Nothing else says that the code is meant for less.
+bool halve_pair(const Manifest& manifest, Case& request) {
   const Scope scope(manifest, request.chosen, kWarpLanes);
   std::optional<Case> best;
   i64 largest = 1;
   for (const ParamSpec* param : size_params(manifest, request.chosen)) {
     const auto* size = std::get_if<i64>(find(scope.values(), param->name));
-    if (size == nullptr || *size <= largest) continue;
+    if (size == nullptr || *size <= largest || !param->min) continue;
     try {
       const i64 step =
           param->multiple_of ? param->multiple_of->integer(scope.values(), 1, kMaxSize) : 1;
+      const long double min = std::max(magnitude_of(param->min->evaluate(scope.values())), 1.0L);
+      const i64 least = static_cast<i64>(std::ceil(min / step)) * step;
       Case trial = request;
       std::erase_if(trial.chosen,
                     [&](const Setting& setting) { return setting.name == param->name; });
-      trial.chosen.push_back({param->name, about_half(*size, step)});
+      trial.chosen.push_back({param->name, std::max(least, about_half(*size, step))});
       const Scope halved(manifest, trial.chosen, kWarpLanes);
       if (extent_of(manifest, halved) >= extent_of(manifest, scope) ||
           has_files_of_other_sizes(manifest, scope, halved))
@@ -66,6 +68,16 @@ bool halve_pair(Case& request) {
   }
   if (best) request = *best;
   return best.has_value();
+}
+
+std::optional<Case> smaller_pair(Case request, double factor) {
+  const Manifest manifest = read_manifest(request.pair);
+  const auto extent = [&] { return extent_of(manifest, {manifest, request.chosen, kWarpLanes}); };
+  const long double wanted = extent() / factor;
+  if (!halve_pair(manifest, request)) return std::nullopt;
+  while (extent() > wanted && halve_pair(manifest, request)) {
+  }
+  return request;
 }
 
 bool halve_exercise(Case& request) {
@@ -85,11 +97,9 @@ bool halve_exercise(Case& request) {
 
 std::optional<Case> smaller_case(Case request, double factor) {
   if (!request.inputs.empty() || request.save_to || request.grading) return std::nullopt;
-  const auto halve = [&] {
-    return request.pair.empty() ? halve_exercise(request) : halve_pair(request);
-  };
-  if (!halve()) return std::nullopt;
-  for (double done = 2; done < factor && halve();) done *= 2;
+  if (!request.pair.empty()) return smaller_pair(std::move(request), factor);
+  if (!halve_exercise(request)) return std::nullopt;
+  for (double done = 2; done < factor && halve_exercise(request);) done *= 2;
   return request;
 }
 

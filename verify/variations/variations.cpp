@@ -31,6 +31,9 @@ class VariedRuns {
       if (!simulation_.planned().has_work_for(Api::vulkan)) return {};
       made_.others.needs = simulation_.languages->vulkan.inspect(simulation_.planned()).needs;
       first_ = SimulatedRun::within_budget(simulation_);
+      if (!first_->run().has_findings(Api::vulkan)) {
+        if (auto smaller = first_->small_enough_to_judge()) first_ = std::move(smaller);
+      }
     } catch (const Error& cause) {
       made_.others.not_covered.push_back(fmt::format("the simulator: {}", cause.what()));
       made_.others.gaps.push_back(gap_of(cause));
@@ -47,9 +50,15 @@ class VariedRuns {
  private:
   void keep_first() {
     const std::string smaller = changed_params(first_->simulation().request, simulation_.request);
-    made_.is_full_size = smaller.empty();
-    if (!made_.is_full_size)
+    const Insight& shader = *first_->insight(Api::vulkan);
+    made_.is_full_size = smaller.empty() && !shader.is_sample();
+    made_.has_stored = shader.has_stored;
+    if (!smaller.empty())
       made_.others.not_covered.push_back("its own size on the simulator, which ran " + smaller);
+    if (shader.is_sample()) {
+      made_.others.not_covered.push_back(fmt::format("all but {} of its {} blocks on the simulator",
+                                                     shader.blocks_run, shader.blocks));
+    }
     made_.others.notes = first_->run().side(Api::vulkan)->workload().notes();
 
     Outcome first = outcome_of(*first_, "");
@@ -69,7 +78,7 @@ class VariedRuns {
     Outcome outcome;
     Demands needs;
     try {
-      Simulation simulation = first_->simulation().varied(choice.variation);
+      Simulation simulation = first_->varied(choice.variation);
       if (choice.name.empty() && required_width(simulation.planned()) == first_->width()) return {};
       if (choice.name.empty() && made_.is_full_size)
         needs = simulation.languages->vulkan.inspect(simulation.planned()).needs;

@@ -61,10 +61,12 @@ WidthRun width_run_of(const Plan& plan, const PlanRun& run, u32 width, const Sna
     if (finding.side == Api::vulkan) made.part.findings.push_back(std::move(finding));
   }
 
+  const Insight* insight = shader.workload().insight();
+  const bool has_stored = insight == nullptr || insight->has_stored;
   for (std::size_t b = 0; b < plan.buffers.size(); ++b) {
     const Buffer& buffer = plan.buffers[b];
     if (buffer.role != Role::output) continue;
-    made.has_output = made.has_output || !shader.runs().front()[b]->empty();
+    made.has_output = made.has_output || (has_stored && !shader.output(b).data()->empty());
     if (buffer.width_dependent && !buffer.expected &&
         !std::holds_alternative<Invariant>(buffer.rule.test)) {
       made.part.not_covered.push_back("the values of " + buffer.name +

@@ -11,7 +11,7 @@ struct WidthRun {
   Portability part;  // `widths` is empty if the case did not run
   Snapshot snapshot;
   std::string refusal;               // why a real device did not run it
-  bool has_output = false;           // of at least one element
+  bool has_output = false;           // of at least one element, and something was stored
   std::vector<std::string> caveats;  // the driver's known faults, if there are findings
 };
 
