@@ -24,6 +24,7 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)  # The runtimes are shared libraries.
 
 include(cmake/Dependencies.cmake)
 include(cmake/Toolchain.cmake)
@@ -138,8 +139,10 @@ lanewise_part(report/text USES common/result)
 lanewise_part(report/page USES report/text course/lessons)
 lanewise_part(report/disassembly USES course/selection common/worker)
 
+include(cmake/Runtime.cmake)
+
 lanewise_part(cli USES course/grade report/page report/disassembly vulkan/backend cuda/backend
-                   verify/simulator
+                   verify/simulator runtime/channel
               LINKS CLI11::CLI11)
 add_executable(lanewise cli/main.cpp)
 add_dependencies(lanewise lanewise_includes)

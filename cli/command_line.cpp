@@ -5,6 +5,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/languages.hpp"
+#include "cli/simulate/options.hpp"
 #include "common/check/profile.hpp"
 #include "common/io/files.hpp"
 #include "common/lists.hpp"
@@ -22,6 +23,7 @@ constexpr const char* kFooter = R"(Examples:
   lanewise check 'warp-*' --validate --json results.json
   lanewise new my-pair && lanewise check my-pair --portability
   lanewise check my-pair --device sim --lanes 32,64
+  lanewise simulate --lanes 32,64 ./my-tests
   lanewise trace divergence/paths --set paths=2
   lanewise explain pitfall-32-lanes
   lanewise new repair --from pitfall-32-lanes && lanewise check repair --portability
@@ -271,6 +273,49 @@ void add_disassemble_options(CLI::App& command, DisassembleOptions& options) {
   command.add_flag("--mix-only", options.mix_only, "Show the tables, and not the code");
 }
 
+// All that follows PROGRAM is the program's own.
+void add_simulate_options(CLI::App& command, SimulateOptions& options) {
+  runtime::RunSettings& settings = options.settings;
+  command.positionals_at_end()
+      ->add_option("PROGRAM", options.command, "An executable or a .cu, and then its arguments")
+      ->required();
+  const auto add_list = [&](const char* flag, auto& words, const char* form, const char* help) {
+    command.add_option(flag, words, help)->option_text(form)->allow_extra_args(false);
+  };
+  add_list("-D", options.defines, "NAME[=V]", "Define a macro for a .cu");
+  add_list("-I", options.include, "DIR", "Look for its headers there too");
+  add_text(command, "--lanes", "N[,N...]", "Run a Vulkan program once at each width (32)",
+           [&](const std::string& text) { options.lanes = parse_lanes(text); });
+  command.add_flag("--portability", options.portability, "Run it at each width from 4 to 128");
+  add_text(command, "--vendor", "NAME", "Whose the Vulkan device says that it is, such as amd",
+           [&](const std::string& text) { settings.vendor = runtime::Vendor::named(text).name; });
+  add_text(command, "--profile", "desktop|core",
+           "The device's limits, and how strict to be (desktop)",
+           [&](const std::string& text) { settings.profile = Profile::named(text).name; });
+  add_list("--only", settings.only, "GLOB", "Watch only these kernels; the rest just run");
+  add_text(command, "--first", "N", "Watch only the first N launches of each kernel",
+           [&](const std::string& text) {
+             const i64 count = parse_size(text).value_or(0);
+             if (count < 1)
+               throw InputError("--first cannot be '{}'; it takes a number from 1", text);
+             settings.first = count;
+           });
+  add_text(command, "--capture", "DIR", "Write each kernel's first launch there, as a pair",
+           [&](const std::string& text) { settings.capture = text; });
+  add_text(command, "--seed", "N", "Seed of the simulator's choices (1)",
+           [&](const std::string& text) { settings.seed = parse_seed(text); });
+  add_text(command, "--timeout", "SECONDS", "The limit for each run of the program (none)",
+           [&](const std::string& text) { options.timeout_seconds = parse_timeout(text); });
+  command.add_flag("--validate", settings.validate, "Also run Vulkan's validation layer");
+  command.add_flag("--details", options.details, "List the kernels, with their launches");
+  add_text(command, "--baseline", "RESULTS.json",
+           "Findings that are in it are known, and do not fail",
+           [&](const std::string& text) { options.baseline = text; });
+  add_json(command, options.json);
+  add_text(command, "--junit", "FILE", "Write JUnit XML to FILE; - is standard output",
+           [&](const std::string& text) { options.junit = text; });
+}
+
 void add_report_options(CLI::App& command, ReportOptions& options) {
   command.add_option("RESULTS", options.inputs, "Files that --json wrote")->required();
   command.add_option("-o,--output", options.output, "The .html, .md or .csv file to write")
@@ -330,6 +375,12 @@ ExitCode dispatch(int argc, char** argv) {
         code = trace(trace_options);
       }),
       trace_options);
+  SimulateOptions simulate_options;
+  add_simulate_options(
+      *app.add_subcommand("simulate", "Run a whole program on the simulator")->callback([&] {
+        code = simulate(simulate_options);
+      }),
+      simulate_options);
   add_new_options(*app.add_subcommand("new", "Write a working pair to start from")->callback([&] {
     code = new_pair(new_options);
   }),

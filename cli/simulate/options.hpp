@@ -1,0 +1,24 @@
+#pragma once
+
+#include "common/error.hpp"
+#include "runtime/channel/settings.hpp"
+
+namespace lanewise::cli {
+
+struct SimulateOptions {
+  std::vector<std::string> command;
+  std::vector<std::string> defines;  // for a .cu
+  std::vector<std::string> include;
+  runtime::RunSettings settings;  // but for their `lanes`
+  std::vector<u32> lanes;
+  bool portability = false;
+  bool details = false;
+  std::optional<double> timeout_seconds;
+  std::optional<std::string> json;
+  std::optional<std::string> junit;
+  std::optional<std::string> baseline;
+};
+
+ExitCode simulate(const SimulateOptions& options);
+
+}  // namespace lanewise::cli

@@ -1,0 +1,3 @@
+# What a whole program meets under `lanewise simulate`.
+
+lanewise_part(runtime/channel USES common/result)
