@@ -124,6 +124,15 @@ class Draft {
     return text;
   }
 
+  // The pass that it joins gives its grid, block and args.
+  [[nodiscard]] std::string added_side(Api api, const fs::path& folder) const {
+    std::vector<std::string> names;
+    for (const Operand& operand : outlines_[api].operands.value_or(std::vector<Operand>()))
+      names.push_back(operand.name);
+    return fmt::format("{}# CHECK: it takes ({}). If the pass's `args` differ, give it its own.\n",
+                       side_table(api, folder), terminal_escaped(join(names)));
+  }
+
  private:
   [[nodiscard]] std::string side_table(Api api, const fs::path& folder) const {
     const auto path_text = [&](const fs::path& path) {
@@ -177,6 +186,24 @@ std::string draft_manifest(const NewOptions& options) {
                      cause.what());
   }
   return draft.text(options.folder);
+}
+
+std::optional<std::string> with_other_side(const NewOptions& options) {
+  const fs::path path = fs::path(options.folder) / kManifestName;
+  if (options.sources.size() != 1 || !fs::is_regular_file(path)) return std::nullopt;
+  const Api api = side_of(options.sources.front());
+  try {
+    const Manifest manifest = read_manifest(path);
+    if (manifest.passes.size() != 1 || manifest.passes.front().sides[api]) return std::nullopt;
+  } catch (const InputError&) {
+    return std::nullopt;
+  }
+  std::string text =
+      read_text_file(path, kMaxSourceBytes) + Draft(options).added_side(api, options.folder);
+  const TempFolder trial;  // A pass that is an inline table cannot be added to.
+  write_file(trial / kManifestName, {bytes_of(text)});
+  read_toml(trial / kManifestName);
+  return text;
 }
 
 }  // namespace lanewise::cli

@@ -8,4 +8,8 @@ namespace lanewise::cli {
 // they are. What reflection cannot tell, such as sizes, is a guess marked CHECK.
 std::string draft_manifest(const NewOptions& options);
 
+// The manifest in the options' folder with their one source added, if it has a single pass that
+// lacks that side, as a captured one does.
+std::optional<std::string> with_other_side(const NewOptions& options);
+
 }  // namespace lanewise::cli

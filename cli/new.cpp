@@ -141,6 +141,15 @@ PairFiles files_for(const NewOptions& options) {
 ExitCode new_pair(const NewOptions& options) {
   const fs::path folder = options.folder;
   if (folder.empty()) throw InputError("DIR is empty; name the folder to write");
+  if (const auto text = with_other_side(options)) {
+    write_file(folder / kManifestName, {bytes_of(*text)});
+    write_standard_output(
+        Style{}.paragraph(Tone::plain,
+                          fmt::format("Added {} to {}. {}", options.sources.front(),
+                                      (folder / kManifestName).string(), next_step(options)),
+                          0));
+    return ExitCode::passed;
+  }
   require_absent(folder / kManifestName);
   const PairFiles files = files_for(options);
   for (const auto& [name, array] : files.arrays) require_absent(folder / name);

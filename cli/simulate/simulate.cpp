@@ -139,17 +139,6 @@ class ProgramRuns {
   std::vector<u32> passing_;
 };
 
-// A finding outranks a gap of its own run.
-ExitCode exit_code_of_runs(const Report& report) {
-  ExitCode code = ExitCode::passed;
-  for (const Result& result : report.results) {
-    code = std::max(code, result.has_failed()   ? ExitCode::mismatch
-                          : result.gaps.empty() ? ExitCode::passed
-                                                : ExitCode::environment);
-  }
-  return code;
-}
-
 ExitCode simulate_and_write(SimulateOptions options) {
   if (!options.settings.capture.empty())
     options.settings.capture = std::filesystem::absolute(options.settings.capture).string();
@@ -160,7 +149,7 @@ ExitCode simulate_and_write(SimulateOptions options) {
   const Report report = std::move(runs).run(program);
   if (options.json) write_report(*options.json, report);
   if (options.junit) write_output("--junit", *options.junit, junit_xml(report, {}));
-  return exit_code_of_runs(report);
+  return exit_code(report);
 }
 
 }  // namespace
