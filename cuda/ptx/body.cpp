@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <utility>
 
 #include "cuda/ptx/declarations.hpp"
 #include "cuda/ptx/expressions.hpp"

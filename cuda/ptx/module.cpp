@@ -1,6 +1,7 @@
 #include "cuda/ptx/module.hpp"
 
 #include <mutex>
+#include <utility>
 
 #include "cuda/ptx/body.hpp"
 #include "cuda/ptx/debug_info.hpp"

@@ -3,6 +3,7 @@
 // thread keeps in a queue until then.
 
 #include <algorithm>
+#include <utility>
 
 #include "simulator/ptx/lowering.hpp"
 

@@ -1,6 +1,7 @@
 // Calls, and the stack that lets them recur.
 
 #include <algorithm>
+#include <utility>
 
 #include "simulator/ptx/lowering.hpp"
 

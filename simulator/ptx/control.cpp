@@ -1,6 +1,7 @@
 // Basic blocks and branches.
 
 #include <algorithm>
+#include <utility>
 
 #include "simulator/ptx/lowering.hpp"
 

@@ -1,6 +1,7 @@
 #include "simulator/ptx/lower.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "common/error.hpp"
 #include "simulator/ptx/lowering.hpp"

@@ -3,6 +3,9 @@
 // What must be known of a whole routine before any of it is lowered: its blocks, and where each of
 // its variables is kept.
 
+#include <set>
+#include <span>
+
 #include "simulator/ptx/block_order.hpp"
 #include "simulator/ptx/opcodes.hpp"
 
