@@ -112,13 +112,15 @@ target_compile_definitions(lanewise_cuda_frontend PRIVATE LANEWISE_CUDA_ROOT="${
 
 lanewise_part(simulator/program USES common/result)
 lanewise_part(simulator/arithmetic FAST USES simulator/program LINKS lanewise::highway)
-lanewise_part(simulator/machine FAST USES simulator/arithmetic common/backend)
+lanewise_part(simulator/memory FAST USES simulator/program)
+lanewise_part(simulator/machine FAST USES simulator/arithmetic simulator/memory common/backend)
 lanewise_part(simulator/detectors FAST USES simulator/machine)
 lanewise_part(simulator/spirv USES simulator/program vulkan/frontend)
 lanewise_part(simulator/ptx USES cuda/ptx simulator/program common/backend)
-lanewise_part(simulator/views USES simulator/detectors)
+lanewise_part(simulator/views FAST USES simulator/detectors)
+lanewise_part(simulator/session FAST USES simulator/views simulator/spirv simulator/ptx)
 
-lanewise_part(verify/simulator USES simulator/views simulator/spirv simulator/ptx cuda/frontend)
+lanewise_part(verify/simulator USES simulator/session cuda/frontend)
 lanewise_part(verify/pair USES common/result LINKS lanewise::toml)
 lanewise_part(verify/variations USES common/run verify/pair)
 lanewise_part(verify/portability USES verify/variations common/worker)

@@ -54,6 +54,9 @@ struct Unsupported : EnvironmentError {
 struct OverBudget : Unsupported {
   explicit OverBudget(double times)
       : Unsupported("it is too large for the simulator's budget, or never ends"), factor(times) {}
+  OverBudget(double times, std::string_view where)
+      : Unsupported("it is too large for the simulator's budget, or never ends: {}", where),
+        factor(times) {}
 
   double factor;  // how many times too large, as far as is known
 };

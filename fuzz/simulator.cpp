@@ -37,7 +37,8 @@ void fit_to_shader(Launch& launch) {
   launch.shader.push_default = 50;
   for (const vulkan::Member& member : interface.push_constants.members) {
     if (member.type == ElementType::of<u64>())
-      launch.shader.push[std::to_string(member.offset)] = sim::address_of_buffer(1);
+      launch.shader.push[std::to_string(member.offset)] =
+          sim::address_of_allocation(sim::Space::buffer, 1);
   }
 }
 
@@ -74,7 +75,7 @@ SimulatorOptions options_for(std::string_view input) {
                         .floats = {flag(20), flag(21), flag(22), flag(23)}},
           .budget = 1 << 20,
           .robust_buffers = flag(24),
-          .equal_writes_race = flag(25),
+          .idioms_are_findings = flag(25),
           .counts_lines = flag(26),
           .traced = flag(27) && flag(28) ? std::optional(TracedWarp{}) : std::nullopt};
 }

@@ -42,9 +42,11 @@ args = ["y", "z"]
 )",
                                                   blocks));
     const OpenDevice device = simulator();
-    return simulate_case(device, Selection({.what = {folder_ / ""}, .save_to = folder_ / "saved"})
-                                     .cases(device.device())
-                                     .at(0));
+    Case request = Selection({.what = {folder_ / ""}, .save_to = folder_ / "saved"})
+                       .cases(device.device())
+                       .at(0);
+    request.idioms_are_findings = idioms_are_findings_;
+    return simulate_case(device, request);
   }
 
   // The message of the one finding, which must have this kind and these lines.
@@ -58,6 +60,18 @@ args = ["y", "z"]
     EXPECT_EQ(result.findings[0].kind, kind) << explain(result);
     EXPECT_THAT(found, testing::UnorderedElementsAreArray(lines)) << explain(result);
     return result.findings[0].message;
+  }
+
+  // It is a note of this kind, and under `core` a race, whose message is returned.
+  std::string is_idiom(NoteKind kind, const std::vector<u32>& lines, const std::string& body,
+                       int blocks = 1) {
+    const Result result = run(body, blocks);
+    EXPECT_THAT(result.findings, testing::IsEmpty()) << explain(result);
+    EXPECT_EQ(std::ranges::count(result.notes, kind, &Note::kind), 1) << explain(result);
+    idioms_are_findings_ = true;
+    std::string message = finding(FindingKind::race, lines, body, blocks);
+    idioms_are_findings_ = false;
+    return message;
   }
 
   // There is no finding, and y[t] is `expected(t)`.
@@ -74,6 +88,7 @@ args = ["y", "z"]
 
  private:
   TempFolder folder_;
+  bool idioms_are_findings_ = false;
 };
 
 auto only_first(u32 value) {
@@ -180,8 +195,65 @@ TEST_F(SimKernel, OneThreadMayCountForAllThatFence) {
     // A lighter fence orders only the atomics of its own thread.
     const std::string light = R"(asm volatile("fence.acq_rel.gpu;" ::: "memory");)";
     finding(FindingKind::race, {3, 5}, gathered(light + barrier, barrier + fence), 2);
-    finding(FindingKind::race, {3, 5}, gathered(fence + barrier, barrier + light), 2);
+    is_idiom(NoteKind::last_block_read, {3, 5}, gathered(fence + barrier, barrier + light), 2);
   }
+}
+
+TEST_F(SimKernel, TheLastBlockNeedsNoFenceOfItsOwnButALockDoes) {
+  EXPECT_THAT(is_idiom(NoteKind::last_block_read, {3, 4},
+                       "if (t != 0) return;\n z[1 + blockIdx.x] = 1; __threadfence();\n if "
+                       "(atomicInc(z, 9) == 1) y[0] = z[1] + z[2];",
+                       2),
+              HasSubstr("no fence after its own"));
+  EXPECT_FALSE(run("if (t != 0) return; while (atomicCAS(z, 0, 1) != 0) {} y[0] += 1; "
+                   "__threadfence(); atomicExch(z, 0);",
+                   2)
+                   .findings.empty());
+}
+
+TEST_F(SimKernel, EqualWritesAreAnIdiom) {
+  is_idiom(NoteKind::equal_writes, {3, 3}, "\n y[0] = 7;");
+}
+
+TEST_F(SimKernel, AVolatileFlagInSharedMemoryIsAtomicBetweenWarps) {
+  const auto passed_with = [](const std::string& fence) {
+    return "__shared__ volatile unsigned flag; __shared__ unsigned data; if (t == 0) flag = 0; "
+           "__syncthreads();\n if (t == 0) { data = 42 + z[0]; " +
+           fence + " flag = 1; }\n if (t == 32) { while (flag == 0) {} " + fence +
+           " y[0] = data; }";
+  };
+  passes(only_first(42), passed_with("__threadfence_block();"));
+  finding(FindingKind::race, {3, 4}, passed_with(""));
+}
+
+TEST_F(SimKernel, AReleaseHeadsItsThreadsLaterWritesOfThatWordAlone) {
+  const auto flagged_in = [](const std::string& word) {
+    return "if (t != 0) return; unsigned seen;\n if (blockIdx.x == 0) { z[0] = 42; " +
+           std::string(R"(asm volatile("st.release.gpu.u32 [%0], 1;" :: "l"(z + 1) : "memory");)") +
+           R"(asm volatile("st.relaxed.gpu.u32 [%0], 2;" :: "l"()" + word +
+           R"() : "memory"); return; })" + "\n" +
+           R"(do asm volatile("ld.acquire.gpu.u32 %0, [%1];" : "=r"(seen) : "l"()" + word +
+           R"() : "memory"); while (seen != 2); y[0] = z[0];)";
+  };
+  passes(only_first(42), flagged_in("z + 1"), 2);
+  finding(FindingKind::race, {3, 4}, flagged_in("z + 2"), 2);
+}
+
+TEST_F(SimKernel, AtomicsOfTwoSizesRace) {
+  const auto beside = [](const std::string& other) {
+    return "\n if (blockIdx.x == 0) atomicAdd((unsigned long long*)y, 1ull);\n else " + other;
+  };
+  EXPECT_THAT(finding(FindingKind::race, {3, 4}, beside("atomicAdd(y, 1u);"), 2),
+              HasSubstr("atomics of 8 and 4 bytes"));
+  passes(only_first(128), beside("atomicAdd((unsigned long long*)y, 1ull);"), 2);
+}
+
+TEST_F(SimKernel, SyncwarpIsAdvisedOnlyWhereItWouldCure) {
+  const std::string message =
+      finding(FindingKind::race, {3, 4},
+              "__shared__ unsigned s[64];\n s[t] = t;\n y[t] = s[(t + 1) % 64];");
+  EXPECT_THAT(message,
+              AllOf(HasSubstr("__syncthreads()"), testing::Not(HasSubstr("__syncwarp()"))));
 }
 
 TEST_F(SimKernel, OnlyTheUsedPartsOfAWideLoadRace) {
@@ -216,7 +288,10 @@ TEST_F(SimKernel, ACompareAndSwapLoopIsToldToGuessWithAnAtomic) {
     return "\n unsigned old = " + guess +
            ", seen;\n do old = atomicCAS(y, seen = old, old + 1); while (old != seen);";
   };
-  EXPECT_THAT(finding(FindingKind::race, {3, 4}, guessing("y[0]")), HasSubstr("atomicOr(p, 0)"));
+  EXPECT_THAT(is_idiom(NoteKind::cas_seed, {3, 4}, guessing("y[0]")), HasSubstr("atomicOr(p, 0)"));
+  // A read is no seed if its value goes elsewhere too, or if it comes after the loop.
+  finding(FindingKind::race, {3, 4}, guessing("z[t] = y[0]"));
+  finding(FindingKind::race, {4, 5}, guessing("0") + "\n z[t] = y[0];");
   passes(only_first(64), guessing("atomicOr(y, 0)"));
 }
 

@@ -50,7 +50,7 @@ struct SimulatorOptions {
   Variation variation;
   u64 budget = 0;  // of work, in units of about one lane's instruction
   bool robust_buffers = false;
-  bool equal_writes_race = false;  // Two unordered writes of one value are a finding, not a note.
+  bool idioms_are_findings = false;  // and not notes: equal writes, and the like
   bool counts_lines = false;
   std::optional<TracedWarp> traced;
   bool samples_blocks = false;     // Past the budget, it runs a sample of blocks.

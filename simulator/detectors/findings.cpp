@@ -5,70 +5,106 @@
 namespace lanewise::sim {
 namespace {
 
-bool is_race(const Finding& finding) { return finding.kind == FindingKind::race; }
-
 std::string line_key(const Actor& actor) {
-  const bool has_line = place_of(*actor.grid->program, actor.pc).line != 0;
-  return has_line ? line_of(actor) : fmt::format("{}@{}", line_of(actor), actor.pc);
+  const Program& program = *actor.grid->program;
+  const Place& place = place_of(program, actor.pc);
+  const std::string& file = program.files.at(place.file).name;
+  return place.line != 0 ? fmt::format("{}:{}", file, place.line)
+                         : fmt::format("{} {}@{}", file, program.name, actor.pc);
 }
+
+std::string lines_key(const Actor& first, const Actor& second) {
+  const std::string one = line_key(first);
+  const std::string other = line_key(second);
+  return std::min(one, other) + ' ' + std::max(one, other);
+}
+
+auto site_of(const Actor& actor) { return std::pair(actor.grid->program.get(), actor.pc); }
 
 }  // namespace
 
-std::pair<std::size_t, bool> Findings::place_for(std::optional<FindingKind> kind,
-                                                 const Actor& first, const Actor& second) {
-  const auto site = [](const Actor& actor) { return Site(actor.grid->program.get(), actor.pc); };
-  const auto [known, is_new] = by_instructions_.try_emplace({kind, site(first), site(second)});
-  if (!is_new) return {known->second, false};
-  const std::string one = line_key(first);
-  const std::string other = line_key(second);
-  const auto [place, is_first] =
-      by_lines_.try_emplace(fmt::format("{} {} {}", kind ? static_cast<int>(*kind) : -1,
-                                        std::min(one, other), std::max(one, other)),
-                            kind ? findings_.size() : notes_.size());
-  known->second = place->second;
-  return {place->second, is_first};
+Findings::Fault& Findings::fault_at(FindingKind kind, const Actor& first, const Actor& second) {
+  const auto [known, is_new] =
+      by_instructions_.try_emplace({kind, site_of(first), site_of(second)});
+  if (is_new) {
+    const std::string lines = lines_key(first, second);
+    known->second = by_lines_.try_emplace({kind, lines}, faults_.size()).first->second;
+    if (known->second == faults_.size())
+      faults_.push_back({lines, {.kind = kind, .count = 0}, "", line_key(first)});
+  }
+  return faults_[known->second];
 }
 
 void Findings::add(FindingKind kind, const Actor& first, const Actor& second,
-                   const std::function<void(Finding&)>& describe) {
-  const auto [place, is_new] = place_for(kind, first, second);
-  if (is_new) describe(findings_.emplace_back(Finding{.kind = kind, .count = 0}));
-  ++findings_[place].count;
+                   const Describe& describe) {
+  Finding& finding = fault_at(kind, first, second).finding;
+  if (finding.count++ == 0) describe(finding);
 }
 
-void Findings::add_clearer(FindingKind kind, const Actor& first, const Actor& second,
-                           const std::function<void(Finding&)>& describe) {
-  const auto [place, is_new] = place_for(kind, first, second);
-  if (is_new) findings_.push_back({.count = 0});
-  is_clear_.resize(findings_.size());
-  if (!is_clear_[place])
-    describe(findings_[place] = {.kind = kind, .count = findings_[place].count});
-  is_clear_[place] = true;
-  ++findings_[place].count;
+void Findings::add_race(const Race& race, const Describe& describe) {
+  Fault& fault = fault_at(FindingKind::race, race.first, race.second);
+  const int rank = (race.spans_subgroups ? 2 : 0) + (race.reader == &race.second ? 1 : 0);
+  if (fault.finding.count++ > 0 && rank <= fault.rank) return;
+  describe(fault.finding = {.kind = FindingKind::race, .count = fault.finding.count});
+  fault.rank = rank;
+  if (race.reader != nullptr) fault.reading_line = line_key(*race.reader);
 }
 
-bool Findings::has_race() const { return std::ranges::any_of(findings_, is_race); }
+void Findings::note(NoteKind kind, const Actor& first, const Actor& second,
+                    const std::function<std::string()>& describe) {
+  if (!noted_.emplace(kind, site_of(first), site_of(second)).second) return;
+  const std::string lines = lines_key(first, second);
+  const auto is_same = [&](const auto& known) {
+    return known.first == lines && known.second.kind == kind;
+  };
+  if (std::ranges::none_of(notes_, is_same)) notes_.push_back({lines, {kind, describe()}});
+}
 
-void Findings::withdraw_races() { std::erase_if(findings_, is_race); }
+std::vector<Finding> Findings::merge(const Findings& other) {
+  const std::size_t known_before = faults_.size();
+  for (const Fault& theirs : other.faults_) {
+    const auto [place, is_new] =
+        by_lines_.try_emplace({theirs.finding.kind, theirs.lines}, faults_.size());
+    if (is_new) {
+      faults_.push_back(theirs);
+      continue;
+    }
+    Fault& own = faults_[place->second];
+    const u64 count = own.finding.count + theirs.finding.count;
+    if (theirs.rank > own.rank) own = theirs;
+    own.finding.count = count;
+  }
+  for (const auto& theirs : other.notes_) {
+    const auto is_same = [&](const auto& own) {
+      return own.first == theirs.first && own.second.kind == theirs.second.kind;
+    };
+    if (std::ranges::none_of(notes_, is_same)) notes_.push_back(theirs);
+  }
+  std::vector<Finding> added;
+  for (const Fault& fault : std::span(faults_).subspan(known_before)) {
+    if (!follows_from_a_race(fault)) added.push_back(fault.finding);
+  }
+  return added;
+}
+
+bool Findings::follows_from_a_race(const Fault& fault) const {
+  return fault.finding.kind == FindingKind::uninitialized &&
+         std::ranges::count(faults_, fault.first_line, &Fault::reading_line) > 0;
+}
 
 std::vector<Finding> Findings::all() const {
-  std::vector<Finding> kept = findings_;
-  std::erase_if(kept, [&](const Finding& finding) {
-    if (finding.kind != FindingKind::uninitialized) return false;
-    const Location& read = finding.locations.front();
-    return std::ranges::any_of(findings_, [&](const Finding& race) {
-      return is_race(race) && std::ranges::any_of(race.locations, [&](const Location& at) {
-               return at.file == read.file && at.line == read.line &&
-                      at.message.find(") reads ") != std::string::npos;
-             });
-    });
-  });
+  std::vector<Finding> kept;
+  for (const Fault& fault : faults_) {
+    if (!follows_from_a_race(fault)) kept.push_back(fault.finding);
+  }
   return kept;
 }
 
-void Findings::note(const Actor& first, const Actor& second,
-                    const std::function<std::string()>& describe) {
-  if (place_for(std::nullopt, first, second).second) notes_.push_back(describe());
+std::vector<Note> Findings::notes() const {
+  std::vector<Note> all;
+  all.reserve(notes_.size());
+  for (const auto& [lines, note] : notes_) all.push_back(note);
+  return all;
 }
 
 }  // namespace lanewise::sim

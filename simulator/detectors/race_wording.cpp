@@ -26,94 +26,128 @@ Cures cures_for(const Program& program) {
           "globallycoherent", "InterlockedOr(v, 0, old)"};
 }
 
-bool is_compare_exchange(const Instruction& instruction) {
-  return instruction.op == Op::atomic && instruction.in.size() == 4;
-}
-
 }  // namespace
 
 std::string RaceCheck::explanation(const Attempt& attempt, Record earlier, Fault fault) const {
-  const Program& program = *grid_->program;
+  const Program& program = *grid_.program;
   const Cures cures = cures_for(program);
-  const Scope apart = distance(earlier, attempt.record);
+  const AccessStep& first = step_of(earlier);
+  const AccessStep& second = attempt.event.how;
   if (fault == Fault::scope_too_narrow)
     return "and the scope of these atomics does not hold both threads. Widen it.";
-  if (program.is_cuda() && attempt.access.is_private) {
+  if (fault == Fault::sizes_differ) {
+    return fmt::format(
+        "and atomics of {} and {} bytes are not atomic with each other. Use one size for both.",
+        first.size, second.size);
+  }
+  if (fault == Fault::no_acquire) {
+    return fmt::format(
+        "and though that block fenced before its atomic, this one has no fence after its own. Put "
+        "{} there.",
+        cures.fence);
+  }
+  if (program.is_cuda() && second.access->is_private) {
     return "through the read-only cache, which need not see what this launch writes. Drop the "
            "__ldg() or the __restrict__.";
   }
   if (fault == Fault::not_visible) {
+    const bool could_fence = program.model == MemoryModel::vulkan && !first.access->is_private &&
+                             !second.access->is_private;
     return fmt::format(
         "and though the two are in order, nothing makes the one visible to the other. Declare "
-        "the buffer `{}`.",
-        cures.coherent);
+        "the buffer `{}`{}.",
+        cures.coherent,
+        could_fence
+            ? ", or make the write available before its release, and visible after the acquire"
+            : "");
   }
-  const Instruction& first = program.code[pc_of(earlier)];
-  const Instruction& second = attempt.event.step.instruction();
-  if ((first.op == Op::load && is_compare_exchange(second)) ||
-      (second.op == Op::load && is_compare_exchange(first))) {
+  if ((first.op == Op::load && second.compares) || (second.op == Op::load && first.compares)) {
     return fmt::format(
         "and a plain read races even with a compare-and-swap. If it is a loop's first guess, read "
         "with {}; if it wants the final value, it must wait for the writers.",
         cures.atomic_read);
   }
-  if (apart == Scope::device) {
+  if (format_.distance(earlier, attempt.record) == Scope::device) {
     return fmt::format(
         "with nothing to order the two blocks. Use an atomic or a second pass, or put {} on both "
         "sides of an atomic flag.",
         cures.fence);
   }
-
-  const Step& step = attempt.event.step;
-  if (stamp_of(earlier).time < orders_[0].settled(step.block) && !attempt.in_shared_memory) {
+  if (format_.stamp_of(earlier).time < shared_.order.settled(attempt.block()) &&
+      &attempt.memory == &buffers_) {
     return fmt::format(
         "with only a {} between, which orders shared memory alone. Put {} before it{}.",
         cures.barrier, cures.fence,
-        attempt.access.is_private ? ", and declare the buffer `coherent`" : "");
+        second.access->is_private ? ", and declare the buffer `coherent`" : "");
   }
-  std::string text = fmt::format("with no {} between.", cures.barrier);
-  if (earlier % (Record{1} << slot_shift_) == attempt.record % (Record{1} << slot_shift_)) {
+  if (format_.pc_of(earlier) == attempt.event.step.pc)
     return "in the same instruction. Give each thread a place of its own, or use an atomic.";
+  return missing_barrier(attempt, earlier);
+}
+
+std::string RaceCheck::missing_barrier(const Attempt& attempt, Record earlier) const {
+  const Program& program = *grid_.program;
+  const Cures cures = cures_for(program);
+  const Scope apart = format_.distance(earlier, attempt.record);
+  std::string text = fmt::format("with no {} between.", cures.barrier);
+  const Clock& clock = clocks_[attempt.block().seat];
+  if (clock.last_fence != kNone && format_.stamp_of(earlier).time < clock.now) {
+    const Instruction& fence = program.code[clock.last_fence];
+    const Sync& sync = program.sync_of(fence);
+    const std::string& name = program.text(sync.name);
+    if (fence.op == Op::fence) {
+      const bool may_lack_a_class =
+          program.model == MemoryModel::vulkan && sync.memory != kBothMemories;
+      return fmt::format(
+          "{} {} orders memory but waits for no thread{}.", text, name,
+          may_lack_a_class
+              ? ", and works through an atomic only if it names that one's storage class too"
+              : "");
+    }
+    if (apart == Scope::block)
+      return fmt::format("{} {} waits only for its own {}.", text, name, group_word(program));
   }
-  const Clock& clock = clocks_[step.block.seat];
-  const Instruction* fence = clock.last_fence == kNone || stamp_of(earlier).time >= clock.now
-                                 ? nullptr
-                                 : &program.code[clock.last_fence];
-  if (fence != nullptr && fence->op == Op::fence) {
-    text += fmt::format(" {} orders memory but waits for no thread.",
-                        program.text(program.sync_of(*fence).name));
-  } else if (fence != nullptr && apart == Scope::block) {
-    text += fmt::format(" {} waits only for its own {}.",
-                        program.text(program.sync_of(*fence).name), group_word(program));
-  } else if (apart == Scope::subgroup) {
-    text += fmt::format(" Lanes of one {} are not promised to run in step; {} orders them.",
-                        group_word(program), cures.subgroup_barrier);
-  }
-  return text;
+  if (apart != Scope::subgroup) return text;
+  return fmt::format("{} Lanes of one {} are not promised to run in step; {} orders them.", text,
+                     group_word(program), cures.subgroup_barrier);
 }
 
 void RaceCheck::report(const Attempt& attempt, Record earlier, bool was_write, Fault fault) {
-  const std::vector<Region>& regions = grid_->program->regions;
-  if (attempt.event.window < regions.size() && regions[attempt.event.window].is_reserved) return;
   const AccessEvent& event = attempt.event;
+  const std::vector<Region>& regions = grid_.program->regions;
+  if (event.window < regions.size() && regions[event.window].is_reserved) return;
   const Actor second = event.step.actor(attempt.lane);
-  const Stamp stamp = stamp_of(earlier);
-  const Actor first{grid_, stamp.block, stamp.slot, pc_of(earlier)};
-  const u64 offset = event.offsets[attempt.lane];
+  const Stamp stamp = format_.stamp_of(earlier);
+  const Actor first{&grid_, are_apart_ ? second.block : block_numbers_[stamp.block], stamp.slot,
+                    format_.pc_of(earlier)};
+  const u64 offset = event.offset(attempt.lane);
   const auto variable = [&] { return variable_at(second, event.window, offset); };
+  const Actor* const reader = !attempt.writes ? &second : !was_write ? &first : nullptr;
 
-  const bool writes_the_same = was_write && instruction_of(first).op == Op::store &&
-                               instruction_of(second).op == Op::store &&
+  const bool writes_the_same = step_of(earlier).op == Op::store && event.how.op == Op::store &&
                                !event.changed.has(attempt.lane);
-  if (writes_the_same && !equal_writes_race_) {
-    findings_.note(first, second, [&] {
+  const bool allows_idioms = !findings_.idioms_are_findings();
+  if (allows_idioms && fault == Fault::no_acquire) {
+    return findings_.note(NoteKind::last_block_read, second, second, [&] {
+      return fmt::format(
+          "{}: the last block uses {} after the other blocks' fences and an atomic, with no {} of "
+          "its "
+          "own, which works on every known GPU but is a race by the specification",
+          line_of(second), variable(), cures_for(*grid_.program).fence);
+    });
+  }
+  if (allows_idioms && writes_the_same) {
+    return findings_.note(NoteKind::equal_writes, first, second, [&] {
       return fmt::format(
           "{}: several threads write the same value to {}, which works on every known GPU but is a "
           "race by the specification",
           line_of(second), variable());
     });
-    return;
   }
+  const bool may_be_a_seed = allows_idioms && reader != nullptr && seeds_.has_any_swap() &&
+                             instruction_of(*reader).op == Op::load &&
+                             instruction_of(reader == &first ? second : first).op == Op::atomic;
+  Findings& findings = may_be_a_seed ? seeds_.races_of(*reader, variable) : findings_;
   const auto describe = [&](Finding& finding) {
     const auto who = [&](const Actor& actor) {
       return first.block == second.block
@@ -127,12 +161,11 @@ void RaceCheck::report(const Attempt& attempt, Record earlier, bool was_write, F
                     explanation(attempt, earlier, fault));
     add_location(finding, first, fmt::format("{} {}", was_write ? "writes" : "reads", variable()));
     add_location(finding, second, fmt::format("{} {}", does, variable()));
-    name_buffer(finding, *grid_, event.step.block.windows[event.window], offset);
+    name_buffer(finding, second, event.memory, offset);
+    finding.is_of_compiled_code = grid_.program->is_cuda() && fault == Fault::not_visible;
   };
-  // Told as the author meant it: a write, and then the read of it.
-  if (was_write && !attempt.writes)
-    return findings_.add_clearer(FindingKind::race, first, second, describe);
-  findings_.add(FindingKind::race, first, second, describe);
+  const Scope apart = format_.distance(earlier, attempt.record);
+  findings.add_race({first, second, reader, apart > Scope::subgroup}, describe);
 }
 
 }  // namespace lanewise::sim

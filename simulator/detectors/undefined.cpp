@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "common/data/record.hpp"
 #include "common/text.hpp"
 
 namespace lanewise::sim {
@@ -47,22 +46,12 @@ Source source_of(const Origin& origin) {
   const std::string& text = program.text_of(made_by);
   if (made_by.op == Op::unset) {
     Actor reader = maker;
-    if (origin.first_use != kNone) reader.pc = origin.first_use;
+    if (origin.first_use < program.code.size()) reader.pc = origin.first_use;
     return {reader, fmt::format("reads {} before it is set", text.empty() ? "a variable" : text),
             "Give it a first value."};
   }
   const std::string witness = Element{element_type_of(made_by.from), origin.witness}.to_string();
   return {maker, fmt::format(fmt::runtime(text), witness.substr(0, witness.find(" ("))), ""};
-}
-
-// Whether a byte is a record's padding, or lies in a field that is not compared.
-bool is_ignored(const Buffer& buffer, std::size_t byte) {
-  if (buffer.type.record == nullptr) return false;
-  const std::vector<Field>& fields = buffer.type.record->fields;
-  const std::size_t offset = byte % buffer.type.size;
-  const auto field = std::ranges::find_if(
-      fields, [&](const Field& each) { return offset >= each.offset && offset < each.end(); });
-  return field == fields.end() || buffer.rule.of_field(field - fields.begin()).is_ignored();
 }
 
 }  // namespace
@@ -94,19 +83,17 @@ void UndefinedCheck::used_undefined(const Step& step, u32 lane, Use use, const O
   });
 }
 
-void UndefinedCheck::check_output(const Buffer& buffer, const Storage& storage, std::size_t bytes) {
-  const std::span<const std::byte> undefined = storage.undefined_bits();
-  for (std::size_t at = 0; at < std::min(bytes, undefined.size()); ++at) {
-    const Storage::Stored* stored = undefined[at] == std::byte{0} ? nullptr : storage.stored_at(at);
-    if (stored == nullptr) continue;
-    if (is_ignored(buffer, at)) continue;
-    const std::size_t index = at / buffer.type.size;
-    report(stored->origin, stored->storer, [&](Finding& finding) {
-      finding.buffer = buffer.name;
-      finding.index = index;
-      return fmt::format("reaches the output {}[{}]", buffer.name, index);
-    });
-    at = (index + 1) * buffer.type.size - 1;
+void UndefinedCheck::check_memory(const Window& window, const UseOfMemory& use) {
+  const Storage& storage = *window.storage;
+  const u64 end = window.begin + window.size;
+  for (u64 at = window.begin; (at = storage.next_undefined(at, end)) < end; ++at) {
+    const Storage::Stored* const stored = storage.stored_at(at);
+    const u64 offset = at - window.begin;
+    if (stored == nullptr || stored->origin.is_unknown() || !use.matters(offset, stored->origin))
+      continue;
+    report(stored->origin, stored->storer,
+           [&](Finding& finding) { return use.describe(offset, finding); });
+    at += use.element_bytes - 1 - offset % use.element_bytes;
   }
 }
 

@@ -4,6 +4,16 @@
 
 namespace lanewise::sim {
 
+// What became of an undefined value that lies at an offset, as in "reaches the output y[3]". It may
+// also fill in the finding's buffer and index.
+using DescribeUse = std::function<std::string(u64 offset, Finding& finding)>;
+
+struct UseOfMemory {
+  DescribeUse describe;
+  std::function<bool(u64 offset, const Origin& origin)> matters;
+  u64 element_bytes = 1;  // An element is counted once.
+};
+
 // Unset and undefined values that reach a branch, an address or an output.
 class UndefinedCheck final : public Observer {
  public:
@@ -11,8 +21,8 @@ class UndefinedCheck final : public Observer {
 
   void used_undefined(const Step& step, u32 lane, Use use, const Origin& origin) override;
 
-  // After the last launch. Only the first `bytes` of the buffer count.
-  void check_output(const Buffer& buffer, const Storage& storage, std::size_t bytes);
+  // For the undefined values that launches have left there.
+  void check_memory(const Window& window, const UseOfMemory& use);
 
  private:
   // `use` says what became of the value.

@@ -10,18 +10,18 @@
 namespace lanewise::sim {
 namespace {
 
-std::string coordinates(Dim3 size, u64 index) {
-  const auto [x, y, z] = position_in(size, index);
-  if (size.z > 1) return fmt::format("({}, {}, {})", x, y, z);
-  return size.y > 1 ? fmt::format("({}, {})", x, y) : std::to_string(x);
-}
-
 std::string short_name(const Program& program, const Place& place) {
   const std::string file = std::filesystem::path(program.files.at(place.file).name).filename();
   return place.line == 0 ? file : fmt::format("{}:{}", file, place.line);
 }
 
 }  // namespace
+
+std::string coordinates(Dim3 size, u64 index) {
+  const auto [x, y, z] = position_in(size, index);
+  if (size.z > 1) return fmt::format("({}, {}, {})", x, y, z);
+  return size.y > 1 ? fmt::format("({}, {})", x, y) : std::to_string(x);
+}
 
 const Instruction& instruction_of(const Actor& actor) {
   return actor.grid->program->code[actor.pc];
@@ -85,16 +85,21 @@ std::string list_of(Lanes lanes) {
   return as_ranges(numbers);
 }
 
+u64 element_bytes(const Allocation& allocation, const Actor& actor) {
+  return allocation.type ? allocation.type->size : bits_of(instruction_of(actor).type) / 8;
+}
+
 std::string variable_at(const Actor& actor, u32 window, u64 offset) {
   const Program& program = *actor.grid->program;
   const Access& access = access_of(actor);
   std::string name = program.text(access.name);
   u64 first = access.first;
   auto element = static_cast<i64>(access.element);
-  if (access.region == kNone && window >= program.regions.size()) {
-    const Buffer& buffer = actor.grid->buffers[window - program.regions.size()];
-    name = buffer.name;
-    element = static_cast<i64>(buffer.type.size);
+  if (const Allocation* const allocation = actor.grid->allocation_at(window)) {
+    name = allocation->name;
+    element = static_cast<i64>(element_bytes(*allocation, actor));
+    if (!allocation->type && static_cast<i64>(allocation->size) == element && offset == 0)
+      element = 0;
     first = 0;
   } else if (access.region == kNone) {
     const Region& region = program.regions[window];
@@ -114,11 +119,12 @@ std::string variable_at(const Actor& actor, u32 window, u64 offset) {
 }
 
 std::span<const std::byte> bytes_at(const Step& step, u32 lane, u64 address) {
+  constexpr u64 kMostBytesAt = 4096;
   const auto [number, offset] = step.block.locate(address);
-  if (number == kNone || offset >= step.block.windows[number].size) return {};
-  const Window& window = step.block.windows[number];
+  if (number == kNone || offset >= step.block.window(number).size) return {};
+  const Window& window = step.block.window(number);
   const u64 begin = window.space == Space::local ? step.slot(lane) * window.size : window.begin;
-  return window.storage->bytes().subspan(begin + offset, window.size - offset);
+  return window.storage->bytes(begin + offset, std::min(window.size - offset, kMostBytesAt));
 }
 
 std::string text_at(const Step& step, u32 lane, u64 address) {
@@ -140,12 +146,12 @@ void add_location(Finding& finding, const Actor& actor, const std::string& deed)
   if (place->file == 0 && place->line != 0) add(*place, "in the call from here");
 }
 
-void name_buffer(Finding& finding, const Grid& grid, const Window& window, u64 offset) {
-  if (window.buffer == kNone) return;
-  const Buffer& buffer = grid.buffers[window.buffer];
-  const auto size = static_cast<i64>(buffer.type.size);
+void name_buffer(Finding& finding, const Actor& actor, const Window& window, u64 offset) {
+  if (!window.is_allocation()) return;
+  const Allocation& allocation = (*actor.grid->memory)[window.number];
+  const auto size = static_cast<i64>(element_bytes(allocation, actor));
   const auto place = static_cast<i64>(window.begin + offset);
-  finding.buffer = buffer.name;
+  finding.buffer = allocation.name;
   finding.index = (place - (place < 0 ? size - 1 : 0)) / size;
 }
 

@@ -20,6 +20,9 @@ std::string line_of(const Actor& actor);
 // "line 12", or "other.glsl:12" if `from` is in another file.
 std::string line_of(const Actor& actor, const Actor& from);
 
+// "3", or "(1, 2)"
+std::string coordinates(Dim3 size, u64 index);
+
 // "thread 3", or "thread (1, 2)" in a block of rows
 std::string thread_of(const Actor& actor);
 
@@ -35,17 +38,20 @@ std::string_view group_word(const Program& program);
 // "0, 4-7"
 std::string list_of(Lanes lanes);
 
+// What an index into it counts: its own type, or else that of the actor's access.
+u64 element_bytes(const Allocation& allocation, const Actor& actor);
+
 // "s[67]": what lies at `offset` in a window, as the actor's access sees it.
 std::string variable_at(const Actor& actor, u32 window, u64 offset);
 
-// The bytes from an address to the end of its window, as a lane sees them, and those up to a NUL.
+// The bytes at an address, as a lane sees them: up to a few thousand, and those up to a NUL.
 std::span<const std::byte> bytes_at(const Step& step, u32 lane, u64 address);
 std::string text_at(const Step& step, u32 lane, u64 address);
 
 // Where the actor is, and where that was called from if it is in a header.
 void add_location(Finding& finding, const Actor& actor, const std::string& deed);
 
-// Sets `buffer` and `index`, if the window leads to one of the plan's buffers.
-void name_buffer(Finding& finding, const Grid& grid, const Window& window, u64 offset);
+// Sets `buffer` and `index`, if the window leads to an allocation.
+void name_buffer(Finding& finding, const Actor& actor, const Window& window, u64 offset);
 
 }  // namespace lanewise::sim

@@ -1,255 +1,286 @@
-// Loads, stores and atomics.
+// Loads and stores, and where any access lies.
 
-#include <cmath>
-
-#include "simulator/machine/definedness.hpp"
 #include "simulator/machine/machine.hpp"
 
 namespace lanewise::sim {
-namespace {
-
-constexpr std::size_t kFirstValue = 2;  // among the operands
-
-u32 size_of(const Instruction& instruction) { return bits_of(instruction.type) / 8; }
-
-u32 bytes_moved_by(const Instruction& instruction) {
-  const std::size_t parts =
-      instruction.op == Op::store ? instruction.in.size() - kFirstValue : instruction.out.size();
-  return size_of(instruction) * static_cast<u32>(parts);
-}
-
-// The adder of NVIDIA's global memory passes a NaN of f64 on as it is.
-u64 combined(const Instruction& combine, u64 old, u64 given, Space space) {
-  if (combine.type == Scalar::f64 && combine.op == Op::add && space == Space::buffer) {
-    for (const u64 bits : {given, old}) {
-      if (std::isnan(to_double(Scalar::f64, bits))) return bits;
-    }
-  }
-  return evaluate(combine, old, given, 0);
-}
-
-}  // namespace
 
 void Machine::access(RegisterFile& registers, const Step& step) {
   const Instruction& instruction = step.instruction();
-  const Access& access = program_.access_of(instruction);
-  if (load_constant(registers, step)) return;
-  const Register base = instruction.in[0];
-  const u32* const indices = registers.row(instruction.in[1]);
-  for (u32 lane = 0; lane < grid_.width; ++lane) {
-    offsets_[lane] = access.offset + indices[lane] * access.stride;
-  }
-  if (base.row() != 0 || access.count != 0) {
-    step.lanes.for_each([&](u32 lane) {
-      const u64 start = offset_in(access, registers.get(base, lane), indices[lane]);
-      offsets_[lane] = start + (is_stray(access, start) ? 0 : access.offset);
-    });
-  }
-  usage_.work += 24 * u64{step.lanes.count()};
+  const AccessStep& how = executable_.access_steps[step.pc];
+  if (how.is_uniform && load_constant(registers, step, how)) return;
+  usage_.work += 24 * u64{lane_count_};
 
-  // A lane whose address is undefined has been reported, and touches nothing.
-  const Lanes lost = (registers.tainted(base) | registers.tainted(instruction.in[1])) & step.lanes;
-  if (lost) {
-    for (const int operand : {0, 1}) check_defined(step, instruction.in[operand], Use::address);
-    for (const Register out : instruction.out) registers.fill(out, lost, 0);
-  }
-  Lanes rest = step.lanes - lost;
-  if (access.region != kNone) {
-    if (rest)
-      access_window(registers, {grid_, step.block, step.subgroup, step.pc, rest}, access.region);
-    return;
-  }
-  while (rest) {
-    const auto [window, offset] = step.block.locate(offsets_[rest.first()]);
-    const u64 start = offsets_[rest.first()] - offset;
-    const u64 size = window == kNone ? 0 : step.block.windows[window].size;
-    const Lanes alike = rest.where([&](u32 lane) { return offsets_[lane] - start < size; }) |
-                        Lanes::only(rest.first());
-    alike.for_each([&](u32 lane) { offsets_[lane] -= start; });
-    access_window(registers, {grid_, step.block, step.subgroup, step.pc, alike}, window);
-    rest -= alike;
-  }
+  // Nearly always the lanes lie close together and within one window, and are taken all at once.
+  const Access& access = *how.access;
+  const Register base = instruction.in[0];
+  const Register index = instruction.in[1];
+  const u8* const tainted = registers.any_tainted();
+  const Addressing addressing{base.row() == 0 ? nullptr : registers.row(base),
+                              index.row() == 0 ? nullptr : registers.row(index), access.stride,
+                              access.count, how.bytes};
+  if ((tainted[base.row()] | tainted[index.row()]) != 0 || (base.row() != 0 && !base.is_wide()) ||
+      !find_places(addressing, step.lanes, row_lanes_, places_)) [[unlikely]]
+    return access_lane_by_lane(registers, step, how);
+
+  u32 window = access.region;
+  places_.lowest += access.offset;
+  if (window == kNone) std::tie(window, places_.lowest) = step.block.locate(places_.lowest);
+  const Window* const memory = window == kNone ? nullptr : &step.block.window(window);
+  if (memory == nullptr || places_.lowest > memory->size ||
+      u64{places_.reach} + how.bytes > memory->size - places_.lowest ||
+      ((places_.lowest | places_.delta_bits) & (access.alignment - 1)) != 0 ||
+      (how.op != Op::load && memory->space == Space::constant)) [[unlikely]]
+    return access_lane_by_lane(registers, step, how);
+  access_window(registers, {step, how, window, *memory, places_});
 }
 
 // A launch's parameters are read often, and are the same for every lane.
-bool Machine::load_constant(RegisterFile& registers, const Step& step) const {
-  const Instruction& load = step.instruction();
-  const Access& access = program_.access_of(load);
-  if (load.op != Op::load || access.region == kNone || load.in[0].row() != 0 ||
-      load.in[1].row() != 0)
-    return false;
+bool Machine::load_constant(RegisterFile& registers, const Step& step, const AccessStep& how) {
+  const Access& access = *how.access;
+  if (how.op != Op::load || access.region == kNone) return false;
   const Window& memory = step.block.windows[access.region];
-  if (memory.space != Space::constant || memory.storage->undefined() != nullptr ||
-      access.offset > memory.size || access.offset + bytes_moved_by(load) > memory.size) {
+  if (memory.space != Space::constant || memory.is_allocation() ||
+      memory.storage->defined_below() < memory.size || access.offset > memory.size ||
+      access.offset + how.bytes > memory.size) {
     return false;
   }
   const std::byte* data = memory.storage->data() + memory.begin + access.offset;
-  for (const Register out : load.out) {
-    registers.fill(out, step.lanes, read_number(data, size_of(load)));
-    data += size_of(load);
+  for (const Register out : step.instruction().out) {
+    if (lane_count_ == row_lanes_ && !out.is_wide()) {
+      std::fill_n(registers.row(out), row_lanes_, static_cast<u32>(read_number(data, how.size)));
+      registers.define(out, step.lanes);
+    } else {
+      registers.fill(out, step.lanes, read_number(data, how.size));
+    }
+    data += how.size;
   }
   return true;
 }
 
-void Machine::access_window(RegisterFile& registers, const Step& step, u32 window) {
+void Machine::access_lane_by_lane(RegisterFile& registers, const Step& step,
+                                  const AccessStep& how) {
   const Instruction& instruction = step.instruction();
-  const Access& access = program_.access_of(instruction);
-  const u32 bytes = bytes_moved_by(instruction);
-  const Step inside{grid_, step.block, step.subgroup, step.pc,
-                    drop_strays(registers, step, window, bytes)};
-  if (!inside.lanes) return;
+  const Access& access = *how.access;
+  PerLane<u64> offsets;
+  step.lanes.for_each([&](u32 lane) {
+    const u64 start = offset_in(access, registers.get(instruction.in[0], lane),
+                                registers.row(instruction.in[1])[lane]);
+    offsets[lane] = start + (is_stray(access, start) ? 0 : access.offset);
+  });
 
-  const Window& memory = step.block.windows[window];
-  AccessEvent event{inside, window, offsets_, bytes};
-  if (instruction.op == Op::load) {
-    load(registers, inside, window);
-  } else if (instruction.op == Op::store) {
-    event.wrote = inside.lanes;
-    event.changed = store(registers, inside, window);
-  } else {
-    update(registers, inside, event);
+  // A lane whose address is undefined has been reported, and touches nothing.
+  const Lanes lost =
+      (registers.tainted(instruction.in[0]) | registers.tainted(instruction.in[1])) & step.lanes;
+  if (lost) {
+    for (const int operand : {0, 1}) check_defined(step, instruction.in[operand], Use::address);
+    for (const Register out : instruction.out) registers.fill(out, lost, 0);
   }
-  if (memory.space == Space::local || memory.space == Space::constant) {
-    if (reports_steps_) tell(&Observer::accessed, event);
-    return;
+  for (Lanes rest = step.lanes - lost; rest;) {
+    u32 window = access.region;
+    Lanes alike = rest;
+    if (window == kNone) {
+      u64 offset = 0;
+      std::tie(window, offset) = step.block.locate(offsets[rest.first()]);
+      const u64 start = offsets[rest.first()] - offset;
+      const u64 size = window == kNone ? 0 : step.block.window(window).size;
+      alike = rest.where([&](u32 lane) { return offsets[lane] - start < size; }) |
+              Lanes::only(rest.first());
+      alike.for_each([&](u32 lane) { offsets[lane] -= start; });
+    }
+    rest -= alike;
+    access_offsets(registers, step.with(alike), how, window, offsets);
   }
-  if (event.changed) ++changes_;
-  if (access.is_atomic) usage_.has_polled = true;
-  if (access.may_poll && instruction.op != Op::store) {
-    ++polls_;
+}
+
+void Machine::access_offsets(RegisterFile& registers, const Step& step, const AccessStep& how,
+                             u32 window, const PerLane<u64>& offsets) {
+  for (Lanes rest = drop_strays(registers, step, how, window, offsets); rest;) {
+    const u64 stretch = offsets[rest.first()] / Places::kMostReach;
+    const Step near = step.with(
+        rest.where([&](u32 lane) { return offsets[lane] / Places::kMostReach == stretch; }));
+    find_places({.bases = reinterpret_cast<const u32*>(offsets.data()), .bytes = how.bytes},
+                near.lanes, row_lanes_, places_);
+    access_window(registers, {near, how, window, step.block.window(window), places_});
+    rest -= near.lanes;
   }
-  tell(&Observer::accessed, event);
 }
 
 // Returns the lanes that are in bounds.
-Lanes Machine::drop_strays(RegisterFile& registers, const Step& step, u32 window, u32 bytes) {
-  const Instruction& instruction = step.instruction();
-  const Window* memory = window == kNone ? nullptr : &step.block.windows[window];
-  const bool is_open = memory != nullptr && memory->size >= bytes &&
-                       (instruction.op == Op::load || memory->space != Space::constant);
-  const u64 last = is_open ? memory->size - bytes : 0;
-  const u64 odd_bits = program_.access_of(instruction).alignment - 1;
+Lanes Machine::drop_strays(RegisterFile& registers, const Step& step, const AccessStep& how,
+                           u32 window, const PerLane<u64>& offsets) {
+  const Window* memory = window == kNone ? nullptr : &step.block.window(window);
+  const bool is_open = memory != nullptr && memory->size >= how.bytes &&
+                       (how.op == Op::load || memory->space != Space::constant);
+  const u64 last = is_open ? memory->size - how.bytes : 0;
+  const u64 odd_bits = how.access->alignment - 1;
   const Lanes strays = step.lanes.where([&](u32 lane) {
-    return !is_open || offsets_[lane] > last || (offsets_[lane] & odd_bits) != 0;
+    return !is_open || offsets[lane] > last || (offsets[lane] & odd_bits) != 0;
   });
   if (!strays) return step.lanes;
 
-  for (const Register out : instruction.out) registers.fill(out, strays, 0);
+  for (const Register out : step.instruction().out) registers.fill(out, strays, 0);
   const bool is_bound =
-      program_.access_of(instruction).region != kNone && memory->space == Space::buffer;
-  if (!options_.robust_buffers || !is_bound) {
+      memory != nullptr && how.access->region != kNone && memory->space == Space::buffer;
+  if (!conditions_.robust_buffers || !is_bound) {
     strays.for_each([&](u32 lane) {
-      tell(&Observer::strayed, StrayEvent{step, lane, window, offsets_[lane], bytes,
-                                          is_open && offsets_[lane] <= last});
+      tell(&Observer::strayed, StrayEvent{step, lane, window, offsets[lane], how.bytes,
+                                          is_open && offsets[lane] <= last});
     });
   }
   return step.lanes - strays;
 }
 
-// In the window's storage.
-u64 Machine::place_of(const Step& step, const Window& window, u32 lane) const {
-  return offsets_[lane] +
-         (window.space == Space::local ? step.slot(lane) * window.size : window.begin);
+// Each thread has a part of its own in the storage of a local window.
+Machine::Target Machine::target_of(const AccessEvent& event) {
+  const Window& memory = event.memory;
+  if (memory.space != Space::local) [[likely]]
+    return {*memory.storage, memory.begin + event.places.lowest, event.places};
+  const auto size = static_cast<u32>(memory.size);
+  local_places_ = {.reach = event.places.reach + (event.step.lanes.end() - 1) * size};
+  event.step.lanes.for_each(
+      [&](u32 lane) { local_places_.deltas[lane] = event.places.deltas[lane] + lane * size; });
+  return {*memory.storage, u64{event.step.slot(0)} * size + event.places.lowest, local_places_};
+}
+
+void Machine::prepare_pages(const AccessEvent& event, const Target& target) {
+  const bool writes = event.how.op != Op::load;
+  if (!writes && target.storage.is_prepared()) return;
+  if (writes && !event.memory.is_allocation()) require_order();
+  usage_.has_stored |= writes;
+  const auto prepare = [&](u64 begin, u64 end) {
+    writes ? conditions_.journal.before_writing(event.memory, begin, end)
+           : target.storage.prepare(begin, end);
+  };
+  if (target.places.reach < Storage::kPageBytes)
+    return prepare(target.lowest, target.end(event.how));
+  event.for_each_extent(target.lowest, prepare);
+}
+
+void Machine::access_window(RegisterFile& registers, AccessEvent event) {
+  const AccessStep& how = event.how;
+  const Space space = event.memory.space;
+  const Target target = target_of(event);
+  if (space == Space::buffer || space == Space::constant) prepare_pages(event, target);
+  if (how.op == Op::load) {
+    load(registers, event, target);
+  } else if (how.op == Op::store) {
+    event.wrote = event.step.lanes;
+    event.changed = store(registers, event, target);
+  } else {
+    update(registers, event, target);
+  }
+
+  if (event.memory.number == kNone) {
+    if (!reports_steps_) return;
+    for (Observer* observer : observers_) {
+      if (observer->wants_steps()) observer->accessed(event);
+    }
+    return;
+  }
+  note_progress(event);
+  for (Observer* observer : access_observers_) observer->accessed(event);
+}
+
+void Machine::note_progress(const AccessEvent& event) {
+  const AccessStep& how = event.how;
+  if (event.changed) ++changes_;
+  // Whether a deferred atomic changes anything is not known, and must not change the schedule.
+  if (event.changed || (how.is_blind && event.memory.space == Space::buffer)) ++activity_;
+  if (!how.access->may_poll || how.is_blind) return;
+  usage_.has_polled |= how.access->is_atomic;
+  if (how.op != Op::store) ++polls_;
+}
+
+// False may only mean that it would take too long to tell.
+bool Machine::is_surely_defined(const AccessEvent& event, const Target& target) {
+  constexpr u64 kWorthScanning = 512;
+  const u64 end = target.end(event.how);
+  if (end <= target.storage.defined_below()) [[likely]]
+    return true;
+  if (event.memory.space == Space::shared) {
+    target.storage.find_defined();
+    if (end <= target.storage.defined_below()) return true;
+  }
+  // The gaps of a buffer may be another core's.
+  const u64 size = end - target.lowest;
+  return size <= kWorthScanning &&
+         (event.memory.space != Space::buffer || target.places.has_no_gaps) &&
+         first_nonzero(target.storage.undefined() + target.lowest, size) == size;
 }
 
 // Of the value that starts `skipped` bytes into a lane's access.
-Taint Machine::taint_at(const Step& step, u32 window, u32 lane, u32 skipped) const {
-  const Window& memory = step.block.windows[window];
-  const std::byte* const undefined = memory.storage->undefined();
-  const u64 place = place_of(step, memory, lane) + skipped;
-  const u64 bits =
-      undefined == nullptr ? 0 : read_number(undefined + place, size_of(step.instruction()));
+Taint Machine::taint_at(const AccessEvent& event, const Target& target, u32 lane,
+                        u32 skipped) const {
+  // What the blocks that never run would have done to it by now cannot be known.
+  if (is_partial_ && event.how.access->is_atomic && event.memory.space == Space::buffer)
+    return {low_mask(8 * event.how.size)};
+  const u64 place = target.of(lane) + skipped;
+  const u64 bits = read_number(target.storage.undefined() + place, event.how.size);
   if (bits == 0) return {};
-  const Storage::Stored* stored = memory.storage->stored_at(place + std::countr_zero(bits) / 8);
-  return {bits, stored != nullptr ? stored->origin
-                                  : Origin{step.actor(lane), offsets_[lane] + skipped, window}};
+  const Storage::Stored* stored = target.storage.stored_at(place + std::countr_zero(bits) / 8);
+  return {bits, stored != nullptr
+                    ? stored->origin
+                    : Origin{event.step.actor(lane), event.offset(lane) + skipped, event.window}};
 }
 
-void Machine::load(RegisterFile& registers, const Step& step, u32 window) const {
-  const Window memory = step.block.windows[window];
-  const std::byte* const data = memory.storage->data();
-  const std::byte* const undefined = memory.storage->undefined();
-  const u32 size = size_of(step.instruction());
-  u32 skipped = 0;
-  for (const Register out : step.instruction().out) {
-    u64 any_undefined = 0;
-    step.lanes.for_each([&](u32 lane) {
-      const u64 place = place_of(step, memory, lane) + skipped;
-      registers.set(out, lane, read_number(data + place, size));
-      if (undefined != nullptr) any_undefined |= read_number(undefined + place, size);
-    });
-    registers.define(out, step.lanes);
-    if (any_undefined != 0) {
-      step.lanes.for_each(
-          [&](u32 lane) { registers.set_taint(out, lane, taint_at(step, window, lane, skipped)); });
+void Machine::leave_taint(const AccessEvent& event, const Target& target, u32 lane, u32 skipped,
+                          const Taint& taint) const {
+  Storage::Stored stored{taint.origin, event.step.actor(lane)};
+  if (event.memory.space == Space::buffer) {
+    require_order();
+    if (!taint.origin.is_unknown())
+      stored.launches = {taint.origin.maker.grid->shared_from_this(), grid_.shared_from_this()};
+  }
+  target.storage.taint(target.of(lane) + skipped, event.how.size, taint.bits, stored);
+}
+
+void Machine::load(RegisterFile& registers, const AccessEvent& event, const Target& target) {
+  const Lanes lanes = event.step.lanes;
+  const u32 size = event.how.size;
+  const bool may_be_unknown = is_partial_ && event.how.access->is_atomic;
+  const bool is_defined = is_surely_defined(event, target) && !may_be_unknown;
+  u64 place = target.lowest;
+  for (const Register out : event.step.instruction().out) {
+    gather(target.storage.data() + place, target.storage.size() - place, target.places, size, lanes,
+           row_lanes_, registers.row(out));
+    if (registers.any_tainted()[out.row()] != 0) registers.define(out, lanes);
+    if (!is_defined) {
+      const std::byte* const undefined = target.storage.undefined() + place;
+      u64 any_undefined = may_be_unknown ? 1 : 0;
+      lanes.for_each([&](u32 lane) {
+        any_undefined |= read_number(undefined + target.places.deltas[lane], size);
+      });
+      const auto skipped = static_cast<u32>(place - target.lowest);
+      (any_undefined != 0 ? lanes : Lanes()).for_each([&](u32 lane) {
+        registers.set_taint(out, lane, taint_at(event, target, lane, skipped));
+      });
     }
-    skipped += size;
+    place += size;
   }
 }
 
-// Returns the lanes that changed a byte. A warp's lanes store in order, so the last one wins.
-Lanes Machine::store(RegisterFile& registers, const Step& step, u32 window) const {
-  const Window memory = step.block.windows[window];
-  std::byte* const data = memory.storage->data();
-  const u32 size = size_of(step.instruction());
-  const u64 mask = mask_of(step.instruction().type);
+// Returns the lanes that changed a byte.
+Lanes Machine::store(RegisterFile& registers, const AccessEvent& event, const Target& target) {
+  const Lanes lanes = event.step.lanes;
+  const u32 size = event.how.size;
   Lanes changed;
+  Lanes unknown;
   u32 skipped = 0;
-  for (const Register value : std::span(step.instruction().in).subspan(kFirstValue)) {
-    std::byte* const undefined = memory.storage->undefined();
-    changed |= step.lanes.where([&](u32 lane) {
-      const u64 place = place_of(step, memory, lane) + skipped;
-      const u64 bits = registers.get(value, lane) & mask;
-      u64 differences = read_number(data + place, size) ^ bits;
-      write_number(data + place, size, bits);
-      if (undefined != nullptr) {
-        differences |= read_number(undefined + place, size);
-        write_number(undefined + place, size, 0);
-      }
-      return differences != 0;
-    });
-    (registers.tainted(value) & step.lanes).for_each([&](u32 lane) {
+  for (const Register value : std::span(event.step.instruction().in).subspan(kFirstValue)) {
+    const u64 place = target.lowest + skipped;
+    changed |=
+        scatter(target.storage.data() + place, target.places, size, lanes, registers.row(value));
+    if (target.end(event.how) > target.storage.defined_below())
+      changed |= scatter(target.storage.undefined() + place, target.places, size, lanes,
+                         registers.row({}));
+    (registers.tainted(value) & lanes).for_each([&](u32 lane) {
       const Taint taint = registers.taint(value, lane);
-      memory.storage->taint(place_of(step, memory, lane) + skipped, size, taint.bits,
-                            {taint.origin, step.actor(lane)});
+      if (taint.origin.is_unknown()) unknown |= Lanes::only(lane);
+      leave_taint(event, target, lane, skipped, taint);
     });
     skipped += size;
   }
-  return changed;
-}
-
-void Machine::update(RegisterFile& registers, const Step& step, AccessEvent& event) const {
-  const Instruction& atomic = step.instruction();
-  const Window& memory = step.block.windows[event.window];
-  const u32 size = size_of(atomic);
-  const Instruction combine{.op = atomic.combine,
-                            .type = atomic.type,
-                            .flushes = atomic.flushes && memory.space == Space::buffer};
-  const auto operand = [&](std::size_t index, u32 lane) {
-    return Operand{registers.get(atomic.in[index], lane) & mask_of(atomic.type),
-                   registers.taint(atomic.in[index], lane)};
-  };
-  step.lanes.for_each([&](u32 lane) {
-    const u64 place = place_of(step, memory, lane);
-    const Operand old{read_number(memory.storage->data() + place, size),
-                      taint_at(step, event.window, lane, 0)};
-    Operand made = operand(kFirstValue, lane);
-    const bool compares = atomic.in.size() > kFirstValue + 1;
-    const bool writes = !compares || old.value == operand(kFirstValue + 1, lane).value;
-    if (atomic.combine != Op::copy) {
-      made = {combined(combine, old.value, made.value, memory.space),
-              taint_of(combine.op, combine, {old, made})};
-    }
-    if (writes) {
-      event.wrote |= Lanes::only(lane);
-      if (made.value != old.value) event.changed |= Lanes::only(lane);
-      memory.storage->write(place, std::as_bytes(std::span(&made.value, 1)).first(size));
-      if (made.taint.bits != 0)
-        memory.storage->taint(place, size, made.taint.bits, {made.taint.origin, step.actor(lane)});
-    }
-    registers.set(atomic.out[0], lane, old.value);
-    registers.set_taint(atomic.out[0], lane, old.taint);
-  });
+  return changed - unknown;
 }
 
 }  // namespace lanewise::sim

@@ -52,7 +52,9 @@ void RegisterFile::define(Register value, Lanes lanes) {
 void RegisterFile::define_all() { std::ranges::fill(any_tainted_, 0); }
 
 Block::Block(const Grid& grid, u32 seat_number)
-    : seat(seat_number), regions(static_cast<u32>(grid.program->regions.size())) {
+    : seat(seat_number),
+      memory(*grid.memory),
+      regions(static_cast<u32>(grid.program->regions.size())) {
   const Program& program = *grid.program;
   for (u32 index = 0; index < grid.subgroups(); ++index) {
     Subgroup& subgroup =
@@ -66,8 +68,7 @@ Block::Block(const Grid& grid, u32 seat_number)
     }
   }
 
-  const auto first_number =
-      static_cast<u32>(grid.buffers.size() + grid.arguments.size() + std::size_t{seat} * regions);
+  const u32 first_number = kMostAllocations + seat * regions;
   for (const Region& region : program.regions) {
     if (region.argument != kNone) {
       windows.push_back(grid.arguments.at(region.argument));
@@ -79,14 +80,14 @@ Block::Block(const Grid& grid, u32 seat_number)
     storage.write(0, region.contents);
     const auto number_if_shared =
         region.space == Space::shared ? first_number + static_cast<u32>(windows.size()) : kNone;
-    windows.push_back({&storage, 0, size, region.space, kNone, number_if_shared});
+    windows.push_back({&storage, 0, size, region.space, number_if_shared});
   }
-  windows.insert(windows.end(), grid.buffer_windows.begin(), grid.buffer_windows.end());
 }
 
-void Block::start(const Grid& grid, u64 index) {
+void Block::start(const Grid& grid, u64 index, u64 started_before) {
   const Program& program = *grid.program;
   number = index;
+  serial = started_before;
   const Dim3 position = position_in(grid.blocks, index);
   for (Subgroup& subgroup : subgroups) {
     subgroup.live = subgroup.launched;
@@ -112,11 +113,13 @@ void Block::start(const Grid& grid, u64 index) {
 std::pair<u32, u64> Block::locate(u64 address) const {
   const auto nearest = [](u64 value, u64 bits) { return (value + (u64{1} << (bits - 1))) >> bits; };
   const u64 range = nearest(address, kRangeBits);
-  if (range - 1 < windows.size() - regions) {
-    return {static_cast<u32>(regions + range - 1), address - address_of_buffer(range - 1)};
+  u64 region = nearest(address - kSharedWindow, kSharedRangeBits) - 1;
+  if (range != kMostRanges) {
+    if (const u32 allocation = memory.number_near(address); allocation != kNone)
+      return {regions + allocation, address - memory[allocation].address};
+    const u64 constants = first_range_of(Space::constant);
+    region = (range < constants ? range : range - constants) % kMostRanges;
   }
-  const u64 region = range == kMostRanges ? nearest(address - kSharedWindow, kSharedRangeBits) - 1
-                                          : range % kMostRanges;
   if (region >= regions) return {kNone, address};
   const u64 start = address_of_region(windows[region].space, region);
   if (nearest(start, kRangeBits) != range) return {kNone, address};
@@ -137,8 +140,8 @@ u64 Block::fingerprint() const {
       for (std::size_t word = 0; word < 4; ++word) add(strand.lanes.word(word));
     }
   }
-  for (const Window& window : windows) {
-    if (window.space == Space::local) add_bytes(window.storage->bytes());
+  for (const Window& each : windows) {
+    if (each.space == Space::local) add_bytes({each.storage->data(), each.storage->size()});
   }
   return sum;
 }

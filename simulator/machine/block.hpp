@@ -10,8 +10,6 @@
 
 namespace lanewise::sim {
 
-constexpr std::byte kUnsetPattern{0xcd};
-
 // A wide register's two rows are read as 64-bit lanes.
 using WideLane [[gnu::may_alias]] = u64;
 
@@ -68,7 +66,7 @@ class RegisterFile {
   std::vector<std::unique_ptr<Taints>> taints_;
 };
 
-// Lanes of one subgroup that are at the same instruction.
+// A strand is those lanes of one subgroup that are at the same instruction, and so run together.
 struct Strand {
   enum class State : u8 {
     ready,
@@ -90,20 +88,26 @@ struct Subgroup {
   RegisterFile registers;
   std::vector<Strand> strands;  // in the order of the code
 
-  Lanes ended;           // have left by Departure::reaches_the_end
-  u64 changes_seen = 0;  // to memory, when it last looped
-  u32 last_exit = 0;     // where the lowest lane that has left did so
-  u64 iterations = 0;    // of all its loops
-  u32 arrivals = 0;      // a bit for each barrier that has counted it, and is not yet full
+  Lanes ended;            // have left by Departure::reaches_the_end
+  u64 activity_seen = 0;  // in memory, when it last looped
+  u32 last_exit = 0;      // where the lowest lane that has left did so
+  u64 iterations = 0;     // of all its loops
+  u32 arrivals = 0;       // a bit for each barrier that has counted it, and is not yet full
 };
 
-// Made once for each place that a block can be resident in, and used for one block after another.
+// A seat is a place for one resident block, like a block slot of an SM. This is made once for each
+// seat, and used for one block after another.
 struct Block {
   Block(const Grid& grid, u32 seat);
   Block(const Block&) = delete;
   Block& operator=(const Block&) = delete;
 
-  void start(const Grid& grid, u64 index);
+  void start(const Grid& grid, u64 index, u64 started_before);
+
+  // Counted as for Grid::allocation_at.
+  [[nodiscard]] const Window& window(u32 which) const {
+    return which < regions ? windows[which] : memory[which - regions].window;
+  }
 
   // The window that an address lies in or near, or kNone, and its offset there.
   [[nodiscard]] std::pair<u32, u64> locate(u64 address) const;
@@ -112,10 +116,12 @@ struct Block {
   [[nodiscard]] u64 fingerprint() const;
 
   u32 seat;
-  u64 number = 0;
+  const AddressSpace& memory;
+  u64 number = 0;  // in the grid
+  u64 serial = 0;  // among the blocks that its machine has started
   std::vector<Subgroup> subgroups;
   std::deque<Storage> own_memory;
-  std::vector<Window> windows;  // the program's regions, and then the plan's buffers
+  std::vector<Window> windows;  // of the program's regions
   u32 regions = 0;
 };
 

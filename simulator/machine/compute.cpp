@@ -28,8 +28,7 @@ bool mixes_all_bits(const Instruction& instruction) {
 void pass_taints_on(RegisterFile& registers, const Step& step, Lanes tainted) {
   const Instruction& instruction = step.instruction();
   const auto give = [&](u32 lane, Taint taint) {
-    if (taint.origin.maker.grid == &step.grid && taint.origin.first_use == kNone &&
-        instruction.op != Op::copy) {
+    if (taint.origin.first_use == kNone && instruction.op != Op::copy) {
       taint.origin.first_use = step.pc;
     }
     registers.set_taint(instruction.out[0], lane, taint);

@@ -3,6 +3,8 @@
 // What the machine tells its observers. Each detector and counter is one.
 
 #include "simulator/machine/block.hpp"
+#include "simulator/machine/executable.hpp"
+#include "simulator/machine/places.hpp"
 
 namespace lanewise::sim {
 
@@ -19,6 +21,8 @@ struct Step {
   [[nodiscard]] const Instruction& instruction() const { return grid.program->code[pc]; }
   [[nodiscard]] u32 slot(u32 lane) const { return subgroup.number * grid.width + lane; }
   [[nodiscard]] Actor actor(u32 lane) const { return {&grid, block.number, slot(lane), pc}; }
+
+  [[nodiscard]] Step with(Lanes some) const { return {grid, block, subgroup, pc, some}; }
 
   // What the first lane has in in[index].
   [[nodiscard]] u64 operand(std::size_t index) const {
@@ -37,16 +41,27 @@ Lanes in_other_rounds(const Step& step, const Step& first);
 // A load, a store or an atomic that is done, by the lanes whose places lie in one window.
 struct AccessEvent {
   const Step& step;
+  const AccessStep& how;
   u32 window;
-  const PerLane<u64>& offsets;  // in the window
-  u32 bytes;
-  Lanes wrote;    // all for a store, and for an atomic all but those whose comparison failed
-  Lanes changed;  // those of them that changed a byte
+  const Window& memory;
+  const Places& places;  // in the window
+  Lanes wrote;           // all for a store, and for an atomic all but those whose comparison failed
+  Lanes changed;         // those of them that changed a byte
+
+  [[nodiscard]] u64 offset(u32 lane) const { return places.lowest + places.deltas[lane]; }
 
   // The same number for the same byte, whatever memory it is in.
-  [[nodiscard]] u64 location(u32 lane) const {
-    const Window& memory = step.block.windows[window];
-    return u64{memory.number} << kRangeBits | (memory.begin + offsets[lane]);
+  [[nodiscard]] u64 lowest_location() const {
+    return u64{memory.number} << kRangeBits | (memory.begin + places.lowest);
+  }
+  [[nodiscard]] u64 location(u32 lane) const { return lowest_location() + places.deltas[lane]; }
+
+  // Calls `visit(begin, end)` for the bytes that it touched, where `lowest` stands for the lowest.
+  void for_each_extent(u64 lowest, const auto& visit) const {
+    if (places.has_no_gaps) return visit(lowest, lowest + places.reach + how.bytes);
+    step.lanes.for_each([&](u32 lane) {
+      visit(lowest + places.deltas[lane], lowest + places.deltas[lane] + how.bytes);
+    });
   }
 };
 
@@ -66,12 +81,18 @@ class Observer {
   virtual ~Observer() = default;
 
   virtual void launch_started(const Grid& /*grid*/) {}
+  // What it has done since it started is undone, and it starts again.
+  virtual void launch_undone() {}
   virtual void block_started(const Block& /*block*/) {}
+  // One that `has_stopped` met an unknown value that it cannot go on without.
+  virtual void block_ended(const Block& /*block*/, bool /*has_stopped*/) {}
 
   // Before every instruction, but only for an observer that asks, since it slows the machine.
   [[nodiscard]] virtual bool wants_steps() const { return false; }
   virtual void stepped(const Step& /*step*/) {}
 
+  // Likewise. Only one that wants steps hears of local memory and of a launch's parameters.
+  [[nodiscard]] virtual bool wants_accesses() const { return false; }
   virtual void accessed(const AccessEvent& /*event*/) {}
   virtual void strayed(const StrayEvent& /*event*/) {}
   virtual void used_undefined(const Step& /*step*/, u32 /*lane*/, Use /*use*/,

@@ -63,12 +63,12 @@ bool Machine::run_strand(Block& block, Subgroup& subgroup, Strand strand) {
   const u8* const tainted = registers.any_tainted();
   u32 pc = strand.pc;
   Lanes lanes = strand.lanes;
-  const u32 stride = row_stride(grid_.width);
-  bool is_full = lanes.count() == stride;
+  lane_count_ = lanes.count();
+  bool is_full = lane_count_ == row_lanes_;
   for (;;) {
     usage_.work += kStepCost + grid_.width;
     if (reports_steps_) tell(&Observer::stepped, Step{grid_, block, subgroup, pc, lanes});
-    const VectorStep& vector = steps_[pc];
+    const VectorStep& vector = executable_.vector_steps[pc];
     const auto& rows = vector.rows;
     if (vector.has_code() &&
         (tainted[rows[0]] | tainted[rows[1]] | tainted[rows[2]] | tainted[rows[3]]) == 0 &&
@@ -96,7 +96,8 @@ bool Machine::run_strand(Block& block, Subgroup& subgroup, Strand strand) {
       park(subgroup, {pc, lanes});
       return false;
     }
-    is_full = lanes.count() == stride;
+    lane_count_ = lanes.count();
+    is_full = lane_count_ == row_lanes_;
   }
 }
 
@@ -120,7 +121,7 @@ u32 Machine::take_branch(Subgroup& subgroup, const Step& step, Lanes& lanes) {
 bool Machine::loop_back(Subgroup& subgroup, Strand strand) {
   ++subgroup.iterations;
   const bool has_polled = std::exchange(polls_seen_, polls_) != polls_;
-  const bool is_quiet = std::exchange(subgroup.changes_seen, changes_) == changes_;
+  const bool is_quiet = std::exchange(subgroup.activity_seen, activity_) == activity_;
   if (--turn_left_ > 0 && !(has_polled && is_quiet)) return false;
   if (program_.is_cuda() && is_quiet) {
     strand.state = State::gave_way;
@@ -141,6 +142,7 @@ bool Machine::run_other(Block& block, Subgroup& subgroup, const Step& step) {
     case Op::unset:
     case Op::unset_memory: unset(block, registers, step); return true;
     case Op::clock:
+      require_order();
       registers.fill(instruction.out[0], step.lanes, usage_.work);
       usage_.has_polled = true;
       return true;
@@ -151,7 +153,10 @@ bool Machine::run_other(Block& block, Subgroup& subgroup, const Step& step) {
       return true;
     }
     case Op::fence: tell(&Observer::fenced, step); return true;
-    case Op::print: tell(&Observer::printed, step); return true;
+    case Op::print:
+      require_order();
+      tell(&Observer::printed, step);
+      return true;
     case Op::barrier: park(subgroup, {step.pc, step.lanes, State::at_barrier}); return false;
     case Op::check_uniform:
       park(subgroup, {step.pc, step.lanes, State::at_uniform_check});
@@ -172,7 +177,7 @@ bool Machine::run_other(Block& block, Subgroup& subgroup, const Step& step) {
     default: break;
   }
   if (is_collective(instruction.op)) return arrive_at_collective(subgroup, step);
-  compute_slowly(registers, step, steps_[step.pc]);
+  compute_slowly(registers, step, executable_.vector_steps[step.pc]);
   return true;
 }
 
@@ -194,7 +199,9 @@ void Machine::unset(Block& block, RegisterFile& registers, const Step& step) con
 void Machine::check_defined(const Step& step, Register value, Use use) const {
   const RegisterFile& registers = step.subgroup.registers;
   (registers.tainted(value) & step.lanes).for_each([&](u32 lane) {
-    tell(&Observer::used_undefined, step, lane, use, registers.taint(value, lane).origin);
+    const Origin origin = registers.taint(value, lane).origin;
+    if (origin.is_unknown()) throw BlockStops();
+    tell(&Observer::used_undefined, step, lane, use, origin);
   });
 }
 

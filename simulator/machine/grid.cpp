@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <set>
 
 #include "common/data/random.hpp"
 
@@ -28,6 +29,25 @@ std::vector<u32> assign_lanes(Dim3 block, u32 width, LaneOrder order, u64 seed) 
   for (std::size_t i = 0; i < threads.size(); ++i)
     slots[i / filled * width + i % filled] = threads[i];
   return slots;
+}
+
+std::vector<u64> sample_blocks(Dim3 grid, u64 most, u64 seed, u64 first) {
+  const u64 count = grid.volume();
+  std::vector<u64> sample;
+  std::set<u64> taken;
+  const auto take = [&](u64 block) {
+    if (block < count && sample.size() < most && taken.insert(block).second)
+      sample.push_back(block);
+  };
+  for (const u64 block : {first, count - 1, u64{0}}) take(block);
+  for (const u64 z : {u64{0}, grid.z - 1}) {
+    for (const u64 y : {u64{0}, grid.y - 1}) {
+      for (const u64 x : {u64{0}, grid.x - 1}) take((z * grid.y + y) * grid.x + x);
+    }
+  }
+  const RandomStream random(seed, "sample");
+  for (u64 i = 0; sample.size() < std::min(most, count); ++i) take(random[i].bits % count);
+  return sample;
 }
 
 // A step that shares no factor with the count reaches every number once.

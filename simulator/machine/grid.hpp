@@ -1,14 +1,13 @@
 #pragma once
 
 #include "common/backend/variation.hpp"
-#include "common/plan/plan.hpp"
-#include "simulator/machine/storage.hpp"
+#include "simulator/memory/address_space.hpp"
 
 namespace lanewise::sim {
 
-// One launch of a program: its threads and its memory. It outlives the run, since findings and
-// undefined values refer to it.
-struct Grid {
+// One launch of a program: its threads and its memory. It lasts as long as an undefined value in
+// memory refers to it.
+struct Grid : std::enable_shared_from_this<Grid> {
   std::shared_ptr<const Program> program;
   Dim3 blocks;
   Dim3 block;
@@ -16,12 +15,16 @@ struct Grid {
   u32 width = 0;
   std::vector<u32> threads;  // for each lane of each subgroup, its index in the block, or kNone
 
-  std::span<const Buffer> buffers;
-  std::vector<Window> buffer_windows;
+  const AddressSpace* memory = nullptr;
   std::vector<Window> arguments;  // for the regions that the launch supplies
 
   [[nodiscard]] u64 size_of(const Region& region) const {
     return region.is_dynamic ? shared_bytes : region.size;
+  }
+  // Windows are counted: first the program's regions, and then the allocations. Null for a region.
+  [[nodiscard]] const Allocation* allocation_at(u32 window) const {
+    const auto regions = static_cast<u32>(program->regions.size());
+    return window < regions ? nullptr : &(*memory)[window - regions];
   }
   [[nodiscard]] u32 slots() const { return static_cast<u32>(threads.size()); }
   [[nodiscard]] u32 subgroups() const { return slots() / width; }
@@ -45,6 +48,10 @@ class Ordering {
   u64 step_ = 1;
   u64 reversed_run_ = 1;
 };
+
+// Up to `most` blocks that stand for a grid, the most telling first: `first`, the last, the edges
+// of each axis, and seeded others. So a larger sample holds a smaller one.
+std::vector<u64> sample_blocks(Dim3 grid, u64 most, u64 seed, u64 first);
 
 Dim3 position_in(Dim3 size, u64 index);
 

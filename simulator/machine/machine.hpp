@@ -1,39 +1,45 @@
 #pragma once
 
+#include "simulator/machine/conditions.hpp"
 #include "simulator/machine/events.hpp"
-#include "simulator/machine/vector_code.hpp"
 
 namespace lanewise::sim {
 
-// What the launches of one run have come to so far.
-struct Usage {
-  u64 work = 0;             // in the units of the budget
-  u64 most_iterations = 0;  // of all loops, by one subgroup
-  bool has_polled = false;  // Some thread read memory that is meant to change under it.
-};
-
-// Runs one launch. A subgroup runs an instruction for all of a strand's lanes at once, and always
-// runs its hindmost strand, so lanes meet again as soon as their paths do.
+// Runs blocks of one launch on one core. A subgroup runs an instruction for all of a strand's lanes
+// at once, and always runs its hindmost strand, so lanes meet again as soon as their paths do.
 class Machine {
  public:
-  Machine(const Grid& grid, const SimulatorOptions& options, std::span<Observer* const> observers,
-          Usage& usage);
+  Machine(const Executable& executable, const Grid& grid, const Conditions& conditions,
+          std::vector<Observer*> observers);
 
-  // False if it hung or trapped. Throws OverBudget.
-  bool run();
+  // Runs `count` blocks, which may wait for one another. It may be called again, for others. Throws
+  // Unsupported, OutOfBudget and NeedsOrder.
+  Ending run(u64 count, const std::function<u64(u64 position)>& block_at);
+
+  [[nodiscard]] const Usage& usage() const { return usage_; }
+  [[nodiscard]] u64 blocks_started() const { return started_blocks_; }
 
  private:
   // In schedule.cpp: which block runs, and which of its subgroups.
   struct Resident {
     std::unique_ptr<Block> block;
+    u64 work = 0;
+    bool has_polled = false;
     u64 changes = 0;       // to memory, when it last ran
     u64 quiet_rounds = 0;  // since the last of them
     u64 fingerprint = 0;
     bool repeats = false;  // It has been in this state before, with the same memory.
   };
+  struct BlockStops {};  // thrown where it cannot go on without a value that is unknown
+
+  Resident start_block(u64 number);
+  bool take_turn(Resident& resident);
   bool advance(Resident& resident);
   void watch_for_repeat(Resident& resident) const;
-  void check_budget() const;
+  void check_budget(const Block& block) const;
+  void require_order() const {
+    if (conditions_.side_by_side != nullptr) throw NeedsOrder();
+  }
 
   // In execute.cpp: one subgroup. Each returns true if it stopped only to let others run.
   bool run_subgroup(Block& block, Subgroup& subgroup);
@@ -45,16 +51,38 @@ class Machine {
   void check_defined(const Step& step, Register value, Use use) const;
   static void park(Subgroup& subgroup, Strand strand);
 
-  // In access.cpp.
+  // In access.cpp and atomics.cpp.
+  static constexpr std::size_t kFirstValue = 2;  // among the operands
+
+  // Where an access lies in its storage.
+  struct Target {
+    Storage& storage;
+    u64 lowest;
+    const Places& places;
+
+    [[nodiscard]] u64 of(u32 lane) const { return lowest + places.deltas[lane]; }
+    [[nodiscard]] u64 end(const AccessStep& how) const { return lowest + places.reach + how.bytes; }
+  };
   void access(RegisterFile& registers, const Step& step);
-  bool load_constant(RegisterFile& registers, const Step& step) const;
-  void access_window(RegisterFile& registers, const Step& step, u32 window);
-  Lanes drop_strays(RegisterFile& registers, const Step& step, u32 window, u32 bytes);
-  void load(RegisterFile& registers, const Step& step, u32 window) const;
-  Lanes store(RegisterFile& registers, const Step& step, u32 window) const;
-  void update(RegisterFile& registers, const Step& step, AccessEvent& event) const;
-  [[nodiscard]] u64 place_of(const Step& step, const Window& window, u32 lane) const;
-  [[nodiscard]] Taint taint_at(const Step& step, u32 window, u32 lane, u32 skipped) const;
+  bool load_constant(RegisterFile& registers, const Step& step, const AccessStep& how);
+  void access_lane_by_lane(RegisterFile& registers, const Step& step, const AccessStep& how);
+  void access_offsets(RegisterFile& registers, const Step& step, const AccessStep& how, u32 window,
+                      const PerLane<u64>& offsets);
+  Lanes drop_strays(RegisterFile& registers, const Step& step, const AccessStep& how, u32 window,
+                    const PerLane<u64>& offsets);
+  Target target_of(const AccessEvent& event);
+  void prepare_pages(const AccessEvent& event, const Target& target);
+  void access_window(RegisterFile& registers, AccessEvent event);
+  void note_progress(const AccessEvent& event);
+  static bool is_surely_defined(const AccessEvent& event, const Target& target);
+  [[nodiscard]] Taint taint_at(const AccessEvent& event, const Target& target, u32 lane,
+                               u32 skipped) const;
+  void leave_taint(const AccessEvent& event, const Target& target, u32 lane, u32 skipped,
+                   const Taint& taint) const;
+  void load(RegisterFile& registers, const AccessEvent& event, const Target& target);
+  Lanes store(RegisterFile& registers, const AccessEvent& event, const Target& target);
+  void update(RegisterFile& registers, AccessEvent& event, const Target& target);
+  void update_with_taints(RegisterFile& registers, AccessEvent& event, const Target& target);
 
   // In meet.cpp: lanes that wait for one another.
   bool arrive_at_collective(Subgroup& subgroup, const Step& step);
@@ -78,23 +106,32 @@ class Machine {
     for (Observer* observer : observers_) (observer->*event)(arguments...);
   }
 
+  const Executable& executable_;
   const Grid& grid_;
   const Program& program_;
-  const SimulatorOptions& options_;
-  std::span<Observer* const> observers_;
-  Usage& usage_;
-  std::vector<VectorStep> steps_;
+  Conditions conditions_;
+  std::vector<Observer*> observers_;
+  std::vector<Observer*> access_observers_;
   bool reports_steps_ = false;
+  u32 row_lanes_;
+  u64 room_;  // for resident blocks
 
-  u64 work_before_ = 0;
+  Usage usage_;
+  std::vector<std::unique_ptr<Block>> vacant_;
+  u32 seats_ = 0;
+  u64 started_blocks_ = 0;
   u64 finished_blocks_ = 0;
+  bool is_partial_;     // Some blocks never run, or have stopped.
   u64 changes_ = 0;     // how many stores have changed memory that threads share
+  u64 activity_ = 0;    // and how many accesses may have
   u64 polls_ = 0;       // how many loads could be waiting for one
   u64 polls_seen_ = 0;  // by the end of the last iteration
   u32 turn_left_ = 0;   // iterations, before the subgroup lets others run
   bool has_trapped_ = false;
 
-  PerLane<u64> offsets_{};
+  u32 lane_count_ = 0;  // of the strand that runs
+  Places places_;
+  Places local_places_;
   std::vector<Step> waiting_;
 };
 

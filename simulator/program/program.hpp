@@ -14,6 +14,7 @@ constexpr u32 kNone = ~u32{0};
 // The two kinds of memory that a fence can order, to be joined with |.
 constexpr u8 kSharedMemory = 1;
 constexpr u8 kBufferMemory = 2;
+constexpr u8 kBothMemories = kSharedMemory | kBufferMemory;
 
 // What a fence, a barrier or an atomic orders.
 struct Sync {
@@ -43,16 +44,27 @@ struct Region {
   bool is_dynamic = false;   // shared memory whose size the launch gives
 };
 
-// Every buffer and region has a range of addresses of its own, far from the others, so that a stray
-// address is known by what it strayed from. A shared address fits 32 bits.
+// Every allocation and region has a range of addresses of its own, far from the others, so that a
+// stray address is known by what it strayed from. A shared address fits 32 bits. The host's own
+// addresses lie below them all.
 constexpr u64 kRangeBits = 40;
 constexpr u64 kSharedRangeBits = 21;
-constexpr u64 kMostRanges = 2000;
+constexpr u64 kMostRanges = 2000;  // of a program's regions
+constexpr u32 kMostAllocations = 1 << 21;
 constexpr u64 kSharedWindow = kMostRanges << kRangeBits;
-constexpr u64 address_of_buffer(u64 buffer) { return (buffer + 1) << kRangeBits; }
+
+// The first range of a space. Its regions have theirs, and then its allocations.
+constexpr u64 first_range_of(Space space) {
+  return space == Space::local    ? 2 * kMostRanges
+         : space == Space::buffer ? 3 * kMostRanges
+                                  : 4 * kMostRanges + kMostAllocations;
+}
 constexpr u64 address_of_region(Space space, u64 region) {
   if (space == Space::shared) return kSharedWindow + ((region + 1) << kSharedRangeBits);
-  return ((static_cast<u64>(space) + 2) * kMostRanges + region) << kRangeBits;
+  return (first_range_of(space) + region) << kRangeBits;
+}
+constexpr u64 address_of_allocation(Space space, u64 number) {
+  return address_of_region(space, kMostRanges + number);
 }
 
 // The place of an access is in[0] + in[1] x stride + offset: in a region, or else an address.
@@ -64,7 +76,7 @@ struct Access {
   u32 alignment = 1;  // that an address must have
 
   bool is_atomic = false;
-  bool is_volatile = false;  // CUDA's, which is atomic in global memory only
+  bool is_volatile = false;  // CUDA's, which is atomic but for a warp's own shared memory
   bool may_poll =
       false;  // It is atomic, volatile or coherent, so a loop may wait for it to change.
   Scope scope = Scope::device;  // the threads that it is atomic with, or coherent with

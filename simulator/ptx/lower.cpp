@@ -205,18 +205,4 @@ LoweredKernel lower_kernel(const cuda::ptx::Module& module, std::string_view sym
   return made;
 }
 
-LoweredKernel lower_kernel(std::string_view ptx, const std::string& symbol, const Launch& launch,
-                           const SimulatorOptions& options) {
-  const Code& code = launch.code;
-  KernelSources sources{.kind = code.compiler == Compiler::none ? KernelSources::Kind::ptx
-                                                                : KernelSources::Kind::compiled,
-                        .main = {code.source.name, code.source.text},
-                        .folders = code.include_folders};
-  for (const Source& header : code.headers) sources.headers.push_back({header.name, header.text});
-  return lower_kernel(cuda::ptx::parse(ptx, code.source.name), symbol,
-                      {.sources = std::move(sources),
-                       .floats = options.variation.floats,
-                       .keeps_every_line = options.traced.has_value()});
-}
-
 }  // namespace lanewise::sim

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "common/backend/variation.hpp"
-#include "common/plan/plan.hpp"
 #include "simulator/ptx/sources.hpp"
 #include "simulator/ptx/variables.hpp"
 
@@ -27,8 +26,5 @@ struct LoweredKernel {
 // the run by name, if a thread gets to it.
 LoweredKernel lower_kernel(const cuda::ptx::Module& module, std::string_view symbol,
                            const KernelOptions& options);
-
-LoweredKernel lower_kernel(std::string_view ptx, const std::string& symbol, const Launch& launch,
-                           const SimulatorOptions& options);
 
 }  // namespace lanewise::sim

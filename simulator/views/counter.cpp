@@ -13,11 +13,11 @@ constexpr u64 kBankBytes = 4;
 
 // The different pieces of `unit` bytes that some lanes touch.
 std::vector<u64> pieces_touched(const AccessEvent& event, Lanes lanes, u64 unit) {
-  const u64 begin = event.step.block.windows[event.window].begin;
+  const u64 begin = event.memory.begin;
   std::vector<u64> pieces;
   lanes.for_each([&](u32 lane) {
-    const u64 first = begin + event.offsets[lane];
-    for (u64 piece = first / unit; piece * unit < first + event.bytes; ++piece)
+    const u64 first = begin + event.offset(lane);
+    for (u64 piece = first / unit; piece * unit < first + event.how.bytes; ++piece)
       pieces.push_back(piece);
   });
   std::ranges::sort(pieces);
@@ -29,11 +29,11 @@ std::vector<u64> pieces_touched(const AccessEvent& event, Lanes lanes, u64 unit)
 // neighbours want the same wide element, two count as one.
 u64 bank_conflicts(const AccessEvent& event) {
   const Lanes lanes = event.step.lanes;
-  const bool go_in_pairs = event.bytes > kBankBytes && !lanes.where([&](u32 lane) {
-    return lanes.has(lane ^ 1) && event.offsets[lane] != event.offsets[lane ^ 1];
+  const bool go_in_pairs = event.how.bytes > kBankBytes && !lanes.where([&](u32 lane) {
+    return lanes.has(lane ^ 1) && event.offset(lane) != event.offset(lane ^ 1);
   });
   const u64 together =
-      std::max<u64>(1, kBanks / ceil_div(event.bytes, kBankBytes)) * (go_in_pairs ? 2 : 1);
+      std::max<u64>(1, kBanks / ceil_div(event.how.bytes, kBankBytes)) * (go_in_pairs ? 2 : 1);
   u64 conflicts = 0;
   for (Lanes rest = lanes; rest;) {
     const u64 group = rest.first() / together;
@@ -50,6 +50,7 @@ u64 bank_conflicts(const AccessEvent& event) {
 
 void LineCounter::launch_started(const Grid& grid) {
   const Program& program = *grid.program;
+  before_launch_ = tallies_;
   by_pc_.clear();
   for (u32 pc = 0; pc < program.code.size(); ++pc) {
     const Place& place = place_of(program, pc);
@@ -61,6 +62,8 @@ void LineCounter::launch_started(const Grid& grid) {
   }
 }
 
+void LineCounter::launch_undone() { tallies_ = before_launch_; }
+
 void LineCounter::stepped(const Step& step) {
   Tally& tally = *by_pc_[step.pc];
   ++tally.counts.instructions;
@@ -70,7 +73,7 @@ void LineCounter::stepped(const Step& step) {
 
 void LineCounter::accessed(const AccessEvent& event) {
   LineCounts& counts = by_pc_[event.step.pc]->counts;
-  const Space space = event.step.block.windows[event.window].space;
+  const Space space = event.memory.space;
   if (space == Space::buffer) {
     ++counts.buffer_requests;
     counts.sectors += pieces_touched(event, event.step.lanes, kSectorBytes).size();

@@ -11,7 +11,9 @@ namespace lanewise::sim {
 class LineCounter final : public Observer {
  public:
   [[nodiscard]] bool wants_steps() const override { return true; }
+  [[nodiscard]] bool wants_accesses() const override { return true; }
   void launch_started(const Grid& grid) override;
+  void launch_undone() override;
   void stepped(const Step& step) override;
   void accessed(const AccessEvent& event) override;
 
@@ -26,6 +28,7 @@ class LineCounter final : public Observer {
   };
 
   std::map<std::pair<std::string, u32>, Tally> tallies_;
+  std::map<std::pair<std::string, u32>, Tally> before_launch_;
   std::vector<Tally*> by_pc_;
 };
 

@@ -119,7 +119,6 @@ std::string formatted(Arguments arguments) {
     for (u32 i = 0; i < conversion.components; ++i)
       text += (i == 0 ? "" : ", ") + arguments.next(conversion);
   }
-  if (text.ends_with('\n')) text.pop_back();
   return text;
 }
 
@@ -127,22 +126,13 @@ std::string formatted(Arguments arguments) {
 
 void Printer::printed(const Step& step) {
   step.lanes.for_each([&](u32 lane) {
-    const std::tuple key(launch_, step.block.number, step.grid.threads[step.slot(lane)], calls_++);
-    if (lines_.size() == kMostLines && lines_.rbegin()->first < key) return;
-    const Actor actor = step.actor(lane);
-    lines_[key] =
-        fmt::format("{}, {}: {}", block_of(actor), thread_of(actor), formatted({step, lane}));
-    if (lines_.size() > kMostLines) lines_.erase(std::prev(lines_.end()));
+    if (calls_.size() < most_calls_) {
+      calls_.push_back(
+          {step.block.number, step.grid.threads[step.slot(lane)], formatted({step, lane})});
+    } else {
+      ++left_out_;
+    }
   });
-}
-
-std::vector<std::string> Printer::lines() const {
-  std::vector<std::string> all;
-  for (const auto& [key, text] : lines_) all.push_back(text);
-  if (calls_ > kMostLines)
-    all.push_back(
-        fmt::format("and {} more; the limit is {} lines", calls_ - kMostLines, kMostLines));
-  return all;
 }
 
 }  // namespace lanewise::sim

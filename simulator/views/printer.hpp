@@ -1,26 +1,30 @@
 #pragma once
 
-#include <map>
-#include <tuple>
-
 #include "simulator/machine/events.hpp"
 
 namespace lanewise::sim {
 
-// What printf and debugPrintfEXT print, by launch, block and thread, whatever the schedule was.
+// What one thread's call of printf or debugPrintfEXT wrote.
+struct Printed {
+  u64 block = 0;
+  u32 thread = 0;
+  std::string text;
+};
+
+// Keeps the first calls of a launch, in their order, and counts the rest.
 class Printer final : public Observer {
  public:
-  static constexpr std::size_t kMostLines = 1000;
+  explicit Printer(u64 most_calls) : most_calls_(most_calls) {}
 
-  void launch_started(const Grid& /*grid*/) override { ++launch_; }
   void printed(const Step& step) override;
 
-  [[nodiscard]] std::vector<std::string> lines() const;
+  std::vector<Printed> take() { return std::move(calls_); }
+  [[nodiscard]] u64 left_out() const { return left_out_; }
 
  private:
-  u64 launch_ = 0;
-  u64 calls_ = 0;
-  std::map<std::tuple<u64, u64, u32, u64>, std::string> lines_;
+  u64 most_calls_;
+  u64 left_out_ = 0;
+  std::vector<Printed> calls_;
 };
 
 }  // namespace lanewise::sim

@@ -9,19 +9,19 @@ namespace {
 // PTX often moves a float as plain bits, so a buffer's own type is the better guide.
 ElementType type_stored(const AccessEvent& event, const Window& window) {
   const ElementType moved = element_type_of(event.step.instruction().type);
-  if (window.buffer == kNone) return moved;
-  const ElementType held = event.step.grid.buffers[window.buffer].type;
-  return held.record == nullptr && event.bytes % held.size == 0 ? held : moved;
+  if (!window.is_allocation()) return moved;
+  const ElementType held = (*event.step.grid.memory)[window.number].type.value_or(moved);
+  return held.record == nullptr && event.how.bytes % held.size == 0 ? held : moved;
 }
 
 std::string value_stored(const AccessEvent& event, u32 lane) {
-  const Window& window = event.step.block.windows[event.window];
+  const Window& window = event.memory;
   const u64 begin =
       window.space == Space::local ? event.step.slot(lane) * window.size : window.begin;
-  const auto bytes = window.storage->bytes().subspan(begin + event.offsets[lane], event.bytes);
+  const auto bytes = window.storage->bytes(begin + event.offset(lane), event.how.bytes);
   const ElementType type = type_stored(event, window);
   std::vector<std::string> parts;
-  for (std::size_t i = 0; i < event.bytes / type.size; ++i) {
+  for (std::size_t i = 0; i < event.how.bytes / type.size; ++i) {
     const std::string text = Element::at(type, bytes, i).to_string();
     parts.push_back(text.substr(0, text.find(" (")));
   }
@@ -32,7 +32,14 @@ std::string value_stored(const AccessEvent& event, u32 lane) {
 
 void Tracer::launch_started(const Grid& /*grid*/) {
   ++launch_;
+  steps_before_launch_ = steps_.size();
   place_.reset();
+}
+
+void Tracer::launch_undone() {
+  steps_.resize(steps_before_launch_);
+  was_cut_short_ = was_cut_short_ && steps_.size() == kMostSteps;
+  --launch_;
 }
 
 bool Tracer::follows(const Step& step) const {
@@ -81,7 +88,7 @@ void Tracer::accessed(const AccessEvent& event) {
   std::vector<std::string> stores;
   event.wrote.for_each([&](u32 lane) {
     stores.push_back(fmt::format("{}={}",
-                                 variable_at(step.actor(lane), event.window, event.offsets[lane]),
+                                 variable_at(step.actor(lane), event.window, event.offset(lane)),
                                  value_stored(event, lane)));
   });
   const bool all_alike =

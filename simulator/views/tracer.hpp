@@ -13,7 +13,9 @@ class Tracer final : public Observer {
   explicit Tracer(TracedWarp traced) : traced_(traced) {}
 
   [[nodiscard]] bool wants_steps() const override { return true; }
+  [[nodiscard]] bool wants_accesses() const override { return true; }
   void launch_started(const Grid& grid) override;
+  void launch_undone() override;
   void stepped(const Step& step) override;
   void accessed(const AccessEvent& event) override;
 
@@ -26,6 +28,7 @@ class Tracer final : public Observer {
   TracedWarp traced_;
   std::size_t launch_ = 0;
   std::vector<TraceStep> steps_;
+  std::size_t steps_before_launch_ = 0;
   bool was_cut_short_ = false;
   // Of the last step.
   std::optional<Place> place_;

@@ -1,5 +1,4 @@
 #include "common/error.hpp"
-#include "simulator/spirv/lower.hpp"
 #include "verify/simulator/launcher.hpp"
 #include "vulkan/frontend/arguments.hpp"
 #include "vulkan/frontend/compiler.hpp"
@@ -9,33 +8,32 @@ namespace {
 
 class ShaderLauncher final : public Launcher {
  public:
-  explicit ShaderLauncher(const SimulatorOptions& options) : options_(options) {}
+  explicit ShaderLauncher(Session& session) : session_(session) {}
 
-  void prepare(const Launch& launch, Stage& stage) override {
-    Grid& grid = stage.grid;
-    grid.width = launch.shader.subgroup_size.value_or(options_.variation.width);
-    const Lowered& lowered = lower(launch, grid.width);
-    grid.program = lowered.program;
-    grid.threads = assign_lanes(launch.block, grid.width, lane_order(launch, grid.width),
-                                options_.variation.seed);
+  void prepare(const Launch& launch, const PlacedBuffers& placed, Stage& stage) override {
+    const u32 width = launch.shader.subgroup_size.value_or(session_.options().variation.width);
+    const Lowered& lowered = lower(launch, width);
+    LaunchRequest& request = stage.request;
+    request.kernel = lowered.kernel;
+    request.lanes = lane_order(launch, width);
     stage.stats = {.name = launch.code.entry, .shared_bytes = lowered.interface.shared_bytes};
 
-    const vulkan::BoundArguments bound =
-        vulkan::bind_arguments(launch, lowered.interface,
-                               [&](const Pointer& pointer) { return stage.address_of(pointer); });
+    const vulkan::BoundArguments bound = vulkan::bind_arguments(
+        launch, lowered.interface,
+        [&](const Pointer& pointer) { return stage.address_of(pointer, placed); });
     for (std::size_t i = 0; i < bound.bindings.size(); ++i) {
       const auto* pointer = std::get_if<Pointer>(&bound.bindings[i]);
-      grid.arguments.push_back(pointer == nullptr
-                                   ? stage.hold(std::get<Bytes>(bound.bindings[i]))
-                                   : bind(*pointer, lowered.interface.bindings[i], stage));
+      request.arguments.push_back(
+          pointer == nullptr ? std::get<Bytes>(bound.bindings[i])
+                             : bind(*pointer, lowered.interface.bindings[i], placed, stage));
     }
-    grid.arguments.push_back(stage.hold(bound.push_constants));
+    request.arguments.emplace_back(bound.push_constants);
   }
 
  private:
   struct Lowered {
     vulkan::Interface interface;
-    std::shared_ptr<const Program> program;
+    std::shared_ptr<const Kernel> kernel;
   };
 
   const Lowered& lower(const Launch& launch, u32 width) {
@@ -44,20 +42,19 @@ class ShaderLauncher final : public Launcher {
     }
     Lowered& lowered = lowered_[{launch.code.fingerprint() + to_string(launch.block), width,
                                  launch.shader.constants}];
-    if (lowered.program) return lowered;
+    if (lowered.kernel) return lowered;
     const vulkan::Shader shader(vulkan::compile(launch.code), launch);
     lowered.interface = vulkan::reflect(shader, launch.shader);
     for (const vulkan::Need& need : lowered.interface.needs) {
       if (!need.is_known)
         throw Unsupported("the shader needs {}, which the simulator does not know", need.name);
     }
-    lowered.program = std::make_shared<Program>(
-        lower_shader(shader, lowered.interface, launch.code, options_, width));
+    lowered.kernel = session_.load(shader, lowered.interface, launch.code, width);
     return lowered;
   }
 
   [[nodiscard]] LaneOrder lane_order(const Launch& launch, u32 width) const {
-    const Variation& variation = options_.variation;
+    const Variation& variation = session_.options().variation;
     const bool can_fill = launch.block.x % width == 0;
     if (launch.shader.full_subgroups == true && !can_fill) {
       throw Unsupported("full subgroups need a block whose x is a multiple of {}, not {}", width,
@@ -69,24 +66,25 @@ class ShaderLauncher final : public Launcher {
                                                                    : variation.lanes;
   }
 
-  static Window bind(const Pointer& pointer, const vulkan::Binding& binding, Stage& stage) {
+  static LaunchArgument bind(const Pointer& pointer, const vulkan::Binding& binding,
+                             const PlacedBuffers& placed, Stage& stage) {
     if (pointer.buffer.empty())
-      return stage.hold(Bytes(binding.uniform ? binding.uniform->bytes : kGuardBytes));
-    Window window = stage.grid.buffer_windows[index_of(stage.grid.buffers, pointer.buffer)];
-    window.begin = std::min<u64>(pointer.offset, window.size);
-    window.size -= window.begin;
-    vulkan::require_room_for_block(binding, pointer, window.size);
-    return window;
+      return Bytes(binding.uniform ? binding.uniform->bytes : kGuardBytes);
+    stage.reached.insert(index_of(placed.buffers, pointer.buffer));
+    const Range whole = placed.range_of(pointer.buffer);
+    const u64 offset = std::min<u64>(pointer.offset, whole.size);
+    vulkan::require_room_for_block(binding, pointer, whole.size - offset);
+    return Range{whole.address + offset, whole.size - offset};
   }
 
-  const SimulatorOptions& options_;
+  Session& session_;
   std::map<std::tuple<std::string, u32, std::map<u32, long double>>, Lowered> lowered_;
 };
 
 }  // namespace
 
-std::unique_ptr<Launcher> make_shader_launcher(const SimulatorOptions& options) {
-  return std::make_unique<ShaderLauncher>(options);
+std::unique_ptr<Launcher> make_shader_launcher(Session& session) {
+  return std::make_unique<ShaderLauncher>(session);
 }
 
 }  // namespace lanewise::sim

@@ -1,220 +1,245 @@
 #include "verify/simulator/workload.hpp"
 
+#include "common/data/record.hpp"
 #include "common/error.hpp"
 #include "common/io/host_memory.hpp"
-#include "common/lists.hpp"
-#include "simulator/detectors/barriers.hpp"
-#include "simulator/detectors/bounds.hpp"
-#include "simulator/detectors/progress.hpp"
-#include "simulator/detectors/races.hpp"
-#include "simulator/detectors/rules.hpp"
 #include "simulator/views/counter.hpp"
-#include "simulator/views/printer.hpp"
 #include "simulator/views/tracer.hpp"
 
 namespace lanewise::sim {
 namespace {
 
-// Notes what a real device must be spared.
-class DangerWatch final : public Observer {
- public:
-  explicit DangerWatch(bool& is_unsafe) : is_unsafe_(is_unsafe) {}
+constexpr std::size_t kMostPrintedLines = 1000;
 
-  void strayed(const StrayEvent& /*event*/) override { is_unsafe_ = true; }
-  void used_undefined(const Step& /*step*/, u32 /*lane*/, Use use,
-                      const Origin& /*origin*/) override {
-    is_unsafe_ = is_unsafe_ || use != Use::branch;
+double least_work_of(Dim3 grid, Dim3 block) {
+  constexpr double kOfAThread = 16;
+  return kOfAThread * static_cast<double>(grid.volume()) * static_cast<double>(block.volume());
+}
+
+// Whether a byte is a record's padding, or lies in a field that is not compared.
+bool is_ignored(const Buffer& buffer, std::size_t byte) {
+  if (buffer.type.record == nullptr) return false;
+  const std::vector<Field>& fields = buffer.type.record->fields;
+  const std::size_t offset = byte % buffer.type.size;
+  const auto field = std::ranges::find_if(
+      fields, [&](const Field& each) { return offset >= each.offset && offset < each.end(); });
+  return field == fields.end() || buffer.rule.of_field(field - fields.begin()).is_ignored();
+}
+
+void add_defined_parts(const Storage& storage, u64 at, u64 end, std::vector<ByteRange>& parts) {
+  while (at < end) {
+    const u64 stop = storage.next_undefined(at, end);
+    if (stop > at && (parts.empty() || parts.back().end < at)) parts.push_back({at, at});
+    if (stop > at) parts.back().end = std::max(parts.back().end, stop);
+    for (at = stop; at < end && storage.undefined()[at] != std::byte{0};) ++at;
   }
-  void missed_lanes(const Step& /*step*/, Lanes /*missing*/) override { is_unsafe_ = true; }
-  void missed_threads(std::span<const Step> /*steps*/) override { is_unsafe_ = true; }
-  void broke_rule(const Step& /*step*/, Lanes /*at_fault*/) override { is_unsafe_ = true; }
-  void trapped(const Step& /*step*/) override { is_unsafe_ = true; }
-  void hung(const Step& /*step*/, bool /*others_wait_to_start*/) override { is_unsafe_ = true; }
-
- private:
-  bool& is_unsafe_;
-};
-
-// Ends a run that only asks whether there is a race.
-class StopAtARace final : public Observer {
- public:
-  explicit StopAtARace(const Findings& findings) : findings_(findings) {}
-
-  void accessed(const AccessEvent& /*event*/) override {
-    if (findings_.has_race()) throw Unsupported("there is a race");
-  }
-
- private:
-  const Findings& findings_;
-};
+}
 
 }  // namespace
 
 SimulatedWorkload::SimulatedWorkload(Api api, const Device& device, const SimulatorOptions& options,
                                      const Plan& plan)
-    : device_(device),
-      options_(options),
-      buffers_(plan.buffers),
-      passes_(plan.passes),
-      launcher_(api == Api::cuda ? make_kernel_launcher(options_)
-                                 : make_shader_launcher(options_)) {
+    : session_(options),
+      placed_{plan.buffers},
+      launcher_(api == Api::cuda ? make_kernel_launcher(session_) : make_shader_launcher(session_)),
+      schedule_(options.variation.schedule) {
   for (const Pass& pass : plan.passes) {
     if (pass[api]) require_within_limits(*pass[api], device);
   }
-  require_within_budget(api, plan);
-  for (const Buffer& buffer : buffers_) memories_.emplace_back(buffer.bytes());
+  weigh(api, plan);
+  for (const Buffer& buffer : plan.buffers) {
+    const Address address = session_.memory().allocate({buffer.name, buffer.bytes(), buffer.type});
+    placed_.ranges.push_back({address, buffer.bytes()});
+    memories_.emplace_back(*session_.memory().window_on({address, 0}).storage);
+  }
   for (const Pass& pass : plan.passes) {
     if (pass[api]) add_stage(*pass[api]);
   }
 }
 
-void SimulatedWorkload::require_within_budget(Api api, const Plan& plan) const {
-  constexpr double kLeastWorkOfAThread = 16;
+void SimulatedWorkload::weigh(Api api, const Plan& plan) {
   constexpr u64 kWithShadows = 6;  // of a buffer that is written
-  if (buffers_.size() >= kMostRanges)
-    throw Unsupported("the simulator takes fewer than {} buffers", kMostRanges);
   double work = 0;
   for (const Pass& pass : plan.passes) {
-    if (!pass[api]) continue;
-    work += kLeastWorkOfAThread * static_cast<double>(pass[api]->grid.volume()) *
-            static_cast<double>(pass[api]->block.volume());
+    if (pass[api]) work += least_work_of(pass[api]->grid, pass[api]->block);
   }
-  if (work > static_cast<double>(options_.budget))
-    throw OverBudget(4 * work / static_cast<double>(options_.budget));
+  const auto budget = static_cast<double>(options().budget);
+  if (work > budget && !options().samples_blocks) throw OverBudget(4 * work / budget);
   u64 bytes = 0;
-  for (const Buffer& buffer : buffers_)
+  for (const Buffer& buffer : plan.buffers)
     bytes += buffer.bytes() * (buffer.role == Role::input ? 2 : kWithShadows);
   try {
     require_host_memory(bytes);
   } catch (const EnvironmentError&) {
-    throw OverBudget(8);
+    if (!options().samples_blocks) throw OverBudget(8);
+    lacks_memory_ = true;
   }
 }
 
 void SimulatedWorkload::add_stage(const Launch& launch) {
-  Stage& stage = stages_.emplace_back();
-  Grid& grid = stage.grid = {.blocks = launch.grid,
-                             .block = launch.block,
-                             .shared_bytes = launch.shared_bytes,
-                             .buffers = buffers_};
-  for (u32 b = 0; b < buffers_.size(); ++b) {
-    grid.buffer_windows.push_back(
-        {&memories_[b].storage(), 0, buffers_[b].bytes(), Space::buffer, b, b});
-  }
-  launcher_->prepare(launch, stage);
-  for (const Region& region : grid.program->regions) {
-    if (region.argument != kNone) grid.arguments.at(region.argument).space = region.space;
-  }
-  insight_.has_float_choices |= grid.program->has_float_choices;
-  insight_.uses_subgroups |= grid.program->uses_subgroups;
-  insight_.uses_subgroups_in_switch |= grid.program->uses_subgroups_in_switch;
-  insight_.uses_matrices |= grid.program->uses_matrices;
+  Stage& stage = stages_.emplace_back(Stage{{.grid = launch.grid,
+                                             .block = launch.block,
+                                             .shared_bytes = launch.shared_bytes,
+                                             .robust_buffers = options().robust_buffers,
+                                             .most_printed = 64 * kMostPrintedLines}});
+  launcher_->prepare(launch, placed_, stage);
+  const Program& program = *stage.request.kernel->program;
+  insight_.has_float_choices |= program.has_float_choices;
+  insight_.uses_subgroups |= program.uses_subgroups;
+  insight_.uses_subgroups_in_switch |= program.uses_subgroups_in_switch;
+  insight_.uses_matrices |= program.uses_matrices;
 }
 
 std::vector<Finding> SimulatedWorkload::run() {
   if (std::exchange(has_run_, true)) {
-    Schedule& schedule = options_.variation.schedule;
-    schedule = schedule == Schedule::forward ? Schedule::roughly_forward : Schedule::forward;
-    return run_with({});
+    schedule_ = schedule_ == Schedule::forward ? Schedule::roughly_forward : Schedule::forward;
+    run_stages({});
+    return session_.findings().all();
   }
 
-  Printer printer;
   LineCounter counter;
-  Tracer tracer(options_.traced.value_or(TracedWarp{}));
-  std::vector<Observer*> views{&printer};
-  if (options_.counts_lines) views.push_back(&counter);
-  if (options_.traced) views.push_back(&tracer);
-  std::vector<Finding> findings = run_with(views);
-  insight_.recording = {printer.lines(), counter.lines(), tracer.steps()};
+  Tracer tracer(options().traced.value_or(TracedWarp{}));
+  std::vector<Observer*> views;
+  if (options().counts_lines) views.push_back(&counter);
+  if (options().traced) views.push_back(&tracer);
+  Progress progress = run_stages(views);
+  if (progress.calls_not_printed > 0) {
+    progress.printed.push_back(fmt::format("and {} more; the limit is {} lines",
+                                           progress.calls_not_printed, kMostPrintedLines));
+  }
+  insight_.recording = {std::move(progress.printed), counter.lines(), tracer.steps()};
   if (tracer.was_cut_short())
     notes_.push_back(remark(fmt::format("the trace stops after {} steps", Tracer::kMostSteps)));
-  return findings;
+  return session_.findings().all();
 }
 
-std::vector<Finding> SimulatedWorkload::run_with(std::vector<Observer*> observers) {
-  Findings findings;
-  RaceCheck races(findings, options_.equal_writes_race);
-  UndefinedCheck undefined(findings);
-  BoundsCheck bounds(findings);
-  BarrierCheck barriers(findings);
-  ProgressCheck progress(findings);
-  RuleCheck rules(findings);
-  DangerWatch danger(insight_.is_unsafe);
-  observers.insert(observers.end(),
-                   {&races, &undefined, &bounds, &barriers, &progress, &rules, &danger});
+// Where blocks may be sampled, the launches that are still to come keep a part of the budget.
+LaunchRequest SimulatedWorkload::request_for(const Stage& stage, const Progress& progress) const {
+  const u64 budget = options().budget;
+  LaunchRequest request = stage.request;
+  request.schedule = schedule_;
+  request.budget = budget - std::min(progress.work, budget - 1);
+  if (!options().samples_blocks && !options().most_blocks) return request;
 
-  Usage usage;
+  if (progress.work / 2 > budget) throw OverBudget(2);
+  request.budget = std::max(request.budget, budget / 4);
+  request.sampling = {.budget = budget / 8 / stages_.size(),
+                      .most_blocks = options().most_blocks,
+                      .is_needed = lacks_memory_ || least_work_of(request.grid, request.block) >
+                                                        static_cast<double>(request.budget),
+                      .follows_a_sample = progress.is_partial,
+                      .first_block = options().traced.value_or(TracedWarp{}).block};
+  for (const std::size_t b : stage.reached) {
+    if (placed_.buffers[b].role != Role::input)
+      request.sampling->writable.push_back(placed_.ranges[b].address);
+  }
+  std::ranges::copy(stage.variables, std::back_inserter(request.sampling->writable));
+  return request;
+}
+
+SimulatedWorkload::Progress SimulatedWorkload::run_stages(const std::vector<Observer*>& views) {
+  session_.forget_findings();
+  launcher_->reset();
+  insight_.blocks = insight_.blocks_run = 0;
+  insight_.has_stored = false;
+  Progress progress;
   try {
-    if (run_stages(observers, usage)) check_outputs(undefined);
-    if (findings.has_race() && source_is_free_of_races()) findings.withdraw_races();
+    const bool has_finished = std::ranges::all_of(stages_, [&](const Stage& stage) {
+      for (const auto& [to, from] : stage.copies) session_.memory().copy(to, from);
+      LaunchRequest request = request_for(stage, progress);
+      request.observers = views;
+      LaunchResult result = session_.launch(request);
+      take_result(stage, result, progress);
+      if (result.cause) std::rethrow_exception(result.cause);
+      return result.ending == Ending::finished;
+    });
+    if (has_finished) check_outputs(progress.is_partial);
   } catch (const Unsupported& cause) {
-    insight_.most_iterations = usage.most_iterations;
-    if (findings.all().empty()) throw;
+    if (session_.findings().all().empty()) throw;
     notes_.push_back({NoteKind::stopped_early,
                       fmt::format("the simulation stopped early, as {}", cause.what())});
   }
-
-  insight_.has_atomics |= usage.has_polled;
-  insight_.most_iterations = std::max(insight_.most_iterations, usage.most_iterations);
-  for (const std::string& note : findings.notes()) add_once(notes_, {NoteKind::equal_writes, note});
-  return findings.all();
-}
-
-// Returns whether every one ran to its end.
-bool SimulatedWorkload::run_stages(const std::vector<Observer*>& observers, Usage& usage) {
-  launcher_->reset();
-  return std::ranges::all_of(stages_, [&](const Stage& stage) {
-    for (const auto& [to, from] : stage.copies) to->write(0, from->bytes());
-    return Machine(stage.grid, options_, observers, usage).run();
-  });
-}
-
-// NVRTC turns `if (t == 0) v += s[0]` into a load by every thread and a selection, which can race
-// where the source does not. The unoptimised kernel tells the two apart.
-bool SimulatedWorkload::source_is_free_of_races() const {
-  constexpr u64 kSlowdown = 8;
-  if (!stages_.front().grid.program->is_cuda() || options_.traced) return false;
-  Plan plan{.buffers = {buffers_.begin(), buffers_.end()},
-            .passes = {passes_.begin(), passes_.end()}};
-  for (Pass& pass : plan.passes) {
-    if (pass.cuda && pass.cuda->code.compiler != Compiler::none)
-      pass.cuda->code.options.emplace_back("-G");
+  // A later run would tell the same idioms again, of other threads.
+  const std::vector<Note> told = notes_;
+  for (const Note& note : session_.findings().notes()) {
+    if (std::ranges::count(told, note.kind, &Note::kind) == 0) notes_.push_back(note);
   }
-  SimulatorOptions options = options_;
-  options.budget *= kSlowdown;
-  Findings findings;
-  RaceCheck races(findings, options.equal_writes_race);
-  StopAtARace stop(findings);
-  Usage usage;
-  try {
-    SimulatedWorkload plain(Api::cuda, device_, options, plan);
-    for (std::size_t b = 0; b < buffers_.size(); ++b) {
-      plain.memory(b).fill({});
-      if (buffers_[b].contents) plain.memory(b).write(0, *buffers_[b].contents);
+  find_known(progress);
+  return progress;
+}
+
+void SimulatedWorkload::take_result(const Stage& stage, LaunchResult& result, Progress& progress) {
+  const LaunchRequest& request = stage.request;
+  const u64 blocks = request.grid.volume();
+  const bool is_partial = result.ending == Ending::finished &&
+                          (result.blocks_run < blocks || result.usage.has_stopped_blocks);
+  insight_.is_unsafe |= result.is_unsafe;
+  insight_.has_atomics |= result.usage.depends_on_order();
+  insight_.has_stored |= result.usage.has_stored;
+  insight_.most_iterations = std::max(insight_.most_iterations, result.usage.most_iterations);
+  insight_.blocks += blocks;
+  insight_.blocks_run += is_partial ? result.blocks_run : blocks;
+  progress.work += result.usage.work;
+  progress.is_partial |= is_partial;
+  std::ranges::copy(result.written, std::back_inserter(progress.written));
+
+  // By block and thread, whatever the schedule was.
+  std::ranges::stable_sort(result.printed, {},
+                           [](const Printed& call) { return std::pair(call.block, call.thread); });
+  progress.calls_not_printed += result.calls_not_printed;
+  for (Printed& call : result.printed) {
+    if (progress.printed.size() == kMostPrintedLines) {
+      ++progress.calls_not_printed;
+      continue;
     }
-    return plain.run_stages({&races, &stop}, usage);
-  } catch (const Error&) {
-    return false;
+    if (call.text.ends_with('\n')) call.text.pop_back();
+    progress.printed.push_back(fmt::format("block {}, thread {}: {}",
+                                           coordinates(request.grid, call.block),
+                                           coordinates(request.block, call.thread), call.text));
   }
 }
 
-void SimulatedWorkload::check_outputs(UndefinedCheck& check) {
-  for (std::size_t b = 0; b < buffers_.size(); ++b) {
-    const Buffer& buffer = buffers_[b];
+void SimulatedWorkload::check_outputs(bool is_partial) {
+  for (std::size_t b = 0; b < placed_.buffers.size(); ++b) {
+    const Buffer& buffer = placed_.buffers[b];
     if (buffer.role != Role::output) continue;
     u64 count = buffer.count;
     if (!buffer.valid.empty()) {
-      const std::size_t counter = index_of(buffers_, buffer.valid);
-      count = std::min(
-          count, Element::at(buffers_[counter].type, memories_[counter].storage().bytes(), 0).bits);
+      const std::size_t counter = index_of(placed_.buffers, buffer.valid);
+      const ElementType type = placed_.buffers[counter].type;
+      Storage& held = memories_[counter].storage();
+      count = std::min(count, Element::at(type, held.bytes(0, type.size), 0).bits);
+      if (is_partial && held.next_undefined(0, type.size) < type.size) continue;
     }
-    const Storage& storage = memories_[b].storage();
-    const auto undefined = storage.undefined_bits().first(
-        std::min(storage.undefined_bits().size(), count * buffer.type.size));
-    if (std::ranges::all_of(undefined, [](std::byte bits) { return bits == std::byte{0}; }))
-      continue;
-    insight_.has_unwritten_output = true;
-    check.check_output(buffer, storage, undefined.size());
+    Storage& storage = memories_[b].storage();
+    storage.find_defined();
+    if (storage.defined_below() >= count * buffer.type.size) continue;
+    insight_.has_unwritten_output |= !is_partial;
+    const auto describe = [&](u64 offset, Finding& finding) {
+      finding.buffer = buffer.name;
+      finding.index = offset / buffer.type.size;
+      return fmt::format("reaches the output {}[{}]", buffer.name, *finding.index);
+    };
+    const auto matters = [&](u64 offset, const Origin& /*origin*/) {
+      return !is_ignored(buffer, offset);
+    };
+    session_.check_output({placed_.ranges[b].address, count * buffer.type.size},
+                          {describe, matters, buffer.type.size});
+  }
+}
+
+void SimulatedWorkload::find_known(const Progress& progress) {
+  std::vector<Range> written = progress.written;
+  std::ranges::sort(written, {}, &Range::address);
+  insight_.known.assign(placed_.buffers.size(), {});
+  for (std::size_t b = 0; b < placed_.buffers.size(); ++b) {
+    if (!progress.is_partial && !placed_.buffers[b].generate) continue;
+    const Range whole = placed_.ranges[b];
+    for (const Range& page : written) {
+      const u64 offset = page.address - whole.address;
+      if (offset < whole.size)
+        add_defined_parts(memories_[b].storage(), offset, offset + page.size, insight_.known[b]);
+    }
   }
 }
 

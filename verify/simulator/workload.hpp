@@ -1,7 +1,7 @@
 #pragma once
 
-#include "simulator/detectors/undefined.hpp"
-#include "simulator/machine/machine.hpp"
+#include <deque>
+
 #include "verify/simulator/launcher.hpp"
 
 namespace lanewise::sim {
@@ -9,7 +9,7 @@ namespace lanewise::sim {
 // A buffer with no guard bands, since every stray access is seen as it happens.
 class SimulatedMemory final : public Memory {
  public:
-  explicit SimulatedMemory(std::size_t size) : storage_(size) {}
+  explicit SimulatedMemory(Storage& storage) : storage_(storage) {}
 
   [[nodiscard]] Layout layout() const override { return {0, storage_.size(), storage_.size()}; }
   // Poison counts as unset.
@@ -18,13 +18,14 @@ class SimulatedMemory final : public Memory {
     storage_.write(offset, bytes);
   }
   void read(std::size_t offset, std::size_t size, const ChunkSink& sink) override {
-    if (size > 0) sink(storage_.bytes().subspan(offset, size));
+    if (size > 0) sink(storage_.bytes(offset, size));
   }
+  void generate(const Generator& contents) override { storage_.generate(contents); }
 
-  [[nodiscard]] Storage& storage() { return storage_; }
+  [[nodiscard]] Storage& storage() const { return storage_; }
 
  private:
-  Storage storage_;
+  Storage& storage_;
 };
 
 // One side of a plan, with every detector watching. The first run follows the variation's schedule,
@@ -44,21 +45,33 @@ class SimulatedWorkload final : public Workload {
   [[nodiscard]] const Insight* insight() const override { return &insight_; }
 
  private:
-  void require_within_budget(Api api, const Plan& plan) const;
-  void add_stage(const Launch& launch);
-  std::vector<Finding> run_with(std::vector<Observer*> observers);
-  bool run_stages(const std::vector<Observer*>& observers, Usage& usage);
-  [[nodiscard]] bool source_is_free_of_races() const;
-  void check_outputs(UndefinedCheck& check);
+  // What the launches of one run have come to.
+  struct Progress {
+    u64 work = 0;
+    bool is_partial = false;  // Some blocks did not run to their end.
+    std::vector<Range> written;
+    std::vector<std::string> printed;
+    u64 calls_not_printed = 0;
+  };
 
-  Device device_;
-  SimulatorOptions options_;
-  std::span<const Buffer> buffers_;
-  std::span<const Pass> passes_;
+  void weigh(Api api, const Plan& plan);
+  void add_stage(const Launch& launch);
+  [[nodiscard]] LaunchRequest request_for(const Stage& stage, const Progress& progress) const;
+  Progress run_stages(const std::vector<Observer*>& views);
+  void take_result(const Stage& stage, LaunchResult& result, Progress& progress);
+  void check_outputs(bool is_partial);
+  void find_known(const Progress& progress);
+
+  [[nodiscard]] const SimulatorOptions& options() const { return session_.options(); }
+
+  Session session_;
+  PlacedBuffers placed_;
   std::deque<SimulatedMemory> memories_;
   std::unique_ptr<Launcher> launcher_;
   std::deque<Stage> stages_;
+  bool lacks_memory_ = false;  // to run every block
   bool has_run_ = false;
+  Schedule schedule_;
   Insight insight_;
   std::vector<Note> notes_;
 };

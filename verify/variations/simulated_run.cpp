@@ -51,7 +51,7 @@ Simulation Simulation::of(const OpenDevice& opened, const Case& request) {
                             : request.timed       ? kBudgetBesideTiming
                                                   : kBudgetOfAnExercise,
                   .robust_buffers = opened.options().robust_buffers,
-                  .equal_writes_race = request.idioms_are_findings,
+                  .idioms_are_findings = request.idioms_are_findings,
                   // What is saved, or is a teacher's answer, must be whole.
                   .samples_blocks = !request.pair.empty() && !request.save_to && !request.grading},
       .budget_as_written = request.pair.empty() ? 0

@@ -23,7 +23,7 @@ class VariedRuns {
     simulation_.sides = {.cuda = false, .vulkan = true};
     simulation_.plans_for_any_device = true;
     simulation_.options.variation.width = widths_for(request).front();
-    simulation_.options.equal_writes_race = is_core;
+    simulation_.options.idioms_are_findings = is_core;
   }
 
   Variations run() && {

@@ -1,4 +1,4 @@
-#include "simulator/detectors/knowledge.hpp"
+#include "simulator/detectors/vector_clock.hpp"
 
 #include <algorithm>
 #include <array>
@@ -7,7 +7,7 @@
 namespace lanewise::sim {
 
 // A binary trie on the block's number, with a node only where keys part.
-struct Knowledge::Node {
+struct VectorClock::Node {
   u64 key = 0;  // of a leaf, or of any leaf below
   u64 bit = 0;  // that tells its children apart; 0 for a leaf
   std::array<std::shared_ptr<const Node>, 2> children;
@@ -18,7 +18,7 @@ struct Knowledge::Node {
 
 namespace {
 
-using Node = Knowledge::Node;
+using Node = VectorClock::Node;
 using Tree = std::shared_ptr<const Node>;
 
 BlockTimes latest_of(const BlockTimes& a, const BlockTimes& b) {
@@ -66,10 +66,10 @@ u32 BlockTimes::time_of(u32 key) const {
   return found != some.end() && found->first == key ? std::max(all, found->second) : all;
 }
 
-Knowledge::Knowledge(u64 block, BlockTimes times)
+VectorClock::VectorClock(u64 block, BlockTimes times)
     : root_(std::make_shared<const Node>(Node{.key = block, .times = std::move(times)})) {}
 
-bool Knowledge::covers(u64 block, u32 subgroup, u32 slot, u32 time) const {
+bool VectorClock::covers(u64 block, u32 subgroup, u32 slot, u32 time) const {
   const Node* node = root_.get();
   while (node != nullptr && node->bit != 0) node = node->children.at(node->side_of(block)).get();
   return node != nullptr && node->key == block &&
@@ -77,7 +77,7 @@ bool Knowledge::covers(u64 block, u32 subgroup, u32 slot, u32 time) const {
           time < node->times.time_of(BlockTimes::kSubgroupKey + subgroup));
 }
 
-Knowledge& Knowledge::operator|=(const Knowledge& other) {
+VectorClock& VectorClock::operator|=(const VectorClock& other) {
   if (other.root_ && other.root_ != root_) root_ = united(root_, other.root_);
   return *this;
 }

@@ -21,18 +21,18 @@ struct BlockTimes {
 
 // A vector clock over a whole launch. It never changes, and shares its parts with those that it was
 // made from, so that passing it along a chain of n blocks costs n log n and not n^2.
-class Knowledge {
+class VectorClock {
  public:
-  Knowledge() = default;
-  Knowledge(u64 block, BlockTimes times);
+  VectorClock() = default;
+  VectorClock(u64 block, BlockTimes times);
 
   explicit operator bool() const { return root_ != nullptr; }
-  bool operator==(const Knowledge&) const = default;  // as the very same, not by contents
+  bool operator==(const VectorClock&) const = default;  // as the very same, not by contents
 
   // Whether an access at `time` is known to be done.
   [[nodiscard]] bool covers(u64 block, u32 subgroup, u32 slot, u32 time) const;
 
-  Knowledge& operator|=(const Knowledge& other);
+  VectorClock& operator|=(const VectorClock& other);
 
   struct Node;
 
