@@ -1,3 +1,4 @@
 # What a whole program meets under `lanewise simulate`.
 
 lanewise_part(runtime/channel USES common/result)
+lanewise_part(runtime/order USES simulator/session)
