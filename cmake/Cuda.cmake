@@ -2,7 +2,12 @@
 
 set(LANEWISE_HAS_CUDA FALSE)
 if(LANEWISE_CUDA)
+  # Debian 12's CMake fails on a toolkit without nvToolsExt, as all are since 12.9, where it would
+  # tell a project of its own version that this is deprecated.
+  set(required ${CMAKE_MINIMUM_REQUIRED_VERSION})
+  set(CMAKE_MINIMUM_REQUIRED_VERSION 3.24)
   find_package(CUDAToolkit 12.4 QUIET)
+  set(CMAKE_MINIMUM_REQUIRED_VERSION ${required})
   set(cuda_problem "CUDA Toolkit 12.4 or later was not found")
   if(CUDAToolkit_FOUND AND CUDAToolkit_NVCC_EXECUTABLE)
     # nvcc refuses a host compiler that is newer than it knows.
