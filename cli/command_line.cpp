@@ -204,6 +204,12 @@ void add_new_options(CLI::App& command, NewOptions& options) {
       ->option_text("DIR")
       ->allow_extra_args(false)
       ->needs(sources);
+  command
+      .add_option("--preamble", options.preambles,
+                  "A file to read before the sources; cuda:FILE or glsl:FILE for one")
+      ->option_text("FILE")
+      ->allow_extra_args(false)
+      ->needs(sources);
   command.add_option("--kernel", options.kernel, "Which kernel, with a template's <arguments>")
       ->option_text("NAME")
       ->needs(sources);

@@ -39,6 +39,7 @@ struct NewOptions {
   std::vector<std::string> sources;
   std::vector<std::string> defines;  // NAME[=VALUE]
   std::vector<std::string> include;
+  std::vector<std::string> preambles;
   std::string kernel;
   std::optional<std::string> exercise;
   std::string device;

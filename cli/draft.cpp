@@ -73,6 +73,10 @@ PerApi<std::optional<SourceFile>> sources_of(const NewOptions& options) {
       const auto [name, value] = read_define(text);
       sources[api]->defines[name] = value;
     }
+    for (const std::string& file : those_for(api, options.preambles)) {
+      if (sources[api]->preamble) throw InputError("a side takes only one --preamble");
+      sources[api]->preamble = file;
+    }
   }
   (sources.cuda ? sources.cuda : sources.vulkan)->entry = options.kernel;
   return sources;

@@ -84,7 +84,7 @@ TEST_F(CliDraft, AShaderOverAnImageIsCoveredAndTakesWhatItsHostSupplies) {
       "layout(push_constant) uniform P { int stride, h, w; };\n"
       "void main() { ivec3 at = ivec3(gl_GlobalInvocationID);\n"
       "  if (at.x < w && at.y < h) y[at.y * stride + at.x] = TWICE(3u); }");
-  EXPECT_THAT(drafted("s/s.comp -D word=uint -D 'TWICE(v)=((v) * 2u)'"),
+  EXPECT_THAT(drafted("s/s.comp --preamble first.glsl -D 'TWICE(v)=((v) * 2u)'"),
               HasSubstr(R"x(["ceil_div(w, 16)", "ceil_div(h, 8)"])x"));
   EXPECT_THAT(checked("d", 0).findings, testing::IsEmpty());  // Every pixel is written.
 }
