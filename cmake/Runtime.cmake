@@ -2,3 +2,4 @@
 
 lanewise_part(runtime/channel USES common/result)
 lanewise_part(runtime/order USES simulator/session)
+lanewise_part(runtime/report USES runtime/channel simulator/session cuda/frontend)
