@@ -13,37 +13,8 @@ Scalar as_unsigned(Scalar type) { return integer_type(bits_of(type)); }
 
 }  // namespace
 
-// The shader's execution modes come first, and then the choices of this run.
-Instruction Lowering::with_float_rules(Instruction instruction) {
-  const bool converts = instruction.op == Op::convert;
-  const Word bits = bits_of(instruction.type);
-  const Word narrower =
-      converts && is_float(instruction.from) ? std::min(bits, bits_of(instruction.from)) : bits;
-  const auto has_mode = [&](Word mode, Word width) { return float_modes_.contains({mode, width}); };
-  program_.has_float_choices = true;
-
-  const bool may_flush =
-      narrower < 64 && (converts ? floats_.goes_to_the_limit : floats_.approximates);
-  instruction.flushes = has_mode(spv::ExecutionModeDenormFlushToZero, narrower) ||
-                        (may_flush && !has_mode(spv::ExecutionModeDenormPreserve, narrower));
-  const bool narrows =
-      converts && is_float(instruction.from) && bits < bits_of(instruction.from) && bits >= 16;
-  if (has_mode(spv::ExecutionModeRoundingModeRTZ, bits) ||
-      (narrows && floats_.narrows_toward_zero &&
-       !has_mode(spv::ExecutionModeRoundingModeRTE, bits))) {
-    instruction.rounding = Rounding::toward_zero;
-  }
-  const Op op = instruction.op;
-  if (floats_.approximates && bits < 64 &&
-      (op == Op::divide || op == Op::square_root || op == Op::function)) {
-    instruction.accuracy = floats_.goes_to_the_limit && op != Op::function ? Accuracy::never_exact
-                                                                           : Accuracy::as_permitted;
-  }
-  instruction.may_fuse = may_fuse_;
-  return instruction;
-}
-
 Register Lowering::arithmetic(Op op, Scalar type, Registers in) {
+  if (op == Op::divide && is_float(type)) in.at(1) = as_divisor(type, in.at(1));
   const Instruction made{op, type, {}, std::move(in)};
   return build_.compute(is_float(type) ? with_float_rules(made) : made);
 }
@@ -198,11 +169,14 @@ std::optional<Register> Lowering::comparison(const Source& at, const Registers& 
   if (at.op >= spv::OpFOrdEqual &&
       at.op <= spv::OpFUnordGreaterThanEqual) {  // ordered and unordered
     const Word step = at.op - spv::OpFOrdEqual;
-    return build_.compare(kFloatOrders.at(step / 2) | (step % 2 == 1 ? kUnordered : Outcomes{}),
+    return compare_floats(kFloatOrders.at(step / 2) | (step % 2 == 1 ? kUnordered : Outcomes{}),
                           type, in.at(0), in.at(1));
   }
-  if (at.op == spv::OpIsNan) return build_.compare(kUnordered, type, in.at(0), in.at(0));
-  if (at.op != spv::OpIsInf) return std::nullopt;
+  if (at.op != spv::OpIsNan && at.op != spv::OpIsInf) return std::nullopt;
+  const bool seeks_nan = at.op == spv::OpIsNan;
+  if (assumes(seeks_nan ? spv::FPFastMathModeNotNaNMask : spv::FPFastMathModeNotInfMask, type))
+    return Register{};
+  if (seeks_nan) return build_.compare(kUnordered, type, in.at(0), in.at(0));
   const Register magnitude =
       build_.compute(Op::bit_and, type, {in.at(0), build_.constant(type, sign_bit_of(type) - 1)});
   return build_.compare(kEqual, type, magnitude, build_.number(type, HUGE_VAL));
@@ -212,7 +186,7 @@ std::optional<Register> Lowering::float_component(const Source& at, const Regist
   const Scalar type = scalar(at.type);
   const auto plain = [&](Op op) { return arithmetic(op, type, {in.at(0), in.at(1)}); };
   switch (at.op) {
-    case spv::OpFNegate: return negated(type, in.at(0));
+    case spv::OpFNegate: return flushed_if_required(type, negated(type, in.at(0)));
     case spv::OpFAdd: return plain(Op::add);
     case spv::OpFSub: return plain(Op::subtract);
     case spv::OpFMul: return plain(Op::multiply);

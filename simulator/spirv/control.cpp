@@ -132,8 +132,19 @@ void Lowering::lower_block(Id id) {
     open_construct((*merge)[1]);
   }
   block.is_lowered = true;
+  try {
+    lower_code(id, merge);
+  } catch (const Unsupported& cause) {
+    give_up(cause);
+  }
+}
+
+void Lowering::lower_code(Id id, const Source* merge) {
+  const BasicBlock& block = frames_.back().blocks.at(id);
   for (const Source& at : block.code.first(block.code.size() - 1)) lower(at);
-  if (merge != nullptr && !block.entry) open_construct((*merge)[0]);
+  if (const auto line = line_in(block.code.back())) build_.at(*line);
+  if (merge != nullptr && !block.entry)
+    frames_.back().blocks.at((*merge)[0]).uniform_flags.push_back(check_uniform());
   if (merge != nullptr && block.code.back().op == spv::OpSwitch) {
     const Register selector = build_.variable(Scalar::u32);
     build_.assign(selector, word_in(block.code.back()[0]));
@@ -218,7 +229,6 @@ void Lowering::end_block(Id id, const Source& end) {
   switch (end.op) {
     case spv::OpBranch: return build_.jump(edge_to(end[0]));
     case spv::OpBranchConditional: {
-      // A branch that specialization has ruled out may use what the simulator does not cover.
       const Register condition = part(end[0]);
       if (const auto known = build_.known(condition))
         return build_.jump(edge_to(end[*known != 0 ? 1 : 2]));

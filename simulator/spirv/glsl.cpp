@@ -162,16 +162,14 @@ Register Lowering::glsl_float(Word which, Scalar type, const Registers& in) {
   const auto apply = [&](Op op, Register a, Register b) { return arithmetic(op, type, {a, b}); };
   const auto number = [&](double value) { return build_.number(type, value); };
   const auto whole = [&](Rounding rounding) {
-    return build_.compute(
-        {.op = Op::round_to_whole, .type = type, .in = {x}, .rounding = rounding});
+    return exactly(Op::round_to_whole, type, {x}, rounding);
   };
   const auto clamped = [&](Register value, Register low, Register high) {
-    return build_.compute(Op::minimum, type,
-                          {build_.compute(Op::maximum, type, {value, low}), high});
+    return exactly(Op::minimum, type, {exactly(Op::maximum, type, {value, low}), high});
   };
   const auto unless_nan = [&](Register result) {
-    const Register is_nan = build_.either(build_.compare(kUnordered, type, x, in.at(1)),
-                                          build_.compare(kUnordered, type, x, in.back()));
+    Register is_nan = build_.compare(kUnordered, type, x, in.at(1));
+    if (in.size() > 2) is_nan = build_.either(is_nan, build_.compare(kUnordered, type, x, in[2]));
     return build_.undefined_if(is_nan, result, "gives min(), max() or clamp() a NaN");
   };
   const auto within_bounds = [&] {
@@ -181,7 +179,6 @@ Register Lowering::glsl_float(Word which, Scalar type, const Registers& in) {
   };
   switch (which) {
     case GLSLstd450Round:
-      program_.has_float_choices = true;
       return whole(floats_.approximates ? Rounding::nearest_even : Rounding::nearest_away);
     case GLSLstd450RoundEven: return whole(Rounding::nearest_even);
     case GLSLstd450Trunc: return whole(Rounding::toward_zero);
@@ -189,28 +186,30 @@ Register Lowering::glsl_float(Word which, Scalar type, const Registers& in) {
     case GLSLstd450Ceil: return whole(Rounding::up);
     case GLSLstd450Fract: return apply(Op::subtract, x, whole(Rounding::down));
     case GLSLstd450FAbs:
-      return build_.compute(Op::bit_and, type, {x, build_.constant(type, sign_bit_of(type) - 1)});
+      return flushed_if_required(
+          type,
+          build_.compute(Op::bit_and, type, {x, build_.constant(type, sign_bit_of(type) - 1)}));
     case GLSLstd450FSign:
       return build_.select(
-          build_.compare(kGreater, type, x, number(0)), number(1),
-          build_.select(build_.compare(kLess, type, x, number(0)), number(-1), number(0)));
+          compare_floats(kGreater, type, x, number(0)), number(1),
+          build_.select(compare_floats(kLess, type, x, number(0)), number(-1), number(0)));
     case GLSLstd450Radians: return apply(Op::multiply, x, number(std::numbers::pi / 180));
     case GLSLstd450Degrees: return apply(Op::multiply, x, number(180 / std::numbers::pi));
     case GLSLstd450Sqrt:
       return build_.undefined_if(
           build_.compare(kLess, type, x, number(0)), arithmetic(Op::square_root, type, {x}),
           "gives sqrt() the argument {}, which is outside its domain", x, type);
-    case GLSLstd450NMin: return build_.compute(Op::minimum, type, {x, in.at(1)});
-    case GLSLstd450NMax: return build_.compute(Op::maximum, type, {x, in.at(1)});
+    case GLSLstd450NMin: return exactly(Op::minimum, type, {x, in.at(1)});
+    case GLSLstd450NMax: return exactly(Op::maximum, type, {x, in.at(1)});
     case GLSLstd450NClamp: return within_bounds();
-    case GLSLstd450FMin: return unless_nan(build_.compute(Op::minimum, type, {x, in.at(1)}));
-    case GLSLstd450FMax: return unless_nan(build_.compute(Op::maximum, type, {x, in.at(1)}));
+    case GLSLstd450FMin: return unless_nan(exactly(Op::minimum, type, {x, in.at(1)}));
+    case GLSLstd450FMax: return unless_nan(exactly(Op::maximum, type, {x, in.at(1)}));
     case GLSLstd450FClamp: return unless_nan(within_bounds());
     case GLSLstd450FMix:
       return apply(Op::add, apply(Op::multiply, x, apply(Op::subtract, number(1), in.at(2))),
                    apply(Op::multiply, in[1], in[2]));
     case GLSLstd450Step:
-      return build_.select(build_.compare(kLess, type, in.at(1), x), number(0), number(1));
+      return build_.select(compare_floats(kLess, type, in.at(1), x), number(0), number(1));
     case GLSLstd450SmoothStep: {
       const Register t = clamped(
           apply(Op::divide, apply(Op::subtract, in.at(2), x), apply(Op::subtract, in[1], x)),
@@ -304,7 +303,12 @@ std::optional<Registers> Lowering::glsl_geometry(const Source& at) {
         const Register minor = determinant(type, minor_of(x, side, i % side, i / side));
         cofactors.push_back((i % side + i / side) % 2 == 0 ? minor : negated(type, minor));
       }
-      return across(Op::divide, cofactors, {determinant(type, x)});
+      const Register whole = determinant(type, x);
+      const Register is_singular = build_.compare(kEqual, type, whole, zero);
+      x = across(Op::divide, cofactors, {whole});
+      for (Register& each : x)
+        each = build_.undefined_if(is_singular, each, "inverts a matrix that is singular");
+      return x;
     }
     default: return std::nullopt;
   }

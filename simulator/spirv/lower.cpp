@@ -28,7 +28,8 @@ void Lowering::run(const Code& code) {
     if (model[1] == spv::MemoryModelVulkan) program_.model = MemoryModel::vulkan;
   }
   for (const Word mode : {spv::ExecutionModeDenormPreserve, spv::ExecutionModeDenormFlushToZero,
-                          spv::ExecutionModeRoundingModeRTE, spv::ExecutionModeRoundingModeRTZ}) {
+                          spv::ExecutionModeRoundingModeRTE, spv::ExecutionModeRoundingModeRTZ,
+                          spv::ExecutionModeSignedZeroInfNanPreserve}) {
     for (const Source& declared : shader_.modes(mode)) float_modes_.emplace(mode, declared[2]);
   }
   read_sources(code);
@@ -42,39 +43,51 @@ void Lowering::run(const Code& code) {
   for (const Source& variable : module_.declared(spv::OpVariable)) {
     if (shader_.uses(variable.result)) globals_[variable.result] = declare(variable);
   }
+  check_block_for_matrices();
+  build_.start(build_.label());
   const std::size_t known_in_memory = in_memory_.size();
   inline_call(shader_.entry(), {});
   if (in_memory_.size() == known_in_memory)
     build_.finish({floats_.fuses, options_.traced.has_value(), floats_.cancels});
 }
 
-void Lowering::not_covered(std::string_view what) const {
-  const Place& place = program_.places[build_.place()];
-  throw Unsupported("the simulator does not cover {}, which {}{} uses", what,
-                    program_.files.at(place.file).name,
-                    place.line == 0 ? "" : fmt::format(":{}", place.line));
+void Lowering::not_covered(std::string_view what) { throw NotCovered("{}", what); }
+
+void Lowering::require_covered(Id type_id) const {
+  constexpr Word kOpTypeLongVector = 5288;
+  const Word op = module_.definition(type_id).op;
+  if (type(type_id).kind != Type::Kind::other || op == spv::OpTypeVoid) return;
+  not_covered(vulkan::name_of_opcode(op) + (op == kOpTypeLongVector ? " (long vectors)" : ""));
+}
+
+// It ends the block, so what only that leads to is never lowered.
+void Lowering::give_up(const Unsupported& cause) {
+  std::string words = cause.what();
+  if (dynamic_cast<const NotCovered*>(&cause) != nullptr) {
+    const Place& place = program_.places[build_.place()];
+    words = fmt::format("the simulator does not cover {}, which {}{} uses", words,
+                        program_.files.at(place.file).name,
+                        place.line == 0 ? "" : fmt::format(":{}", place.line));
+  }
+  build_.emit({.op = Op::give_up, .immediate = build_.text(words)});
+  build_.emit({Op::exit});
 }
 
 void Lowering::lower(const Source& at) {
-  constexpr Word kAllowContract = 0x10000 | spv::FPFastMathModeFastMask;
-  if (const auto line = line_in(at)) return build_.at(*line);
-  auto fast_math = module_.decoration(at.result, spv::DecorationFPFastMathMode);
-  if (at.type != 0 && !fast_math && has_fast_math_defaults_) {
-    for (const Source& mode : shader_.modes(vulkan::kModeFastMathDefault)) {
-      if (mode[2] == shader_.innermost(at.type).id)
-        fast_math = static_cast<Word>(shader_.number(mode[3]));
-    }
-  }
-  may_fuse_ = !module_.decoration(at.result, spv::DecorationNoContraction) &&
-              (fast_math.value_or(kAllowContract) & kAllowContract) != 0;
+  if (const auto line = line_in(at)) build_.at(*line);
+  read_fast_math(at);
+  check_use_of_matrix(at);
 
   switch (at.op) {
     case spv::OpNop:
+    case spv::OpLine:
     case spv::OpNoLine:
     case spv::OpSelectionMerge:
     case spv::OpLoopMerge:
-    case spv::OpAssumeTrueKHR:
     case vulkan::kOpExtInstWithForwardRefs: return;
+    case spv::OpAssumeTrueKHR:
+      return build_.require(part(at[0]),
+                            {FindingKind::undefined, "assumes something that is false"});
     case spv::OpExtInst: return lower_extended(at);
     case spv::OpPhi: {
       const Registers result = variables(at.type);

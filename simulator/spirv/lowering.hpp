@@ -4,6 +4,7 @@
 // each of its scalars, and so does a variable that is only ever indexed by constants.
 
 #include <deque>
+#include <exception>
 #include <unordered_map>
 
 #include "simulator/program/builder.hpp"
@@ -26,13 +27,19 @@ struct Pointer {
   Access access;
   Register base;
   Register index;
-  bool checks_arrays = false;  // In a buffer, only the buffer's own end counts.
-  bool is_whole = true;        // It points at all of its region.
+  bool checks_arrays = true;  // With robust access, only a buffer's own end counts.
+  bool is_whole = true;       // It points at all of its region.
 };
 
 struct Value {
   Registers parts;
   std::optional<Pointer> pointer;
+  std::exception_ptr gap;  // of a variable that is not covered, for when it is used
+};
+
+// Its message is only the name of the thing.
+struct NotCovered : Unsupported {
+  using Unsupported::Unsupported;
 };
 
 class Lowering {
@@ -76,11 +83,14 @@ class Lowering {
   // In lower.cpp.
   void lower(const Source& at);
   void lower_extended(const Source& at);
-  [[noreturn]] void not_covered(std::string_view what) const;
+  [[noreturn]] static void not_covered(std::string_view what);
+  void require_covered(Id type) const;
+  void give_up(const Unsupported& cause);
 
   // In sources.cpp.
   u32 file_named_by(Id string, const Code& code);
   void read_sources(const Code& code);
+  void show_disassembly(const std::string& name);
   [[nodiscard]] std::optional<Place> line_in(const Source& at) const;
   void name_arguments();
   [[nodiscard]] std::string name_of(Id variable) const;
@@ -90,6 +100,7 @@ class Lowering {
   std::vector<Id> order_blocks(const vulkan::Function& function, Frame& frame);
   [[nodiscard]] std::vector<Id> successors(const Source& end) const;
   void lower_block(Id id);
+  void lower_code(Id id, const Source* merge);
   void end_block(Id id, const Source& end);
   void lower_switch(const Source& end);
   Label edge_to(Id id);
@@ -119,6 +130,7 @@ class Lowering {
 
   // In memory.cpp.
   Value declare(const Source& variable);
+  Value declare_covered(const Source& variable);
   [[nodiscard]] u64 zeroed_bytes(const Source& shared) const;
   Value declare_local(const Source& variable, const std::optional<Registers>& first);
   Registers built_in(Word which, Id wanted);
@@ -145,13 +157,26 @@ class Lowering {
   bool lower_synchronization(const Source& at);
   void lower_atomic(const Source& at, Op combine);
 
+  // In float_rules.cpp.
+  [[nodiscard]] bool has_mode(Word mode, Word bits) const {
+    return float_modes_.contains({mode, bits});
+  }
+  void read_fast_math(const Source& at);
+  bool flushes(u32 bits, bool do_gpus);
+  bool assumes(Word flag, Scalar type);
+  [[nodiscard]] Instruction with_float_rules(Instruction instruction);
+  Register compare_floats(Outcomes outcomes, Scalar type, Register a, Register b);
+  Register exactly(Op op, Scalar type, Registers in, Rounding rounding = {});
+  Register flushed_if_required(Scalar type, Register value);
+  Register as_divisor(Scalar type, Register value);
+  void relax(const Source& at, Registers& parts);
+
   // In arithmetic.cpp.
   Register arithmetic(Op op, Scalar type, Registers in);
   Register function(Function which, Scalar type, Registers in);
   Register dot(Scalar type, const Registers& a, const Registers& b);
   Register converted(Scalar to, Scalar from, Register value, Id decorated = 0);
   Register negated(Scalar type, Register value);
-  [[nodiscard]] Instruction with_float_rules(Instruction instruction);
   template <class Each>
   Registers each_component(const Source& at, std::size_t first_operand, const Each& each);
   bool lower_arithmetic(const Source& at);
@@ -182,6 +207,8 @@ class Lowering {
   Register lowest_lane(const Registers& words);
   Registers lanes_below(Register lane);
   Registers shuffled(Id value, Register lane);
+  Register same_in_subgroup(Register number);
+  Register lane_in_quad(Register index);
   bool lower_subgroup(const Source& at);
   std::optional<Registers> subgroup_vote(const Source& at, Id value);
   std::optional<Registers> subgroup_ballot(const Source& at);
@@ -193,6 +220,12 @@ class Lowering {
   bool lower_matrix(const Source& at);
   void move_matrix(const Source& at, Id matrix, std::size_t layout_operand,
                    const Registers& shares);
+
+  // In matrix_rules.cpp.
+  [[nodiscard]] bool needs_whole_subgroup(const Source& at) const;
+  void check_block_for_matrices();
+  void check_use_of_matrix(const Source& at);
+  void check_place_of_matrix(const Source& at, const Pointer& start, Register pitch, u64 line);
 
   const vulkan::Shader& shader_;
   const vulkan::Module& module_;
@@ -220,7 +253,11 @@ class Lowering {
   std::optional<u32> shared_blocks_;             // the region that explicitly laid out blocks share
   std::set<std::pair<Word, Word>> float_modes_;  // each with its width
   bool has_fast_math_defaults_ = !shader_.modes(vulkan::kModeFastMathDefault).empty();
-  bool may_fuse_ = true;  // in the instruction at hand
+  std::vector<u32> disassembled_lines_;  // of each instruction, if the module has no lines
+
+  // Of the instruction at hand.
+  std::optional<Word> fast_math_;
+  bool may_fuse_ = true;
 
   // Where lanes need not meet again, each keeps a hash of its path since they last had to. Only
   // lanes whose paths agree take part in a subgroup operation together. Otherwise this is zero.

@@ -18,8 +18,8 @@ u32 Lowering::share_of(const Type& matrix) const {
   if (matrix.scope != spv::ScopeSubgroup) not_covered("cooperative matrices of a whole workgroup");
   const u64 elements = matrix.rows * matrix.columns;
   if (matrix.rows > kLongestSide || matrix.columns > kLongestSide || elements == 0 ||
-      elements % width_ != 0 || shader_.local_size().volume() % width_ != 0) {
-    not_covered(fmt::format("cooperative matrices of {}x{} in this block at {} lanes", matrix.rows,
+      elements % width_ != 0) {
+    not_covered(fmt::format("cooperative matrices of {}x{} at {} lanes", matrix.rows,
                             matrix.columns, width_));
   }
   program_.uses_subgroups = program_.uses_matrices = true;
@@ -43,6 +43,8 @@ void Lowering::move_matrix(const Source& at, Id matrix, std::size_t layout_opera
   };
   const Register pitch =
       apply(Op::multiply, word_in(at[layout_operand + 1]), layout_.size(start.stored));
+  check_place_of_matrix(at, start, pitch,
+                        (layout == 0 ? shape.columns : shape.rows) * bits_of(scalar(matrix)) / 8);
   const bool by_columns = lays_by_columns(options_.variation);
   const u64 run = by_columns ? shape.rows : shape.columns;
   start.stored = {shape.element};

@@ -21,8 +21,17 @@ struct Leaf {
 }  // namespace
 
 Value Lowering::declare(const Source& variable) {
+  try {
+    return declare_covered(variable);
+  } catch (const Unsupported&) {
+    return {.gap = std::current_exception()};
+  }
+}
+
+Value Lowering::declare_covered(const Source& variable) {
   const Id id = variable.result;
   const Id pointee = type(variable.type).element;
+  require_covered(shader_.innermost(pointee).id);
   const std::string name = module_.name(id);
   Pointer made{.stored = {pointee},
                .access = {.scope = Scope::thread, .is_private = true, .name = build_.text(name)}};
@@ -44,7 +53,6 @@ Value Lowering::declare(const Source& variable) {
                           Bytes(std::min(size, zeroed_bytes(variable)))};
       if (is_block && !shared_blocks_) shared_blocks_ = build_.region(region);
       made.access.region = is_block ? *shared_blocks_ : build_.region(region);
-      made.checks_arrays = true;
       made.is_whole = !is_block;
       if (program_.model == MemoryModel::glsl)
         std::tie(made.access.scope, made.access.is_private) = std::pair(Scope::block, false);
@@ -57,13 +65,15 @@ Value Lowering::declare(const Source& variable) {
       const auto binding = std::ranges::find_if(
           interface_.bindings,
           [&](const vulkan::Binding& each) { return std::ranges::count(each.variables, id) > 0; });
+      if (binding == interface_.bindings.end() && variable[0] != spv::StorageClassPushConstant)
+        not_covered("arrays of buffers");
       const bool is_constant = binding == interface_.bindings.end() || binding->uniform;
       made.access.region = build_.region(
           {.name =
                binding == interface_.bindings.end() ? "the block of push constants" : binding->name,
            .space = is_constant ? Space::constant : Space::buffer,
            .argument = static_cast<u32>(binding - interface_.bindings.begin())});
-      made.checks_arrays = variable[0] == spv::StorageClassPushConstant;
+      made.checks_arrays = variable[0] == spv::StorageClassPushConstant || !options_.robust_buffers;
       // HLSL promises that a group sees its own writes, with no `globallycoherent`.
       if (program_.is_hlsl && program_.model == MemoryModel::glsl)
         std::tie(made.access.scope, made.access.is_private) = std::pair(Scope::block, false);
@@ -107,7 +117,6 @@ Value Lowering::declare_local(const Source& variable, const std::optional<Regist
   } else {
     made.access = {.region = build_.region({name, Space::local, layout_.size({pointee})}),
                    .name = build_.text(name)};
-    made.checks_arrays = true;
     if (!first && variable[0] == spv::StorageClassFunction && frames_.size() > 1) {
       build_.emit({.op = Op::unset_memory, .immediate = build_.access(made.access)});
     }
@@ -211,6 +220,8 @@ Pointer Lowering::pointer(Id id) {
   return {.stored = {declared.element},
           .access = {.scope = is_plain ? Scope::thread : Scope::device, .is_private = is_plain},
           .base = held.parts.at(0),
+          .checks_arrays =
+              declared.storage != spv::StorageClassStorageBuffer || !options_.robust_buffers,
           .is_whole = false};
 }
 
@@ -244,6 +255,13 @@ void Lowering::add_index(Pointer& pointer, Id index, u64 stride, u64 count) {
   if (pointer.access.region == kNone) {
     const Register steps =
         build_.convert(Scalar::i64, integer_type(bits_of(scalar_in(index)), true), part(index));
+    if (count != 0) {
+      build_.require(build_.compare(kLess, Scalar::u64, steps, build_.constant(Scalar::u64, count)),
+                     {FindingKind::out_of_bounds,
+                      fmt::format("takes element {{}} of an array that has {}", count),
+                      "Check the index before the access."},
+                     steps, Scalar::i64);
+    }
     const Register bytes =
         build_.compute(Op::multiply, Scalar::u64, {steps, build_.constant(Scalar::u64, stride)});
     pointer.base = build_.compute(Op::add, Scalar::u64, {pointer.base, bytes});
@@ -270,6 +288,7 @@ void Lowering::name_member(Access& access, Id structure, Word member) {
 }
 
 void Lowering::chain(Pointer& pointer, Id index) {
+  require_covered(pointer.stored.id);
   const Type& whole = type(pointer.stored.id);
   const u64 count = layout_.part_count(whole.id);
   const bool is_struct = whole.kind == Type::Kind::structure;
@@ -330,7 +349,9 @@ Pointer Lowering::lower_chain(const Source& at) {
             .access = {.may_poll = made.access.may_poll,
                        .scope = made.access.scope,
                        .is_private = made.access.is_private},
-            .base = made.base};
+            .base = made.base,
+            .checks_arrays = made.checks_arrays,
+            .is_whole = false};
     add_index(made, at[1], stride_of(at[0]), 0);
   }
   for (const Id index : at.from(steps_first ? 2 : 1)) chain(made, index);

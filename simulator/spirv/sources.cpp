@@ -63,6 +63,10 @@ u32 Lowering::file_named_by(Id string, const Code& code) {
 
 // File 0 is the main source.
 void Lowering::read_sources(const Code& code) {
+  const bool has_lines = std::ranges::any_of(module_.instructions(), [&](const Source& at) {
+    return at.op == spv::OpLine || is_debug_info(module_, at, kDebugLine);
+  });
+  if (!has_lines) return show_disassembly(code.source.name);
   const bool is_compiled = code.compiler == Compiler::none;
   std::vector<SourceFile>& files = program_.files;
   if (!is_compiled) files = {{code.source.name, code.source.text}};
@@ -88,8 +92,30 @@ void Lowering::read_sources(const Code& code) {
   for (SourceFile& file : files) file.text = renumbered(file.text);
 }
 
+// An instruction takes one line, but for the line breaks in its strings.
+void Lowering::show_disassembly(const std::string& name) {
+  const std::string& text =
+      program_.files.emplace_back(SourceFile{name, module_.disassembly()}).text;
+  u32 line = 1;
+  bool is_in_string = false;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    if (!is_in_string && text[i] != ';' && (i == 0 || text[i - 1] == '\n'))
+      disassembled_lines_.push_back(line);
+    if (is_in_string && text[i] == '\\') {
+      ++i;
+    } else if (text[i] == '"') {
+      is_in_string = !is_in_string;
+    }
+    if (text[i] == '\n') ++line;
+  }
+  disassembled_lines_.resize(module_.instructions().size());
+}
+
+// Where the source is from this instruction on, if it says.
 std::optional<Place> Lowering::line_in(const Source& at) const {
-  const u32 caller = frames_.back().call_place;
+  const u32 caller = frames_.empty() ? 0 : frames_.back().call_place;
+  if (!disassembled_lines_.empty())
+    return Place{0, disassembled_lines_.at(&at - module_.instructions().data()), caller};
   if (at.op == spv::OpLine) return Place{files_.at(at[0]), at[1], caller};
   if (!is_debug_info(module_, at, kDebugLine)) return std::nullopt;
   return Place{files_.at(module_.definition(at[2])[2]), static_cast<u32>(shader_.number(at[3])),

@@ -8,6 +8,8 @@ namespace lanewise::sim::spirv {
 namespace {
 
 constexpr std::size_t kBallotWords = 4;
+constexpr const char* kClusterTooLarge =
+    "asks for clusters of {} lanes, which is more than its subgroup has";
 
 struct Reduction {
   Op combine;
@@ -116,6 +118,27 @@ Registers Lowering::shuffled(Id value, Register lane) {
   return all;
 }
 
+Register Lowering::same_in_subgroup(Register number) {
+  if (build_.known(number)) return number;
+  const Register first =
+      collective({Op::shuffle, Scalar::u32, {}, {number, lowest_lane(ballot(build_.word(1)))}})[0];
+  return build_.undefined_if(
+      any_of(ballot(build_.compare(kUnequal, Scalar::u32, number, first))), number,
+      "gives {} where all the lanes of its subgroup must give the same number", number);
+}
+
+Register Lowering::lane_in_quad(Register index) {
+  const Register first = build_.both(build_.built_in(BuiltIn::lane), build_.word(~3U));
+  const Register lane = build_.undefined_if(
+      build_.compare(kGreater, Scalar::u32, index, build_.word(3)),
+      build_.compute(Op::add, Scalar::u32, {first, index}), "reads lane {} of a quad", index);
+  if (build_.known(index)) return lane;
+  return build_.undefined_if(
+      build_.compare(kUnequal, Scalar::u32, vote_in_quad(Op::minimum, index),
+                     vote_in_quad(Op::maximum, index)),
+      lane, "gives {} where all the lanes of its quad must give the same number", index);
+}
+
 std::optional<Registers> Lowering::subgroup_vote(const Source& at, Id value) {
   const auto all_of = [&](Register holds) {
     return Registers{build_.negation(any_of(ballot(build_.negation(holds))))};
@@ -177,6 +200,9 @@ std::optional<Registers> Lowering::subgroup_ballot(const Source& at) {
   Registers words = lanes_below(end);
   for (std::size_t i = 0; i < kBallotWords; ++i)
     words[i] = build_.both(words[i], parts(at[counts ? 2 : 1]).at(i));
+  if (at.op == spv::OpGroupNonUniformInverseBallot) {
+    for (Register& word : words) word = same_in_subgroup(word);
+  }
 
   Register result;
   if (at.op == spv::OpGroupNonUniformBallotBitExtract) lane = word_in(at[2]);
@@ -212,17 +238,9 @@ std::optional<Register> Lowering::source_lane(const Source& at) {
     return build_.compute(op, Scalar::u32, {a, b});
   };
   const auto lane = [&] { return build_.built_in(BuiltIn::lane); };
-  const auto uniform = [&](Register number) {
-    if (build_.known(number)) return number;
-    const Register first = collective(
-        {Op::shuffle, Scalar::u32, {}, {number, lowest_lane(ballot(build_.word(1)))}})[0];
-    return build_.undefined_if(
-        any_of(ballot(build_.compare(kUnequal, Scalar::u32, number, first))), number,
-        "gives {} where all the lanes of its subgroup must give the same number", number);
-  };
   switch (at.op) {
-    case spv::OpSubgroupReadInvocationKHR: return uniform(word_in(at[1]));
-    case spv::OpGroupNonUniformBroadcast: return uniform(word_in(at[2]));
+    case spv::OpSubgroupReadInvocationKHR: return same_in_subgroup(word_in(at[1]));
+    case spv::OpGroupNonUniformBroadcast: return same_in_subgroup(word_in(at[2]));
     case spv::OpGroupNonUniformShuffle: return word_in(at[2]);
     case spv::OpGroupNonUniformShuffleXor: return apply(Op::bit_xor, lane(), word_in(at[2]));
     case spv::OpGroupNonUniformShuffleUp:
@@ -231,18 +249,15 @@ std::optional<Register> Lowering::source_lane(const Source& at) {
       return apply(Op::add, lane(), apply(Op::minimum, word_in(at[2]), build_.word(1 << 30)));
     case spv::OpGroupNonUniformQuadSwap:
       return apply(Op::bit_xor, lane(), build_.word(shader_.number(at[2]) + 1));
-    case spv::OpGroupNonUniformQuadBroadcast: {
-      const Register index = word_in(at[2]);
-      return build_.undefined_if(
-          build_.compare(kGreater, Scalar::u32, index, build_.word(3)),
-          apply(Op::add, apply(Op::bit_and, lane(), build_.word(~3U)), index),
-          "reads lane {} of a quad", index);
-    }
+    case spv::OpGroupNonUniformQuadBroadcast: return lane_in_quad(word_in(at[2]));
     case spv::OpGroupNonUniformRotateKHR: {
       const u64 last = (at.size() > 3 ? shader_.number(at[3]) : width_) - 1;
-      const Register turned =
-          apply(Op::bit_and, apply(Op::add, lane(), uniform(word_in(at[2]))), build_.word(last));
-      return apply(Op::bit_or, turned, apply(Op::bit_and, lane(), build_.word(~last)));
+      const Register turned = apply(
+          Op::bit_and, apply(Op::add, lane(), same_in_subgroup(word_in(at[2]))), build_.word(last));
+      return build_.undefined_if(
+          build_.word(last >= width_ ? 1 : 0),
+          apply(Op::bit_or, turned, apply(Op::bit_and, lane(), build_.word(~last))),
+          kClusterTooLarge, build_.word(last + 1));
     }
     default: return std::nullopt;
   }
@@ -283,8 +298,11 @@ std::optional<Registers> Lowering::subgroup_arithmetic(const Source& at) {
       if (floats_.approximates) reduce.accuracy = Accuracy::as_permitted;
     }
     each = build_.undefined_if(build_.word(cluster > width_ ? 1 : 0), collective(reduce)[0],
-                               "asks for clusters of {} lanes, which is more than its subgroup has",
-                               build_.word(cluster));
+                               kClusterTooLarge, build_.word(cluster));
+    if (is_float(type) && (combine == Op::minimum || combine == Op::maximum)) {
+      each = build_.undefined_if(build_.compare(kUnordered, type, each, each), each,
+                                 "takes the minimum or maximum of lanes that all have a NaN");
+    }
   }
   return all;
 }

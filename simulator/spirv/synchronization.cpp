@@ -1,5 +1,7 @@
 // Barriers, fences and atomics.
 
+#include <bit>
+
 #include "simulator/spirv/lowering.hpp"
 
 namespace lanewise::sim::spirv {
@@ -77,6 +79,9 @@ void Lowering::lower_atomic(const Source& at, Op combine) {
   access.is_private = false;
   access.scope = scope_in(at[1]);
   access.sync = sync_of(at[1], at[2]);
+  // An atomic has no operand that says how its pointer is aligned.
+  if (access.region == kNone)
+    access.alignment = static_cast<u32>(std::bit_floor(layout_.size(target.stored)));
   if (at.op == spv::OpAtomicLoad) return define(at, load(target));
   if (at.op == spv::OpAtomicStore) return store(target, parts(at[3]));
 
@@ -96,6 +101,7 @@ void Lowering::lower_atomic(const Source& at, Op combine) {
                        .combine = combine};
     if (compares) atomic.in.push_back(part(at[5]));
     build_.emit(is_float(type) && combine == Op::add ? with_float_rules(atomic) : atomic);
+    access.alignment = 1;
   }
   define(at, old);
 }

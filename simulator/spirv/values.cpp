@@ -14,9 +14,7 @@ constexpr std::size_t kMostParts = 1 << 16;
 const std::vector<Scalar>& Lowering::scalars(Id id) {
   if (const auto found = scalars_.find(id); found != scalars_.end()) return found->second;
   const Type& whole = type(id);
-  const Word op = module_.definition(id).op;
-  if (whole.kind == Type::Kind::other && op != spv::OpTypeVoid)
-    not_covered(vulkan::name_of_opcode(op));
+  require_covered(id);
   std::vector<Scalar> all;
   if (whole.is_scalar()) all = {scalar_of(shader_.element_type(id))};
   const u64 count =
@@ -49,11 +47,12 @@ void Lowering::append_constant(Id id, std::span<const u64>& bits, Registers& to)
 }
 
 const Value& Lowering::value(Id id) {
-  if (!frames_.empty()) {
-    if (const auto found = frames_.back().values.find(id); found != frames_.back().values.end())
-      return found->second;
+  for (const auto* values : {frames_.empty() ? &globals_ : &frames_.back().values, &globals_}) {
+    const auto found = values->find(id);
+    if (found == values->end()) continue;
+    if (found->second.gap) std::rethrow_exception(found->second.gap);
+    return found->second;
   }
-  if (const auto found = globals_.find(id); found != globals_.end()) return found->second;
   const Source& definition = module_.definition(id);
   Value made;
   if (definition.op == spv::OpUndef) {
@@ -89,6 +88,7 @@ void Lowering::define(const Source& at, Registers parts) {
   const std::vector<Scalar>& wanted = scalars(at.type);
   if (parts.size() != wanted.size())
     module_.fail(fmt::format("%{} does not fit its type", at.result));
+  relax(at, parts);
   frames_.back().values[at.result] = {std::move(parts)};
 }
 

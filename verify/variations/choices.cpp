@@ -28,13 +28,7 @@ class Chooser {
       vary_schedule(Schedule::backward, "with one block at a time, backward");
       vary_schedule(Schedule::seeded, "with one block at a time, in random order");
     }
-    if (insight_.has_float_choices) {
-      add(FindingKind::precision_dependent, "with the least precise floats").floats = {
-          .fuses = false,
-          .approximates = true,
-          .narrows_toward_zero = true,
-          .goes_to_the_limit = is_core_};
-    }
+    if (insight_.has_float_choices) vary_floats();
     return std::move(choices_);
   }
 
@@ -83,6 +77,21 @@ class Chooser {
         .fills_by_default = false;
   }
 
+  void vary_floats() {
+    const FloatChoices loosest{.fuses = false,
+                               .approximates = true,
+                               .narrows_toward_zero = true,
+                               .goes_to_the_limit = is_core_,
+                               .relaxes_precision = true,
+                               .rounds_toward_zero = is_core_,
+                               .assumes_finite = is_core_};
+    add(FindingKind::precision_dependent, "with the least precise floats").floats = loosest;
+    // There an exact result moves too, and a truncation shows that in one direction only.
+    if (!is_core_) return;
+    add(FindingKind::precision_dependent, "with functions and quotients off the other way")
+        .floats = {.approximates = true, .goes_to_the_limit = true, .errs_other_way = true};
+  }
+
   void vary_schedule(Schedule schedule, const char* name) {
     Variation& variation = add(FindingKind::schedule_dependent, name);
     variation.schedule = schedule;
@@ -117,13 +126,22 @@ std::span<const FloatChoices> float_doubts() {
 
 std::vector<Choice> parts_of(const Choice& floats) {
   std::vector<Choice> parts;
+  const FloatChoices& all = floats.variation.floats;
   const auto add = [&](FloatChoices alone, const char* name) {
-    parts.emplace_back(Choice{floats.variation, floats.kind, name}).variation.floats = alone;
+    if (alone != FloatChoices{})
+      parts.emplace_back(Choice{floats.variation, floats.kind, name}).variation.floats = alone;
   };
-  add({.fuses = false}, "with no multiply and add fused");
-  add({.narrows_toward_zero = true}, "with floats narrowed toward zero");
-  add({.approximates = true, .goes_to_the_limit = floats.variation.floats.goes_to_the_limit},
+  add({.fuses = all.fuses}, "with no multiply and add fused");
+  add({.narrows_toward_zero = all.narrows_toward_zero}, "with floats narrowed toward zero");
+  add({.relaxes_precision = all.relaxes_precision}, "with mediump floats held in 16 bits");
+  add({.approximates = true,
+       .goes_to_the_limit = all.goes_to_the_limit,
+       .errs_other_way = all.errs_other_way},
       "with functions, quotients, round() and denormals as loose as Vulkan permits");
+  add({.rounds_toward_zero = all.rounds_toward_zero},
+      "with sums, products and integers rounded toward zero");
+  add({.assumes_finite = all.assumes_finite},
+      "with a compiler that assumes no NaN and no infinity");
   return parts;
 }
 

@@ -141,6 +141,13 @@ std::vector<Instruction> Module::declared(Word op) const {
   return found;
 }
 
+std::string Module::disassembly() const {
+  std::string text;
+  spvtools::SpirvTools(SPV_ENV_UNIVERSAL_1_6)
+      .Disassemble(words_, &text, SPV_BINARY_TO_TEXT_OPTION_FRIENDLY_NAMES);
+  return text;
+}
+
 bool Module::is_like_hlsl() const {
   return std::ranges::any_of(declared(spv::OpSource), [](const Instruction& source) {
     return source[0] == spv::SourceLanguageHLSL || source[0] == kLanguageSlang;

@@ -48,6 +48,9 @@ class Module {
   [[nodiscard]] Word version() const { return words_[1]; }
   [[nodiscard]] std::span<const Instruction> instructions() const { return instructions_; }
 
+  // As spirv-dis prints it.
+  [[nodiscard]] std::string disassembly() const;
+
   // Whether its source was HLSL, or Slang, which follows that language's rules.
   [[nodiscard]] bool is_like_hlsl() const;
 

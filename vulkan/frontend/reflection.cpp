@@ -9,8 +9,8 @@ namespace {
 
 class Reflector {
  public:
-  explicit Reflector(const Shader& shader)
-      : shader_(shader), module_(shader.module()), layout_(shader) {}
+  Reflector(const Shader& shader, bool must_bind_all)
+      : shader_(shader), module_(shader.module()), layout_(shader), must_bind_all_(must_bind_all) {}
 
   Interface reflect(const ShaderSettings& settings) && {
     constexpr Word kFirstWithVaryingWidth = 0x10600;
@@ -20,7 +20,7 @@ class Reflector {
               .specialization = shader_.specialization(),
               .needs = needs_of(shader_, settings),
               .width_may_vary = module_.version() >= kFirstWithVaryingWidth};
-    if (!module_.declared(kOpUntypedVariable).empty())
+    if (must_bind_all_ && !module_.declared(kOpUntypedVariable).empty())
       throw Unsupported("{} has OpUntypedVariableKHR, which lanewise cannot bind", module_.file());
     // A shader's unused bindings still take their arguments, but another entry point's do not.
     const bool is_alone = module_.declared(spv::OpEntryPoint).size() == 1;
@@ -38,6 +38,7 @@ class Reflector {
  private:
   void add_variable(const Instruction& variable) {
     const Id type = shader_.type(variable.type).element;
+    if (!must_bind_all_ && shader_.type(type).members.empty()) return;
     switch (variable[0]) {
       case spv::StorageClassUniformConstant:
         throw InputError("{} has an image or a sampler; only buffers can be bound", module_.file());
@@ -157,6 +158,7 @@ class Reflector {
   const Shader& shader_;
   const Module& module_;
   MemoryLayout layout_;
+  bool must_bind_all_;
   Interface found_;
 };
 
@@ -168,7 +170,9 @@ std::size_t Interface::uniform_count() const {
 }
 
 Interface reflect(const Shader& shader, const ShaderSettings& settings) {
-  return Reflector(shader).reflect(settings);
+  return Reflector(shader, true).reflect(settings);
 }
+
+Interface reflect_buffers(const Shader& shader) { return Reflector(shader, false).reflect({}); }
 
 }  // namespace lanewise::vulkan

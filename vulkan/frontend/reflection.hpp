@@ -62,4 +62,7 @@ struct Interface {
 // Throws InputError for a shader that has anything but buffers to bind.
 Interface reflect(const Shader& shader, const ShaderSettings& settings);
 
+// Leaves out images, samplers and arrays of buffers, which a shader may have and never use.
+Interface reflect_buffers(const Shader& shader);
+
 }  // namespace lanewise::vulkan
