@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "simulator/program/flow.hpp"
+#include "simulator/program/repeats.hpp"
 
 namespace lanewise::sim {
 namespace {
@@ -25,6 +26,12 @@ class Tidier {
     if (!program_.is_cuda() && rewrite_uses(Op::add, tidying.cancels, &Tidier::append_cancelled))
       simplify();
     if (rewrite_uses(Op::multiply, tidying.fuses, &Tidier::append_as_fma)) simplify();
+    // After fusing, which must see the code as it is written.
+    if (!program_.is_cuda() && !tidying.keeps_every_line) {
+      reuse_values(blocks_, program_, registers_);
+      simplify();
+      hoist_from_loops(blocks_, program_, registers_);
+    }
     mark_unused_parts();
     const Liveness liveness(blocks_, registers_, true);
     unset_what_is_never_written(liveness);
