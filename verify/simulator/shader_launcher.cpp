@@ -45,10 +45,6 @@ class ShaderLauncher final : public Launcher {
     if (lowered.kernel) return lowered;
     const vulkan::Shader shader(vulkan::compile(launch.code), launch);
     lowered.interface = vulkan::reflect(shader, launch.shader);
-    for (const vulkan::Need& need : lowered.interface.needs) {
-      if (!need.is_known)
-        throw Unsupported("the shader needs {}, which the simulator does not know", need.name);
-    }
     lowered.kernel = session_.load(shader, lowered.interface, launch.code, width);
     return lowered;
   }

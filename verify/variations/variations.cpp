@@ -134,6 +134,13 @@ class VariedRuns {
     return findings;
   }
 
+  [[nodiscard]] bool plain_run_has(FindingKind kind, const Outcome& outcome) const {
+    return std::ranges::any_of(made_.widths, [&](const WidthRun& plain) {
+      return plain.part.widths == outcome.run.part.widths &&
+             std::ranges::count(plain.part.findings, kind, &Finding::kind) > 0;
+    });
+  }
+
   // A buffer that is declared to depend on the width depends on who shares a subgroup.
   [[nodiscard]] bool shows_the_lanes(const Finding& finding) const {
     return !finding.was_detected() &&
@@ -163,7 +170,7 @@ class VariedRuns {
         finding.message +=
             fmt::format(" (At {} lanes, {}.)", outcome.run.part.widths[0], choice.name);
         add(finding);
-        if (finding.kind == choice.kind) continue;
+        if (finding.kind == choice.kind || plain_run_has(finding.kind, outcome)) continue;
         finding = {.message = fmt::format("the `{}` finding appears only {}",
                                           to_string(finding.kind), choice.name),
                    .side = Api::vulkan};
