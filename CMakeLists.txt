@@ -150,6 +150,7 @@ add_executable(lanewise cli/main.cpp)
 add_dependencies(lanewise lanewise_includes)
 target_link_libraries(lanewise PRIVATE lanewise_cli)
 
+include(cmake/CudaRuntime.cmake)
 include(cmake/Install.cmake)
 
 if(LANEWISE_TESTS)

@@ -26,3 +26,5 @@ endfunction()
 
 lanewise_import(stb stb_image.h stb)
 lanewise_import(xxhash xxhash.h xxhash)
+lanewise_import(zstd zstd.h zstd)
+lanewise_import(lz4 lz4.h lz4)

@@ -12,7 +12,7 @@ add_link_options(${sanitizers})
 add_subdirectory(.. lanewise EXCLUDE_FROM_ALL)
 
 # The rest is left unoptimised, which halves the build.
-foreach(part common_io verify_pair vulkan_frontend simulator_program simulator_spirv simulator_ptx
+foreach(part common_io runtime_fatbin verify_pair vulkan_frontend simulator_program simulator_spirv simulator_ptx
         simulator_machine simulator_detectors)
   target_compile_options(lanewise_${part} PRIVATE -O1 -fsanitize=fuzzer-no-link)
 endforeach()
@@ -21,7 +21,9 @@ add_executable(fuzz_parsers parsers.cpp)
 target_link_libraries(fuzz_parsers PRIVATE lanewise_verify_pair)
 add_executable(fuzz_simulator simulator.cpp mutations.cpp)
 target_link_libraries(fuzz_simulator PRIVATE lanewise_verify_simulator)
-foreach(fuzzer fuzz_parsers fuzz_simulator)
+add_executable(fuzz_fatbin fatbin.cpp)
+target_link_libraries(fuzz_fatbin PRIVATE lanewise_runtime_fatbin)
+foreach(fuzzer fuzz_parsers fuzz_fatbin fuzz_simulator)
   target_compile_options(${fuzzer} PRIVATE -O1)
   target_link_options(${fuzzer} PRIVATE -fsanitize=fuzzer)
 endforeach()

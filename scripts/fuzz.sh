@@ -2,6 +2,7 @@
 # fuzz.sh [SECONDS [TARGET...]] fuzzes each target for SECONDS (60), under the address and
 # undefined-behaviour sanitizers. An input that fails is left in build/fuzz/; keep it in fuzz/found/.
 #   parsers     .npy files and expressions
+#   fatbin      the device code of a CUDA program
 #   spirv, ptx  a .spv or a .ptx, through lowering and a short run on the simulator
 set -euo pipefail
 # shellcheck source=scripts/setup.sh
@@ -10,7 +11,7 @@ cd "$root"
 
 seconds=${1:-60}
 targets=("${@:2}")
-((${#targets[@]} > 0)) || targets=(parsers spirv ptx)
+((${#targets[@]} > 0)) || targets=(parsers fatbin spirv ptx)
 seeds=$build/fuzz/seeds
 
 # fuzz TARGET PROGRAM [OPTION...]
@@ -30,6 +31,12 @@ for target in "${targets[@]}"; do
       printf 'ceil_div(n, 128) << 2 %% max(-x, 1e3, inf) / 0x10' >"$corpus/expression"
       fuzz parsers fuzz_parsers -max_len=1200 -malloc_limit_mb=16
       ;;
+    fatbin)
+      build_sanitized fuzz_fatbin
+      mkdir -p "$corpus"
+      cp tests/data/fatbins/* "$corpus"
+      fuzz fatbin fuzz_fatbin -max_len=8192 -malloc_limit_mb=64
+      ;;
     spirv | ptx)
       build_sanitized fuzz_simulator write_seeds simulator_tests
       if [[ ! -f $seeds/affine.ptx ]]; then  # It is the last of them.
@@ -43,6 +50,6 @@ for target in "${targets[@]}"; do
       LANEWISE_CUDA_HOME=$corpus fuzz "$target" fuzz_simulator -max_len=20480 -mutate_depth=2 \
         -malloc_limit_mb=512
       ;;
-    *) fail "there is no target '$target'; there are parsers, spirv and ptx" ;;
+    *) fail "there is no target '$target'; there are parsers, fatbin, spirv and ptx" ;;
   esac
 done

@@ -3,7 +3,8 @@ find_package(rapidcheck REQUIRED)
 
 file(GLOB test_sources CONFIGURE_DEPENDS *.cpp)
 add_executable(lanewise_tests ${test_sources})
-target_link_libraries(lanewise_tests PRIVATE lanewise_cli GTest::gmock rapidcheck)
+target_link_libraries(lanewise_tests PRIVATE lanewise_cli lanewise_runtime_order lanewise_runtime_fatbin
+                      GTest::gmock rapidcheck)
 target_compile_options(lanewise_tests PRIVATE -O0)  # They only call the code, and build in half the time.
 set_target_properties(lanewise_tests PROPERTIES UNITY_BUILD_BATCH_SIZE 6)
 add_dependencies(lanewise_tests lanewise)
