@@ -7,8 +7,10 @@
 
 #include "common/run/plan_run.hpp"
 #include "common/run/run_case.hpp"
+#include "course/exercises/primitives.hpp"
 #include "course/exercises/stable_sort.hpp"
 #include "course/selection/selection.hpp"
+#include "primitives/schedule/shipped.hpp"
 #include "tests/support.hpp"
 
 namespace lanewise::test {
@@ -221,6 +223,37 @@ TEST(Primitives, TheSortsTileFollowsTheInputAndTheBlock) {
   EXPECT_EQ(tuning({"n=2^24", "warps=32"}), "22 x1");  // all that fits in 48 KiB
   EXPECT_EQ(tuning({"n=2^24", "parts=1"}), "30 x1");
   EXPECT_EQ(tuning({"n=2^10", "items=5"}), "5 x1");
+}
+
+// An exercise reads tuning/ as it runs, and the library has it built in.
+TEST(Primitives, TheLibraryHasTheExercisesParamsOnEveryCard) {
+  using enum Primitive;
+  const std::map<std::string, Primitive> variants{{"reduce/u32", reduce_u32},
+                                                  {"reduce/f32", reduce_f32},
+                                                  {"scan/inclusive", inclusive_scan},
+                                                  {"scan/exclusive", exclusive_scan},
+                                                  {"compact", compact},
+                                                  {"histogram", histogram},
+                                                  {"sort/keys", sort_keys},
+                                                  {"sort/pairs", sort_pairs}};
+  std::set<std::string> cards{"an unknown card"};
+  for (const primitives::TunedParam& param : primitives::tuned_params()) cards.emplace(param.card);
+  Device gpu = nominal_device();
+  gpu.sm_count = 132;
+  for (const std::string& card : cards) {
+    gpu.name = card;
+    for (const auto& [name, primitive] : variants) {
+      for (const u32 n : {1000U, 1U << 20, (1U << 25) - 1, 1U << 25, 1U << 28}) {
+        const Selection chosen({.what = {name}, .sets = {fmt::format("n={}", n)}});
+        const Settings params = chosen.cases(gpu).front().params;
+        const primitives::Tuning tuning = shipped_tuning(primitive, n, hardware_of(gpu));
+        for (const primitives::Choice& choice : choices_of(primitive)) {
+          EXPECT_EQ(tuning.*choice.field, whole_number(params, choice.name))
+              << card << ": " << name << " n=" << n << ' ' << choice.name;
+        }
+      }
+    }
+  }
 }
 
 TEST(DevicePrimitives, OneBlockSortsASmallInputInOneLaunch) {
