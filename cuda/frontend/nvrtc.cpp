@@ -88,10 +88,18 @@ Translation compile_with(const Code& code, const std::vector<std::string>& optio
   return {symbol, log, ptx, fetch(program.get(), nvrtc.cubin_size, nvrtc.cubin)};
 }
 
+// Asked for a time trace, NVRTC 13.0 simplifies even the code of -G, which is wanted as written.
+bool is_traced(const Code& code) {
+  return Nvrtc::get().has_time_trace && std::ranges::none_of(code.options, [](const auto& option) {
+           return option == "-G" || option == "--device-debug";
+         });
+}
+
 }  // namespace
 
 std::string nvrtc_identity(const Code& code, int architecture) {
-  return Nvrtc::get().identity + '\n' + join(options_for(code, architecture), "\n");
+  return Nvrtc::get().identity + (is_traced(code) ? "\n" : " untraced\n") +
+         join(options_for(code, architecture), "\n");
 }
 
 Translation run_nvrtc(const Code& code, int architecture, Dependencies& read) {
@@ -101,7 +109,7 @@ Translation run_nvrtc(const Code& code, int architecture, Dependencies& read) {
     whole.headers.push_back({std::filesystem::absolute(code.preamble->name), code.preamble->text});
   }
   std::vector<std::string> options = options_for(whole, architecture);
-  if (!Nvrtc::get().has_time_trace) {
+  if (!is_traced(code)) {
     read = scanned_dependencies(whole);
     return compile_with(whole, options);
   }
