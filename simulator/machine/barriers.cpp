@@ -19,6 +19,13 @@ void reset_arrivals(Block& block, u32 barrier) {
   for (Subgroup& warp : block.subgroups) warp.arrivals &= ~(u32{1} << barrier);
 }
 
+// CUDA's unaligned barriers meet from any two places, unless only one of them reduces.
+bool is_with(const Step& step, const Step& first) {
+  return &step.sync() == &first.sync() ||
+         (!step.sync().same_place &&
+          step.instruction().out.size() == first.instruction().out.size());
+}
+
 // The strands of a warp that are at the same barrier as `first`, and alike in whether they wait.
 // None unless they are all that is left of the warp.
 std::vector<Step> whole_warp(std::span<const Step> steps, const Subgroup& warp, const Step& first) {
@@ -73,8 +80,7 @@ bool Machine::pass_barrier_of_all(Block& block) {
   for (const Step& step : waiting_) {
     if (step.operand(1) != 0 || barrier_number(step) != barrier_number(first)) return false;
     arrived += step.lanes.count();
-    at_one_place = at_one_place && (&step.sync() == &first.sync() || !step.sync().same_place) &&
-                   !in_other_rounds(step, first);
+    at_one_place = at_one_place && is_with(step, first) && !in_other_rounds(step, first);
   }
   u64 live = 0;
   for (const Subgroup& subgroup : block.subgroups) live += subgroup.live.count();

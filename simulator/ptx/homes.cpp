@@ -151,20 +151,13 @@ u32 Lowering::region_of(const Variable& of_module) {
   }
   if (of_module.space == StateSpace::shared && region.size <= kLargestShared)
     return regions_[&of_module] = build_.region(region);
-  constexpr u64 kLargestVariable = u64{256} << 20;
-  if (!is_device_variable(of_module) || (!options_.address_of && region.size > kLargestVariable))
+  if (!is_device_variable(of_module))
     throw NotCovered{fmt::format("the declaration of {}", region.name)};
 
   region.space = of_module.space == StateSpace::constant ? Space::constant : Space::buffer;
   region.argument = static_cast<u32>(made_.parameters + made_.variables.size());
   made_.variables.emplace_back(of_module.name);
-  const u32 number = regions_[&of_module] = build_.region(region);
-  if (options_.address_of) return number;
-  Bytes contents = first_contents(module_, of_module.name, [&](std::string_view symbol) {
-    return address_of_variable(*module_.variable(symbol));
-  });
-  program_.regions[number].contents = std::move(contents);
-  return number;
+  return regions_[&of_module] = build_.region(region);
 }
 
 }  // namespace lanewise::sim::ptx

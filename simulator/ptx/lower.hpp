@@ -8,7 +8,7 @@ namespace lanewise::sim {
 
 struct KernelOptions {
   KernelSources sources;
-  AddressOfVariable address_of;  // Without it, each variable has the address of its region.
+  AddressOfVariable address_of;
   FloatChoices floats;
   bool keeps_every_line = false;  // for a trace
 };

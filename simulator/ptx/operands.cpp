@@ -45,8 +45,7 @@ Register Lowering::read_register(const Operand& from, Scalar type) {
 }
 
 u64 Lowering::address_of_variable(const Variable& of_module) {
-  if (options_.address_of && is_device_variable(of_module))
-    return options_.address_of(of_module.name);
+  if (is_device_variable(of_module)) return options_.address_of(of_module.name);
   const u32 region = region_of(of_module);
   return address_of_region(program_.regions[region].space, region);
 }
