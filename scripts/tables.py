@@ -83,23 +83,27 @@ def primitives(report: Json) -> str:
 
 def products(report: Json) -> str:
     return table(
-        ["Exercise", "m", *race_headings("cuBLAS"), "TFLOP/s"],
-        ([name(r), str(r["params"]["m"]), *race_cells(r),
+        ["Exercise", "m×n×k", *race_headings("cuBLAS"), "TFLOP/s"],
+        ([name(r), case_label(r), *race_cells(r),
           " / ".join(f"{r['facts']['tflop_per_s'][api]:.0f}" for api in APIS)]
          for r in raced_against("cuBLAS", report)))
 
 
 def form_trials(report: Json) -> str:
-    def cell(side: Json, form: str) -> str:
-        if form not in side["forms_us"]:
-            return ""
-        time = f"{side['forms_us'][form]:,.0f}"
-        return f"**{time}**" if form == side["form"] else time
+    """The best time of each method, whatever its tile and split."""
+    def method(form: str) -> str:
+        return re.split("[-/]", form)[0]
+
+    def cell(side: Json, wanted: str) -> str:
+        times = [time for form, time in side["forms_us"].items() if method(form) == wanted]
+        time = f"{min(times):,.0f}" if times else ""
+        return f"**{time}**" if wanted == method(side["form"]) else time
 
     sides = [(r, api) for r in raced_against("cuBLAS", report) for api in APIS if r[api]["form"]]
-    names = ("staged", "pipelined", "packed")
-    return table(["Exercise", "API", *(f"`{form}` µs" for form in names)],
-                 ([name(r), {"cuda": "CUDA", "vulkan": "Vulkan"}[api], *(cell(r[api], form) for form in names)]
+    tried = {method(form) for r, api in sides for form in r[api]["forms_us"]}
+    methods = [m for m in ("staged", "pipelined", "packed", "bulk", "thin", "vector") if m in tried]
+    return table(["Exercise", "m×n×k", "API", *(f"`{m}` µs" for m in methods)],
+                 ([name(r), case_label(r), {"cuda": "CUDA", "vulkan": "Vulkan"}[api], *(cell(r[api], m) for m in methods)]
                   for r, api in sides))
 
 
@@ -123,7 +127,7 @@ def headline(report: Json) -> str:
         cases = sorted([default, *swept[name(default)]], key=lambda r: float(r["baseline"]["speedup"]["vulkan"]["value"]))
         return [name(default), default["baseline"]["build"].split(",")[0], *map(cell, (default, cases[-1], cases[0]))]
 
-    swept = grouped((r for folder in ("sizes", "distributions", "shapes") for other in load(folder)
+    swept = grouped((r for folder in ("sizes", "distributions", "shapes", "deep") for other in load(folder)
                      if other["system"]["cuda"]["device"] == report["system"]["cuda"]["device"]
                      for r in other["results"]), name)
     return table(["Speed in CUDA / in Vulkan", "Over", "By default", "At Vulkan's best", "At Vulkan's worst"],
@@ -249,7 +253,7 @@ TABLES: dict[str, Callable[[], str]] = {
     "primitives": lambda: for_each_card(".", primitives),
     "products": lambda: for_each_card(".", products),
     "forms": lambda: for_each_card(".", form_trials),
-    "shapes": lambda: for_each_card("shapes", products),
+    "shapes": lambda: "\n\n".join(filter(None, (for_each_card(folder, products) for folder in ("shapes", "deep")))),
     "sizes": lambda: for_each_card("sizes", sweep("n", power_of_two)),
     "distributions": lambda: for_each_card("distributions", sweep("distribution", str)),
     "suspects": lambda: for_each_card("suspects", suspects),

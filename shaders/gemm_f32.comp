@@ -23,7 +23,7 @@ vec4 next_a[kCopiesA];
 vec4 next_b[kCopiesB];
 
 void fetch(uvec2 origin, uint slab) {
-  const uint depth = min(slab * TILE_K, k - TILE_K), t = gl_LocalInvocationID.x;
+  const uint depth = slab_depth(k, slab), t = gl_LocalInvocationID.x;
   FOR(i, kCopiesA) next_a[i] = a[(origin.y + i * kBlock / kLineA + t / kLineA) * (k / 4) + depth / 4 + t % kLineA];
   FOR(i, kCopiesB) next_b[i] = b[(depth + i * kBlock / kLineB + t / kLineB) * (n / 4) + origin.x / 4 + t % kLineB];
 }
@@ -60,7 +60,7 @@ void main() {
   barrier();
   load(0, 0);
 
-  [[dont_unroll]] for (uint slab = 0; slab < k / TILE_K; ++slab) {
+  [[dont_unroll]] for (uint slab = 0; slab < part_depth(k) / TILE_K; ++slab) {
     FOR(step, TILE_K) {
       if (step < TILE_K - 1) {
         load(slab % 2, step + 1);
@@ -74,6 +74,6 @@ void main() {
     }
   }
 
-  const uint row = origin.y + 4 * first_square().y, column = origin.x / 4 + first_square().x;
+  const uint row = first_row() + origin.y + 4 * first_square().y, column = origin.x / 4 + first_square().x;
   FOR(i, 4 * DOWN) FOR(j, ACROSS) c[(row + i / 4 * 16 + i % 4) * (n / 4) + column + 8 * j] = sums[i][j];
 }

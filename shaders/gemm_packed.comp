@@ -24,9 +24,9 @@ void fetch(uint s) {
 
 void main() {
   const uvec2 origin = tile_origin();
-  const uint steps = k / MK;
-  next_a = packed_a + uint64_t((origin.y + warp_origin().y) / MM * steps * WIDTH + lane()) * 16;
-  next_b = packed_b + uint64_t((origin.x + warp_origin().x) / MN * steps * WIDTH + lane()) * 16;
+  const uint steps = k / MK, first = first_depth(k) / MK;
+  next_a = packed_a + uint64_t((origin.y + warp_origin().y) / MM * steps * WIDTH + first * kDown * WIDTH + lane()) * 16;
+  next_b = packed_b + uint64_t((origin.x + warp_origin().x) / MN * steps * WIDTH + first * kAcross * WIDTH + lane()) * 16;
   FOR(i, kDown) FOR(j, kAcross) sums[i][j] = FragmentC(0);
   FOR(s, AHEAD) fetch(s);
 
@@ -42,6 +42,6 @@ void main() {
     }
     next_a += UNROLL * kDown * WIDTH * 16;
     next_b += UNROLL * kAcross * WIDTH * 16;
-  } while ((step += UNROLL) < steps);
+  } while ((step += UNROLL) < part_depth(k) / MK);
   store_sums(origin);
 }

@@ -21,7 +21,7 @@ void main() {
   const uvec2 origin = tile_origin();
   const uint m = gl_NumWorkGroups.y * TILE_M;
   Tile(SUM, TILE_M, TILE_N, gl_MatrixUseAccumulator) sums = Tile(SUM, TILE_M, TILE_N, gl_MatrixUseAccumulator)(0);
-  [[dont_unroll]] for (uint first = 0; first < k; first += UNROLL * TILE_K) {
+  [[dont_unroll]] for (uint first = first_depth(k); first < first_depth(k) + part_depth(k); first += UNROLL * TILE_K) {
     FOR(slab, UNROLL) {
       const uint depth = (first & ~15u) + slab * TILE_K;
       Tile(IN, TILE_M, TILE_K, gl_MatrixUseA) from_a;
@@ -35,5 +35,5 @@ void main() {
       sums = coopMatMulAdd(from_a, from_b, sums);
     }
   }
-  coopMatStoreTensorNV(sums, c, 0, sliceTensorLayoutNV(matrix_of(m, n), origin.y, TILE_M, origin.x, TILE_N));
+  coopMatStoreTensorNV(sums, c, 0, sliceTensorLayoutNV(matrix_of(first_row() + m, n), first_row() + origin.y, TILE_M, origin.x, TILE_N));
 }

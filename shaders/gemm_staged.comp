@@ -21,7 +21,7 @@ CHUNK next_a[kCopiesA];
 CHUNK next_b[kCopiesB];
 
 void fetch(uvec2 origin, uint slab) {
-  const uint depth = min(slab * TILE_K, k - TILE_K);
+  const uint depth = slab_depth(k, slab);
   FOR_EACH_CHUNK(kLinesA, kLineA, next_a[i] = a[chunk_of_a(origin, depth, line, chunk)])
   FOR_EACH_CHUNK(kLinesB, kLineB, next_b[i] = b[chunk_of_b(origin, depth, line, chunk)])
 }
@@ -38,7 +38,7 @@ void main() {
   stage();
   fetch(origin, 1);
 
-  [[dont_unroll]] for (uint slab = 0; slab < k / TILE_K; ++slab) {
+  [[dont_unroll]] for (uint slab = 0; slab < part_depth(k) / TILE_K; ++slab) {
     barrier();
     FOR(step, TILE_K / MK) {
       FragmentA from_a[kDown];

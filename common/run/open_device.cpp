@@ -190,7 +190,14 @@ std::vector<double> OpenDevice::time_parts(TimedWorkload item, std::span<const s
 double OpenDevice::time_trial(TimedWorkload item) {
   constexpr std::size_t kTrialSamples = 7;
   item.workload->run();  // Its code may be loaded only now.
-  return time_parts(item, {}, kTrialSamples).front();
+  const auto start = std::chrono::steady_clock::now();
+  if (!device_.is_cpu() && backends_.cuda == nullptr) {
+    const auto warm_up = warm_up_after(start - last_race_, false);
+    while (std::chrono::steady_clock::now() - start < warm_up) time_parts(item, {}, kTrialSamples);
+  }
+  const double time = time_parts(item, {}, kTrialSamples).front();
+  last_race_ = std::chrono::steady_clock::now();
+  return time;
 }
 
 Workload* OpenDevice::cache_flush(Api api) {

@@ -5,9 +5,9 @@
 #include <filesystem>
 
 #include "common/io/watch.hpp"
-#include "common/run/form_trial.hpp"
 #include "common/run/plan_run.hpp"
 #include "common/run/save.hpp"
+#include "common/run/trial.hpp"
 #include "common/text.hpp"
 
 namespace lanewise {
@@ -175,10 +175,9 @@ Result run_case(OpenDevice& opened, const Case& request, GapExplainer explain_ga
                 const RunWitness& witness) {
   std::optional<KernelCheck> kernel_check;
   Result result = result_or_failure(request, opened.device().subgroup_size, [&] {
-    const PerApi<FormTrial> trials = try_forms(opened, request);
-    Result made = named(
-        attempt(opened, in_fastest_forms(request, trials), explain_gap, witness, kernel_check),
-        request);
+    Case chosen = request;
+    const PerApi<FormTrial> trials = choose_forms(opened, chosen);
+    Result made = named(attempt(opened, chosen, explain_gap, witness, kernel_check), request);
     for (const Api api : kApis) {
       if (made.sides[api]) made.sides[api]->forms = trials[api];
     }

@@ -23,7 +23,7 @@ struct Next {
 
 __device__ void fetch(const Quad* a, const Quad* b, unsigned n, unsigned k, uint2 origin,
                       unsigned slab, Next& next) {
-  const unsigned depth = min(slab * TILE_K, k - TILE_K), t = threadIdx.x;
+  const unsigned depth = slab_depth(k, slab), t = threadIdx.x;
   FOR(i, kCopiesA)
     next.a[i] = a[(origin.y + i * kBlock / kLineA + t / kLineA) * (k / 4) + depth / 4 + t % kLineA];
   FOR(i, kCopiesB)
@@ -68,7 +68,7 @@ __global__ void __launch_bounds__(kBlock)
   load(0, 0);
 
 #pragma unroll 1
-  for (unsigned slab = 0; slab < k / TILE_K; ++slab) {
+  for (unsigned slab = 0; slab < part_depth(k) / TILE_K; ++slab) {
     FOR(step, TILE_K) {
       if (step < TILE_K - 1) {
         load(slab % 2, step + 1);
@@ -87,7 +87,8 @@ __global__ void __launch_bounds__(kBlock)
     }
   }
 
-  const unsigned row = origin.y + 4 * first_square().y, column = origin.x / 4 + first_square().x;
+  const unsigned row = first_row() + origin.y + 4 * first_square().y,
+                 column = origin.x / 4 + first_square().x;
   FOR(i, 4 * DOWN)
     FOR(j, ACROSS) c[(row + i / 4 * 16 + i % 4) * (n / 4) + column + 8 * j] = sums[i][j];
 }

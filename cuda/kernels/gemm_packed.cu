@@ -6,9 +6,10 @@ __global__ void __launch_bounds__(kBlock)
     gemm(const FragmentA* __restrict__ packed_a, const FragmentB* __restrict__ packed_b, SumWord* c,
          unsigned n, unsigned k) {
   const uint2 origin = tile_origin();
-  const unsigned steps = k / MK;
-  packed_a += (origin.y + warp_origin().y) / MM * steps * kWidth + lane();
-  packed_b += (origin.x + warp_origin().x) / MN * steps * kWidth + lane();
+  const unsigned steps = k / MK, first = first_depth(k) / MK;
+  packed_a += (origin.y + warp_origin().y) / MM * steps * kWidth + first * kDown * kWidth + lane();
+  packed_b +=
+      (origin.x + warp_origin().x) / MN * steps * kWidth + first * kAcross * kWidth + lane();
   Sums sums = {};
 
   // The loads run AHEAD steps before their products, and so that far past the end.
@@ -34,6 +35,6 @@ __global__ void __launch_bounds__(kBlock)
     }
     packed_a += UNROLL * kDown * kWidth;
     packed_b += UNROLL * kAcross * kWidth;
-  } while ((step += UNROLL) < steps);
+  } while ((step += UNROLL) < part_depth(k) / MK);
   store_sums(sums, c, n, origin);
 }

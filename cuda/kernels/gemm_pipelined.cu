@@ -28,7 +28,7 @@ __device__ void copy_async(uint4* target, const uint4* source) {
 // Starts one of `parts` parts of a slab's copies, so that they can be spread among the products.
 __device__ void fetch(const Operands& in, uint2 origin, unsigned slab, unsigned stage,
                       unsigned part, unsigned parts) {
-  const unsigned depth = min(slab * TILE_K, in.k - TILE_K);
+  const unsigned depth = slab_depth(in.k, slab);
   for_each_chunk<kLinesA, kLineA>([&](unsigned i, unsigned line, unsigned chunk) {
     if (i % parts == part)
       copy_async(slab_a(stage)(line, chunk), in.chunk_of_a(origin, depth, line, chunk));
@@ -65,7 +65,7 @@ __global__ void __launch_bounds__(kBlock)
   unsigned stage = 0;
   unsigned free_stage = STAGES - 1;
 #pragma unroll 1
-  for (unsigned slab = 0; slab < k / TILE_K; ++slab) {
+  for (unsigned slab = 0; slab < part_depth(k) / TILE_K; ++slab) {
     FOR(step, kSteps) {
       if (step == kSteps - 1) {
         wait_for_oldest();

@@ -14,7 +14,7 @@ struct Next {
 };
 
 __device__ void fetch(const Operands& in, uint2 origin, unsigned slab, Next& next) {
-  const unsigned depth = min(slab * TILE_K, in.k - TILE_K);
+  const unsigned depth = slab_depth(in.k, slab);
   for_each_chunk<kLinesA, kLineA>([&](unsigned i, unsigned line, unsigned chunk) {
     next.a[i] = __ldg(in.chunk_of_a(origin, depth, line, chunk));
   });
@@ -43,7 +43,7 @@ __global__ void __launch_bounds__(kBlock)
   fetch(in, origin, 1, next);
 
 #pragma unroll 1
-  for (unsigned slab = 0; slab < k / TILE_K; ++slab) {
+  for (unsigned slab = 0; slab < part_depth(k) / TILE_K; ++slab) {
     __syncthreads();
     FOR(step, TILE_K / MK) {
       FragmentA from_a[kDown];

@@ -22,7 +22,8 @@ Device absent_h100() {
           .max_grid = {kMaxSize - 1, kPortableGrid, kPortableGrid},
           .matrix_shapes = mma_sync_shapes(),
           .sm_count = 132,
-          .sm_limits = SmLimits{.shared_bytes = 228 << 10, .shared_reserved = 1 << 10}};
+          .sm_limits =
+              SmLimits{.shared_bytes = 228 << 10, .shared_reserved = 1 << 10, .architecture = 90}};
 }
 
 // Reads each side's code, from its backend where it has one.

@@ -16,7 +16,7 @@ const uint kRowQuads = MN / 4, kOutPitch = kRowQuads + 1;
 shared uvec4 outgoing[WARPS_M * WARPS_N * MM * kOutPitch];
 
 void store_sums(uvec2 origin) {
-  const uint row = origin.y + warp_origin().y, column = origin.x + warp_origin().x;
+  const uint row = first_row() + origin.y + warp_origin().y, column = origin.x + warp_origin().x;
   const uint own = warp() * MM * kOutPitch;
   FOR(i, kDown) FOR(j, kAcross) {
     coopMatStore(sums[i][j], outgoing, own, kOutPitch, kByRows);

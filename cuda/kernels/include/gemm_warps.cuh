@@ -16,7 +16,8 @@ __device__ inline uint2 warp_origin() {
 }
 
 __device__ inline void store_sums(const Sums& sums, SumWord* c, unsigned n, uint2 origin) {
-  const unsigned row = origin.y + warp_origin().y, column = origin.x + warp_origin().x;
+  const unsigned row = first_row() + origin.y + warp_origin().y,
+                 column = origin.x + warp_origin().x;
   FOR(i, kDown)
     FOR(j, kAcross) store_c(sums[i][j], c + (row + i * MM) * n + column + j * MN, n);
 }
