@@ -52,7 +52,7 @@ target_compile_options(lanewise_options INTERFACE
 
 file(GLOB_RECURSE device_sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
   cuda/kernels/*.cu cuda/kernels/*.cuh shaders/*.comp shaders/*.glsl docs/lessons.md
-  report/page/*.css report/page/*.js)
+  report/page/*.css report/page/*.js tuning/*.json)
 # A real card's results for the course, which `explain` quotes.
 file(GLOB stored_results CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
   docs/results/*.json docs/results/lessons/*.json docs/results/suspects/*.json)

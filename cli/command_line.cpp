@@ -6,6 +6,7 @@
 #include "cli/commands.hpp"
 #include "cli/languages.hpp"
 #include "cli/simulate/options.hpp"
+#include "cli/tune.hpp"
 #include "common/check/profile.hpp"
 #include "common/io/files.hpp"
 #include "common/lists.hpp"
@@ -336,6 +337,22 @@ void add_compare_options(CLI::App& command, CompareOptions& options) {
            [&](const std::string& text) { options.threshold_percent = parse_threshold(text); });
 }
 
+void add_tune_command(CLI::App& app, ExitCode& code) {
+  const auto options = std::make_shared<TuneOptions>();
+  CLI::App& command =
+      *app.add_subcommand("tune", "Measure the best params on this card, and keep them");
+  command.callback([options, &code] { code = tune(*options); });
+  command.add_option("WHAT", options->what, "As for run; the primitives and gemm if none");
+  command.add_option("--set", options->sets, "Tune for these sizes, and not the usual ones")
+      ->option_text("SIZE=V[,V...]")
+      ->allow_extra_args(false);
+  add_text(command, "--api", "cuda|vulkan|both", "Which sides are tuned (both)",
+           [options](const std::string& text) { options->device.wanted = parse_api(text); });
+  command.add_option("--device", options->device.device, "As `lanewise devices` shows them")
+      ->option_text("N|UUID");
+  command.add_flag("--details", options->details, "Show every candidate's time");
+}
+
 // Names the nearest command, where the parser would only say that a word was not expected.
 void require_known_command(const CLI::App& app, const std::string& word) {
   std::vector<std::string> known;
@@ -423,6 +440,7 @@ ExitCode dispatch(int argc, char** argv) {
         code = compare(compare_options);
       }),
       compare_options);
+  add_tune_command(app, code);
   app.add_subcommand("worker")->group("")->callback(work_for_parent);
   std::string completed;
   app.add_subcommand("complete")

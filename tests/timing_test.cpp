@@ -3,7 +3,9 @@
 #include <cmath>
 #include <random>
 
+#include "common/run/calibration.hpp"
 #include "common/timing/sampler.hpp"
+#include "course/lessons/relate.hpp"
 #include "tests/support.hpp"
 
 namespace lanewise::test {
@@ -99,7 +101,7 @@ TEST(Sampler, IntervalsOfSeparateRunsOverlapThoughPlacementMatters) {
     const auto rounds = sample_in_turns(std::array{source(place), source(steady)}, kPatient, [&] {
       if (moves) draw_place();
     });
-    return ratio_across_runs(rounds[0], rounds[1]);
+    return ratio_of_medians(rounds[0], rounds[1]);
   };
   const auto overlaps_in_40 = [&](bool moves) {
     int overlaps = 0;
@@ -114,12 +116,71 @@ TEST(Sampler, IntervalsOfSeparateRunsOverlapThoughPlacementMatters) {
   EXPECT_LE(overlaps_in_40(false), 30);
 }
 
-TEST(Statistics, AnIntervalAllowsForWhatDiffersBetweenProcesses) {
-  const auto half_width = [](double time) {
-    return ratio_across_runs(Rounds(12, {time}), Rounds(12, {time})).relative_half_width();
-  };
-  EXPECT_NEAR(half_width(1e6), std::sqrt(2) * 0.002, 1e-5);
-  EXPECT_NEAR(half_width(15), std::sqrt(2) * std::hypot(0.002, 0.15 / 15), 1e-4);
+// On this card each process has its own cost of a launch, and its own speed, for each API.
+class DriftingCard {
+ public:
+  DriftingCard(double fixed_us, double share, unsigned seed)
+      : fixed_us_(fixed_us), share_(share), random_(seed) {}
+
+  Rounds in_a_new_process(double time_us) {
+    const double own = time_us * (1 + share_ * noise_(random_)) + fixed_us_ * noise_(random_);
+    Rounds rounds(StoppingRule{}.min_rounds);
+    for (auto& round : rounds) round = {own * (1 + 0.0005 * noise_(random_))};
+    return rounds;
+  }
+
+  // As a run measures it.
+  System calibrated() {
+    std::vector<Yardsticks> measured(kDriftProcesses);
+    System system{.devices = {Device{.name = "a card"}, Device{.name = "a card"}}};
+    for (Yardsticks& process : measured) {
+      for (const Api api : kApis) {
+        process.short_us[api] = summarise(in_a_new_process(4)).median_us;
+        process.long_us[api] = summarise(in_a_new_process(200)).median_us;
+      }
+    }
+    set_drift(system, measured);
+    return system;
+  }
+
+ private:
+  double fixed_us_;
+  double share_;
+  std::mt19937 random_;
+  std::normal_distribution<double> noise_;
+};
+
+// The interval that a run reports for two sides that truly take the same time.
+Interval reported_ratio(DriftingCard& card, const System& system, double time_us) {
+  const PerApi<Rounds> rounds{card.in_a_new_process(time_us), card.in_a_new_process(time_us)};
+  Result result{.pair = "a pair", .ratio = ratio_of_medians(rounds.vulkan, rounds.cuda)};
+  for (const Api api : kApis) result.sides[api] = SideResult{.time = summarise(rounds[api])};
+  Report report{system, {result}};
+  relate_times(report);
+  return report.results.front().ratio.value();
+}
+
+TEST(Statistics, TheReportedIntervalHoldsOnAQuietCardAndOnANoisyOne) {
+  constexpr unsigned kRuns = 100;
+  for (const auto& [fixed_us, share, time_us] :
+       {std::tuple{0.02, 0.001, 10.0}, {0.3, 0.001, 10.0}, {0.02, 0.01, 1000.0}}) {
+    unsigned held = 0;
+    unsigned held_unmeasured = 0;
+    double widths = 0;
+    for (unsigned seed = 0; seed < kRuns; ++seed) {
+      DriftingCard card(fixed_us, share, seed);
+      const System system = card.calibrated();
+      const Interval ratio = reported_ratio(card, system, time_us);
+      held += ratio.holds(1) ? 1 : 0;
+      widths += ratio.relative_half_width();
+      held_unmeasured +=
+          reported_ratio(card, {.devices = system.devices}, time_us).holds(1) ? 1 : 0;
+    }
+    EXPECT_GE(held, 92U) << fixed_us << ' ' << share;
+    EXPECT_LE(held_unmeasured, 40U) << fixed_us << ' ' << share;
+    const double needed = 1.96 * std::sqrt(2) * std::hypot(share, fixed_us / time_us);
+    EXPECT_LT(widths / kRuns, 1.6 * needed) << fixed_us << ' ' << share;
+  }
 }
 
 TEST(Sampler, StopsAtThePrecisionOrTheBudget) {

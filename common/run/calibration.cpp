@@ -6,6 +6,7 @@
 
 #include "common/check/compare.hpp"
 #include "common/data/random.hpp"
+#include "common/timing/drift.hpp"
 
 namespace lanewise {
 namespace {
@@ -103,6 +104,46 @@ System calibrate(OpenDevice& opened) {
     measure_empty_launch(opened, api, system);
   }
   return system;
+}
+
+Yardsticks measure_yardsticks(OpenDevice& opened) {
+  constexpr u64 kShortBytes = u64{64} << 10;
+  const u64 long_bytes = copy_bytes(opened.device()) / 4;
+  Yardsticks measured;
+  opened.take_disturbances();
+  for (const auto& [bytes, times] :
+       {std::pair{kShortBytes, &measured.short_us}, {long_bytes, &measured.long_us}}) {
+    std::vector<std::unique_ptr<Workload>> copies;
+    std::vector<OpenDevice::TimedWorkload> timed;
+    for (const Api api : kApis) {
+      if (opened.backend(api) == nullptr) continue;
+      auto& copy = copies.emplace_back(
+          opened.backend(api)->prepare(calibration_plan("copy", bytes, {kBlock})));
+      copy->memory(0).fill(std::byte{0x5a});
+      copy->run();
+      timed.push_back({api, copy.get()});
+    }
+    const std::vector<Rounds> rounds = opened.race(timed);
+    for (std::size_t i = 0; i < timed.size(); ++i)
+      (*times)[timed[i].api] = summarise(rounds[i]).median_us;
+  }
+  measured.was_disturbed = !opened.take_disturbances().empty();
+  return measured;
+}
+
+void set_drift(System& system, std::span<const Yardsticks> measured) {
+  for (const Api api : kApis) {
+    if (!system.devices[api]) continue;
+    std::vector<double> short_us;
+    std::vector<double> long_us;
+    for (const Yardsticks& process : measured) {
+      short_us.push_back(process.short_us[api].value());
+      long_us.push_back(process.long_us[api].value());
+    }
+    const Drift drift = Drift::of(short_us, long_us);
+    system.drift_us[api] = drift.fixed_us;
+    system.drift_share[api] = drift.share;
+  }
 }
 
 }  // namespace lanewise

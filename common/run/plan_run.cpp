@@ -221,7 +221,7 @@ Result PlanRun::result() const {
 
   for (const Participant& side : sides_) result.sides[side.api] = side_result(side);
   if (sides_.size() > 1 && sides_.front().rounds) {
-    result.ratio = ratio_across_runs(*sides_.back().rounds, *sides_.front().rounds);
+    result.ratio = ratio_of_medians(*sides_.back().rounds, *sides_.front().rounds);
   }
   if (baseline_) result.baseline = baseline_result();
   result.disturbances = disturbances_;
@@ -381,7 +381,7 @@ BaselineResult PlanRun::baseline_result() const {
   result.time = summarise(*baseline_->rounds);
   result.forms = baseline_forms_;
   for (const Participant& side : sides_)
-    result.speedup[side.api] = ratio_across_runs(*baseline_->rounds, *side.rounds);
+    result.speedup[side.api] = ratio_of_medians(*baseline_->rounds, *side.rounds);
   return result;
 }
 

@@ -6,6 +6,7 @@
 #include <span>
 
 #include "common/data/random.hpp"
+#include "common/timing/student.hpp"
 
 namespace lanewise {
 namespace {
@@ -64,12 +65,6 @@ class SortedSamples {
   std::vector<Sample> samples_;
 };
 
-// The 97.5th percentile of Student's t, by its expansion about the normal's.
-double t_critical(double degrees) {
-  return 1.959964 + 2.372272 / degrees + 2.822499 / std::pow(degrees, 2) +
-         2.555850 / std::pow(degrees, 3);
-}
-
 // A t interval on the log scale, from the bootstrap's standard error. Bootstrap percentiles would
 // be too narrow for a dozen rounds.
 template <class Statistic>
@@ -111,18 +106,6 @@ Interval median_interval(const Rounds& rounds) {
 Interval ratio_of_medians(const Rounds& numerator, const Rounds& denominator) {
   return function_of_medians(std::array{numerator, denominator},
                              [](auto medians) { return medians[0] / medians[1]; });
-}
-
-Interval ratio_across_runs(const Rounds& numerator, const Rounds& denominator) {
-  // How far a time may move between processes. docs/timing.md has the test of these on an H200.
-  constexpr double kFixedMicroseconds = 0.15;
-  constexpr double kShare = 0.002;
-  const Interval sampled = ratio_of_medians(numerator, denominator);
-  double reach = std::log(sampled.high / sampled.value);
-  for (const Rounds* rounds : {&numerator, &denominator})
-    reach =
-        std::hypot(reach, kShare, std::log1p(kFixedMicroseconds / summarise(*rounds).median_us));
-  return {sampled.value, sampled.value / std::exp(reach), sampled.value * std::exp(reach)};
 }
 
 Interval function_of_medians(std::span<const Rounds> workloads,

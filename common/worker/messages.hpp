@@ -4,7 +4,9 @@
 
 #include "common/plan/case.hpp"
 #include "common/result/json_fields.hpp"
+#include "common/run/calibration.hpp"
 #include "common/run/inventory.hpp"
+#include "common/run/trial.hpp"
 
 namespace lanewise {
 
@@ -27,6 +29,24 @@ struct Codec<DeviceOptions> {
     field("host_visible", options.host_visible);
     field("explains_gaps", options.explains_gaps);
     field("subgroup_size", options.subgroup_size);
+  }
+};
+
+template <>
+struct Codec<Yardsticks> {
+  static void each(auto& measured, auto&& field) {
+    field("short_us", measured.short_us);
+    field("long_us", measured.long_us);
+    field("was_disturbed", measured.was_disturbed);
+  }
+};
+
+template <>
+struct Codec<Trial> {
+  static void each(auto& trial, auto&& field) {
+    field("times_us", trial.times_us);
+    field("fastest", trial.fastest);
+    field("wrong", trial.wrong);
   }
 };
 

@@ -27,6 +27,14 @@ Json answer(const Json& message, Serving& serving, const Calls& further) {
         serving.opened.emplace(serving.languages, read_value<DeviceOptions>(argument)).system());
   }
   if (call == "calibrate") return encode(calibrate(serving.opened.value()));
+  if (call == "yardsticks") return write_value(measure_yardsticks(serving.opened.value()));
+  if (call == "trial") {
+    const auto side = read_value<std::optional<std::size_t>>(argument.at("side"));
+    return write_value(
+        try_candidates(serving.opened.value(), serving.read_case(argument.at("case")),
+                       side ? std::optional(kApis.at(*side)) : std::nullopt,
+                       read_value<std::vector<Settings>>(argument.at("candidates"))));
+  }
   if (call == "compile ahead") {
     std::vector<Case> cases;
     for (const Json& request : argument) cases.push_back(serving.read_case(request));
@@ -80,7 +88,20 @@ System Worker::open() {
   return system;
 }
 
-System Worker::calibrate() { return decode_system(call("calibrate", {}, kSetUpTimeout)); }
+System Worker::calibrate() {
+  System system = decode_system(call("calibrate", {}, kSetUpTimeout));
+  add_drift(system);
+  return system;
+}
+
+Trial Worker::try_candidates(const Case& request, std::optional<Api> side,
+                             const std::vector<Settings>& candidates) {
+  constexpr Seconds kTimeout{600};
+  const Json argument{{"case", write_value(request)},
+                      {"side", side ? Json(static_cast<std::size_t>(*side)) : Json()},
+                      {"candidates", write_value(candidates)}};
+  return read_value<Trial>(call_opened("trial", argument, kTimeout));
+}
 
 void Worker::compile_ahead(const std::vector<Case>& cases, Seconds timeout) {
   if (options_.validate) return;  // Its messages must come during the case that causes them.

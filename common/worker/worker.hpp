@@ -12,6 +12,7 @@
 #include "common/run/device_options.hpp"
 #include "common/run/inventory.hpp"
 #include "common/run/open_device.hpp"
+#include "common/run/trial.hpp"
 #include "common/worker/process.hpp"
 
 namespace lanewise {
@@ -43,6 +44,8 @@ class Worker {
   Inventory survey();
   System open();
   System calibrate();
+  Trial try_candidates(const Case& request, std::optional<Api> side,
+                       const std::vector<Settings>& candidates);
 
   // Saves time when those cases are run. A failure is left for them to meet.
   void compile_ahead(const std::vector<Case>& cases, Seconds timeout);
@@ -57,6 +60,9 @@ class Worker {
   [[nodiscard]] const DeviceOptions& options() const { return options_; }
 
  private:
+  // Measured once for each card and driver, and kept in the cache.
+  void add_drift(System& system);
+
   DeviceOptions options_;
   Environment environment_;
   u32 width_ = 0;

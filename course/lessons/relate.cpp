@@ -3,7 +3,9 @@
 #include <algorithm>
 
 #include "common/text.hpp"
+#include "common/timing/drift.hpp"
 #include "course/selection/selection.hpp"
+#include "course/selection/tuning.hpp"
 
 namespace lanewise {
 namespace {
@@ -16,6 +18,31 @@ void relate_to_system(SideResult& side, Api api, const System& system) {
   if (side.time && system.empty_launch_us[api]) {
     side.launch_bound = side.time->median_us < kLaunchBoundFactor * *system.empty_launch_us[api];
   }
+}
+
+// A result's intervals come from the samples of one process, and are to hold in another too.
+void allow_for_drift(Result& result, const System& system) {
+  const auto drift = [&](Api api, double time_us) {
+    return Drift{system.drift_us[api].value_or(0), system.drift_share[api].value_or(0)}.reach(
+        time_us);
+  };
+  const auto of_side = [&](Api api) { return drift(api, result.median_us(api).value()); };
+  if (result.ratio) result.ratio = widened(*result.ratio, of_side(Api::cuda), of_side(Api::vulkan));
+  if (!result.baseline || !result.baseline->time) return;
+  for (const Api api : kApis) {
+    if (auto& speedup = result.baseline->speedup[api])
+      speedup = widened(*speedup, drift(Api::cuda, result.baseline->time->median_us), of_side(api));
+  }
+}
+
+void note_tuning(Result& result, const Device& device) {
+  if (!result.pair.empty() || !result.ran() || result.edge) return;
+  const Variant& variant = *match_variants({result.name()}).front().variant;
+  if (variant.tunable.knobs.empty()) return;
+  const CardTuning tuning(device);
+  const TunedParams* tuned = tuning.find(result.name(), variant, result.params);
+  if (tuned != nullptr && with(result.params, tuned->params) == result.params)
+    result.notes.push_back(remark("tuned: " + tuning.describe(*tuned)));
 }
 
 // The one difference that the run's yardsticks measure, and the case's own run cannot.
@@ -61,6 +88,8 @@ void relate_times(Report& report) {
     for (const Api api : kApis) {
       if (result.sides[api]) relate_to_system(*result.sides[api], api, report.system);
     }
+    allow_for_drift(result, report.system);
+    note_tuning(result, report.system.planning_device());
     add_launch_difference(result, report.system);
     // A CPU driver has no warps, so its times often say the opposite of a lesson.
     if (!result.pair.empty() || report.system.planning_device().is_cpu()) continue;

@@ -11,6 +11,7 @@
 #include "common/lists.hpp"
 #include "common/text.hpp"
 #include "course/selection/planners.hpp"
+#include "course/selection/tuning.hpp"
 
 namespace lanewise {
 namespace {
@@ -67,6 +68,17 @@ bool is_meant_as_pair(const std::string& what) {
   const std::string exercise = what.substr(0, what.find('/'));
   return names_pair(what) || (std::filesystem::is_directory(what, ignored) &&
                               std::ranges::count(catalog(), exercise, &Exercise::name) == 0);
+}
+
+// A tuning was measured with the other numbers at their defaults, and may not even fit with others.
+bool suits(const TunedParams& tuned, const Variant& variant,
+           const std::map<std::string, std::vector<Value>>& set) {
+  return std::ranges::none_of(variant.params, [&](const Param& param) {
+    const auto values = set.find(param.name);
+    if (values == set.end() || param.is_size) return false;
+    return find(tuned.params, param.name) != nullptr ||
+           std::holds_alternative<i64>(values->second.front());
+  });
 }
 
 [[noreturn]] void fail_unknown(std::string_view kind, const std::string& name,
@@ -238,9 +250,18 @@ void Selection::follow_file(ChosenVariant& chosen_variant, const Settings& sizes
 }
 
 std::vector<Settings> Selection::combinations(const ChosenVariant& chosen_variant,
-                                              const Device& device) {
+                                              const Device& device, bool uses_tuning) {
+  const Variant& variant = *chosen_variant.named.variant;
+  std::optional<CardTuning> tuning;
+  if (uses_tuning && !variant.tunable.knobs.empty()) tuning.emplace(device);
+  const auto tuned_value = [&](const Param& param, const Settings& sizes) -> const Value* {
+    const TunedParams* tuned =
+        tuning ? tuning->find(chosen_variant.named.name(), variant, sizes) : nullptr;
+    if (tuned == nullptr || !suits(*tuned, variant, chosen_variant.values)) return nullptr;
+    return find(tuned->params, param.name);
+  };
   std::vector<Settings> product(1);
-  for (const Param& param : chosen_variant.named.variant->params) {
+  for (const Param& param : variant.params) {
     const auto chosen = chosen_variant.values.find(param.name);
     const auto values =
         chosen == chosen_variant.values.end() ? param.defaults(device) : chosen->second;
@@ -249,8 +270,11 @@ std::vector<Settings> Selection::combinations(const ChosenVariant& chosen_varian
                        chosen_variant.named.name(), kMaxCases);
     }
     product = crossed(product, param.name, values);
-    if (!param.fit || chosen != chosen_variant.values.end()) continue;
-    for (Settings& settings : product) settings.back().value = param.fit(settings, device);
+    if (chosen != chosen_variant.values.end()) continue;
+    for (Settings& settings : product) {
+      if (param.fit) settings.back().value = param.fit(settings, device);
+      if (const Value* value = tuned_value(param, settings)) settings.back().value = *value;
+    }
   }
   return product;
 }
@@ -259,7 +283,8 @@ std::vector<Case> Selection::cases(const Device& device, const Device& sizing) c
   const bool with_edges = !options_.timed && options_.sets.empty() && options_.inputs.empty();
   std::vector<Case> cases;
   for (const ChosenVariant& chosen_variant : variants_) {
-    std::vector<Settings> all = combinations(chosen_variant, sizing);
+    std::vector<Settings> all =
+        combinations(chosen_variant, sizing, options_.uses_tuning && sizing.kind == device.kind);
     const std::size_t main_cases = all.size();
     if (with_edges) {
       for (const Settings& edge : chosen_variant.named.variant->edges)

@@ -38,6 +38,7 @@ struct SelectionOptions {
   std::vector<u32> lanes;
   bool counts_lines = false;
   std::optional<TracedWarp> traced;
+  bool uses_tuning = true;     // for the defaults that the card has one for
   bool keeps_results = false;  // in a file, which is to be written even if no pair can be read
 };
 
@@ -70,7 +71,7 @@ class Selection {
   static void follow_file(ChosenVariant& chosen_variant, const Settings& sizes,
                           const std::string& path);
   static std::vector<Settings> combinations(const ChosenVariant& chosen_variant,
-                                            const Device& device);
+                                            const Device& device, bool uses_tuning);
 
   SelectionOptions options_;
   std::vector<ChosenVariant> variants_;
