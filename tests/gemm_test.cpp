@@ -98,6 +98,8 @@ TEST(Gemm, ADeviceWithoutMatricesSkipsByName) {
   for (const Case& request :
        Selection({.what = {"gemm/*16*", "gemm/i8*", "wmma", "op-mma", "pitfall-matrix-layout"}})
            .cases(plain)) {
+    const Value* form = find(request.params, "vulkan_form");
+    if (form != nullptr && *form == Value("vector")) continue;  // It uses none.
     EXPECT_THAT(refusal<Unsupported>([&] { plan_case(request, plain); }),
                 testing::HasSubstr("VK_KHR_cooperative_matrix"));
   }
