@@ -153,6 +153,8 @@ target_link_libraries(lanewise PRIVATE lanewise_cli)
 include(cmake/CudaRuntime.cmake)
 include(cmake/Install.cmake)
 
+include(cmake/VulkanDriver.cmake)
+
 if(LANEWISE_TESTS)
   enable_testing()
   add_subdirectory(tests)

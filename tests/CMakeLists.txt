@@ -9,6 +9,12 @@ target_compile_options(lanewise_tests PRIVATE -O0)  # They only call the code, a
 set_target_properties(lanewise_tests PROPERTIES UNITY_BUILD_BATCH_SIZE 6)
 add_dependencies(lanewise_tests lanewise)
 
+# The Vulkan programs that `simulate` is tried on.
+add_executable(vulkan_scenarios programs/vulkan/scenarios.cpp)
+target_link_libraries(vulkan_scenarios PRIVATE lanewise_vulkan_frontend volk)
+target_compile_options(vulkan_scenarios PRIVATE -O0)
+add_dependencies(lanewise_tests vulkan_scenarios)
+
 # Each entry is one process, because a process opens its device, at one width, once. They run from
 # the repository's root. A suite's name says what it needs:
 #   Device*  the device under test    Cli*  the program, on lavapipe    others  nothing

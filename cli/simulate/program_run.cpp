@@ -122,7 +122,8 @@ class RunningProgram {
                             ? fmt::format("was killed ({})", strsignal(WTERMSIG(status)))
                             : fmt::format("exited with code {}", WEXITSTATUS(status));
     }
-    if (result.program->launches == 0 && result.gaps.empty()) result.gaps = {why_idle()};
+    const bool has_nothing_to_say = result.gaps.empty() && result.findings.empty();
+    if (result.program->launches == 0 && has_nothing_to_say) result.gaps = {why_idle()};
     add_notes();
     return std::move(outcome_);
   }
