@@ -83,14 +83,29 @@ std::vector<std::size_t> finalists_of(const Trial& trial) {
   return ran;
 }
 
+// How many entrants half the device's memory holds.
+std::size_t room_for(const Plan& plan, std::size_t sides, const Device& device) {
+  u64 bytes = 1;
+  for (const Buffer& buffer : plan.buffers) bytes += sides * buffer.bytes();
+  return device.memory_bytes / 2 / bytes;
+}
+
 // Quick times are taken one after another, so rising clocks or luck may have made one look good.
 // Here they take turns, on fresh samples.
 void race_finalists(OpenDevice& opened, std::span<const std::optional<Plan>> plans,
                     std::span<const Api> apis, Trial& trial) {
-  const std::vector<std::size_t> finalists = finalists_of(trial);
+  std::vector<std::size_t> finalists = finalists_of(trial);
   if (finalists.empty()) return;
   trial.fastest = finalists.front();
   if (finalists.size() == 1) return;
+  const std::size_t room = room_for(*plans[finalists[0]], apis.size(), opened.device());
+  if (room < 2) {  // Then only a wide lead in the quick times counts.
+    constexpr double kClearLead = 0.95;
+    if (*trial.times_us[finalists[1]] < kClearLead * *trial.times_us[finalists[0]])
+      trial.fastest = finalists[1];
+    return;
+  }
+  finalists.resize(std::min(finalists.size(), room));
   std::list<Entrant> entrants;
   std::vector<OpenDevice::TimedWorkload> timed;
   for (const std::size_t i : finalists)
