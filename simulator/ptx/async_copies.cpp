@@ -2,6 +2,8 @@
 // writes there at both: at first a value that is undefined, and at the wait the real one, which the
 // thread keeps in a queue until then.
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <utility>
 

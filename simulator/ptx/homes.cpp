@@ -1,5 +1,7 @@
 // Where variables are kept: in registers, in regions, or on the stack.
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "simulator/ptx/lowering.hpp"

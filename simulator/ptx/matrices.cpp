@@ -1,5 +1,7 @@
 // mma, wmma, ldmatrix and stmatrix, for elements of 8 bits and more.
 
+#include <fmt/format.h>
+
 #include "simulator/ptx/lowering.hpp"
 
 namespace lanewise::sim::ptx {

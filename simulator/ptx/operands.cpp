@@ -1,5 +1,7 @@
 // What reading or writing an operand means. One of a form that is not known is never guessed at.
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "simulator/ptx/lowering.hpp"
