@@ -30,6 +30,7 @@ try_prefix() (
   lanewise new pair
   [[ $(lanewise check pair "$prefix/share/doc/lanewise/examples/softmax") == *"2 cases: 2 one-sided"* ]]
   [[ $(lanewise explain pitfall-round) == *"naive: shown"* ]]
+  [[ $(lanewise simulate lanewise check ballot/random --api vulkan --set n=1000) == *"1 one-sided"* ]]
   grep -q shfl_down "$prefix/include/lanewise/cuda_warp.glsl"
   grep -q 'MIT License' "$prefix/share/doc/lanewise/LICENSE"
 

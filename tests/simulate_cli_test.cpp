@@ -33,7 +33,7 @@ struct VulkanFault {
   const char* file;  // whose line 5 is named
 };
 
-constexpr std::array<VulkanFault, 15> kVulkanFaults{
+constexpr std::array<VulkanFault, 17> kVulkanFaults{
     {{"no_barrier", FindingKind::race, "`reverse` (launch 2) reads what `square` (launch 1) wrote",
       "square.comp"},
      {"wrong_masks", FindingKind::race, "SHADER_WRITE to COMPUTE_SHADER and SHADER_READ",
@@ -47,6 +47,8 @@ constexpr std::array<VulkanFault, 15> kVulkanFaults{
      {"read_before_fence", FindingKind::race, "the host reads", "square.comp"},
      {"write_after_signal", FindingKind::race, "the host overwrites", "square.comp"},
      {"short_range", FindingKind::out_of_bounds, "`square` (launch 1)", "square.comp"},
+     {"stray_address", FindingKind::out_of_bounds, "allocation 2", "square.comp"},
+     {"early_timestamps", FindingKind::race, "vkCmdCopyQueryPoolResults overwrites", "square.comp"},
      {"long_offset", FindingKind::invalid_call, "a dynamic offset of 768", nullptr},
      {"short_push_range", FindingKind::invalid_call, "byte 4 of the push constants", "line.comp"},
      {"no_descriptor", FindingKind::invalid_call, "`x` (set 0, binding 0)", "square.comp"},
@@ -79,7 +81,7 @@ TEST_F(CliSimulate, TheirCuresPassUnderTheValidationLayerAndTheStrictProfile) {
   const Outcome outcome = simulate("--validate --profile core", scenarios);
   EXPECT_EQ(outcome.code, 0) << outcome.err;
   EXPECT_EQ(outcome.out, sums);
-  EXPECT_EQ(only_result().program->launches, 22U);
+  EXPECT_EQ(only_result().program->launches, 24U);
 }
 
 TEST_F(CliSimulate, TheLayersErrorsAreFindings) {

@@ -159,8 +159,9 @@ ExitCode simulate(const SimulateOptions& options) {
   defer_interrupts();
   try {
     code = simulate_and_write(options);
-  } catch (const Interrupted&) {
-    complain("interrupted before the program started");
+  } catch (const Error&) {
+    finish_interrupt();  // Ctrl-C reaches nvcc too, which then fails.
+    throw;
   }
   finish_interrupt();
   return code;

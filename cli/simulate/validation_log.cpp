@@ -64,6 +64,11 @@ void ValidationLog::take_line(const std::string& line) {
 
 std::vector<Finding> ValidationLog::finish() {
   drain();
+  // A layer that is older than our headers has not heard of some features that the driver offers.
+  std::erase_if(findings_, [](const Finding& finding) {
+    return finding.buffer.ends_with("-pNext-pNext") &&
+           finding.message.find("unknown VkStructureType") != std::string::npos;
+  });
   return std::move(findings_);
 }
 

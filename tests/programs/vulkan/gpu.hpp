@@ -99,9 +99,12 @@ class Gpu {
     const vulkan::Spirv code = vulkan::compile(
         {.source = {name + ".comp",
                     "#version 450\n#extension GL_KHR_shader_subgroup_arithmetic : require\n"
+                    "#extension GL_EXT_buffer_reference : require\n"
+                    "#extension GL_EXT_buffer_reference_uvec2 : require\n"
+                    "layout(buffer_reference) buffer Words { uint at[]; };"
                     "layout(local_size_x = 64) in; layout(push_constant) uniform P { uint a, b; };"
                     "layout(binding = 0) buffer X { uint x[]; };"
-                    "layout(binding = 1) buffer Y { uint y[]; };\n"
+                    "layout(binding = 1) buffer Y { uint y[]; };\n#line 4\n"
                     "void main() { const uint i = gl_GlobalInvocationID.x;\n" +
                         body + "\n}\n"}});
     const std::array<VkDescriptorSetLayoutBinding, 2> bindings{
@@ -218,7 +221,7 @@ class Gpu {
     VkPhysicalDeviceVulkan13Features v13{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES};
     VkPhysicalDeviceVulkan12Features v12{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES,
                                          &v13};
-    v13.synchronization2 = v12.timelineSemaphore = VK_TRUE;
+    v13.synchronization2 = v12.timelineSemaphore = v12.bufferDeviceAddress = VK_TRUE;
     const char* const extension = VK_KHR_PUSH_DESCRIPTOR_EXTENSION_NAME;
     const VkDeviceCreateInfo info{
         VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO, &v12, 0, 1, &queues, 0, nullptr, 1, &extension};
@@ -228,11 +231,14 @@ class Gpu {
   [[nodiscard]] Array array(u32 memory_type) const {
     constexpr VkBufferUsageFlags kUses =
         VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_TRANSFER_SRC_BIT |
-        VK_BUFFER_USAGE_TRANSFER_DST_BIT | VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT;
+        VK_BUFFER_USAGE_TRANSFER_DST_BIT | VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT |
+        VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT;
+    const VkMemoryAllocateFlagsInfo flags{VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO, nullptr,
+                                          VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT};
     const Array made{
         make(vkCreateBuffer, {VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO, nullptr, 0, kBytes, kUses}),
         make(vkAllocateMemory,
-             {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, nullptr, kBytes, memory_type})};
+             {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, &flags, kBytes, memory_type})};
     must(vkBindBufferMemory(device, made.buffer, made.memory, 0));
     return made;
   }

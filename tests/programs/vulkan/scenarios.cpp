@@ -196,6 +196,37 @@ u32 long_offset(Gpu& gpu, bool is_fixed) {
   return finished_sum(gpu, y);
 }
 
+u32 stray_address(Gpu& gpu, bool is_fixed) {
+  const Array y = gpu.on_host();
+  const VkBufferDeviceAddressInfo info{VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO, nullptr,
+                                       gpu.iota().buffer};
+  const u64 address = vkGetBufferDeviceAddress(gpu.device, &info) + (is_fixed ? 0 : 16);
+  const Kernel square = gpu.kernel("square", "y[i] = Words(uvec2(a, b)).at[i] * i;");
+  gpu.push(square, {static_cast<u32>(address), static_cast<u32>(address >> 32)});
+  gpu.run(square, {}, y);
+  return finished_sum(gpu, y);
+}
+
+// Its sum is right only if the times rise, and are the same by both ways of reading them.
+u32 early_timestamps(Gpu& gpu, bool is_fixed) {
+  VkQueryPool pool = gpu.make(vkCreateQueryPool, {VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO, nullptr,
+                                                  0, VK_QUERY_TYPE_TIMESTAMP, 2});
+  constexpr VkQueryResultFlags kFlags = VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT;
+  const Array x = gpu.iota();
+  const Array y = gpu.on_host();
+  vkCmdResetQueryPool(gpu.commands, pool, 0, 2);
+  vkCmdWriteTimestamp(gpu.commands, VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT, pool, 0);
+  gpu.run(gpu.kernel("square", kSquare), x, y);
+  vkCmdWriteTimestamp2(gpu.commands, VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT, pool, 1);
+  if (is_fixed) gpu.barrier(kShaderRead, kTransferWrite);
+  vkCmdCopyQueryPoolResults(gpu.commands, pool, 0, 2, x.buffer, 0, sizeof(u64), kFlags);
+  const u32 sum = finished_sum(gpu, y);
+  std::array<u64, 2> times{};
+  must(vkGetQueryPoolResults(gpu.device, pool, 0, 2, sizeof times, times.data(), sizeof(u64),
+                             kFlags));
+  return times[0] < times[1] && x.words[2] == static_cast<u32>(times[1]) ? sum : 0;
+}
+
 u32 short_push_range(Gpu& gpu, bool is_fixed) {
   const Array y = gpu.on_host();
   const Kernel line =
@@ -274,6 +305,8 @@ const std::map<std::string, u32 (*)(Gpu&, bool)> kScenarios{
     {"short_push_range", short_push_range},
     {"no_descriptor", no_descriptor},
     {"short_upload", short_upload},
+    {"stray_address", stray_address},
+    {"early_timestamps", early_timestamps},
     {"assumes_32", assumes_32},
     {"compacts", compacts},
     {"draws", draws},
