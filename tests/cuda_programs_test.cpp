@@ -95,6 +95,7 @@ TEST_F(CliCudaProgram, EachFaultIsFoundAndItsCureIsClean) {
       {"pinned_reused", race, "the host overwrites what cudaMemcpyAsync may still be reading"},
       {"after_neighbours", race, "at byte 252 of cudaMallocManaged #1 (256 bytes)"},
       {"small_signal_stack", race, "at byte 252"},
+      {"host_beside_atomic", race, "the host"},
       {"system_call", race, "at byte 124"},
       {"other_stream_awaited", race, "the host reads what `cases::put` (launch 2)"},
       {"unset_managed", uninitialized, "reaches the host"},

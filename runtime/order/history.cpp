@@ -15,7 +15,8 @@ bool could_conflict(const sim::Touched& a, const sim::Touched& b) {
 
 Race History::race_with(u32 timeline, const Entry& entry, sim::Address address, Party later) {
   const sim::Touched& touched = entry.touched;
-  Race race{.earlier = {entry.work, touched.writes, touched.variable, touched.location},
+  Race race{.earlier = {entry.work, touched.writes, touched.variable, touched.location,
+                        touched.is_atomic},
             .earlier_at = {timeline, entry.number},
             .later = std::move(later),
             .address = address};

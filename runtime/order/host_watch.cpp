@@ -38,6 +38,14 @@ bool is_write(void* context) {
   return (static_cast<ucontext_t*>(context)->uc_mcontext.gregs[REG_ERR] & kWriteFault) != 0;
 }
 
+// A `lock` prefix, or an `xchg`, which needs none.
+bool is_atomic(void* context) {
+  const auto* code =
+      std::bit_cast<const u8*>(static_cast<ucontext_t*>(context)->uc_mcontext.gregs[REG_RIP]);
+  while (*code == 0x66 || (*code & 0xf0) == 0x40) ++code;  // prefixes for the operands' size
+  return *code == 0xf0 || *code == 0x86 || *code == 0x87;
+}
+
 void set_stepping(void* context, bool is_on) {
   constexpr greg_t kTrapFlag = 0x100;
   greg_t& flags = static_cast<ucontext_t*>(context)->uc_mcontext.gregs[REG_EFL];
@@ -47,6 +55,7 @@ void set_stepping(void* context, bool is_on) {
 // Elsewhere only a page's first access is judged, and as a read.
 constexpr bool kCanStep = false;
 bool is_write(void* /*context*/) { return false; }
+bool is_atomic(void* /*context*/) { return false; }
 void set_stepping(void* /*context*/, bool /*is_on*/) {}
 #endif
 
@@ -167,7 +176,8 @@ bool HostWatch::claims_fault(u64 address, void* context) {
     last = {address, last.first == address ? last.second + 1 : 0};
     return last.second < kStepsForPage;
   }
-  const std::optional<Race> race = watch->judge(address, 1, is_write(context));
+  std::optional<Race> race = watch->judge(address, 1, is_write(context));
+  if (race && race->earlier.is_atomic && is_atomic(context)) race.reset();
   const u64 share = watch->steps_ < kStepsAtFullShare ? kStepsForPage : kLaterStepsForPage;
   if (kCanStep && !race && faults <= share && stepped.count < stepped.addresses.size()) {
     ++watch->steps_;

@@ -19,6 +19,7 @@ struct Party {
   bool writes = false;
   std::string variable;
   Location location;
+  bool is_atomic = false;
 };
 
 struct Race {

@@ -17,6 +17,7 @@ bool cured = false;
 __global__ void put(int* to, int value) { to[threadIdx.x] = value; }
 __global__ void increase(int* to, const int* from) { to[threadIdx.x] = from[threadIdx.x] + 1; }
 __global__ void count(int* total) { atomicAdd(total, 1); }
+__global__ void count_with_host(int* total) { atomicAdd_system(total, 1); }
 __global__ void insist(int value) { assert(value > 0); }
 __global__ void greet() { printf("hello\n"); }
 
@@ -115,6 +116,15 @@ void after_neighbours() {
   volatile int* values = managed(64);
   put<<<1, 1>>>(const_cast<int*>(values) + 63, 1);
   for (int i = 0; i < (cured ? 63 : 64); ++i) values[i] = values[i] + 1;
+}
+
+void host_beside_atomic() {
+  int* total = managed(1);
+  count_with_host<<<1, 1>>>(total);
+  if (cured)
+    __atomic_fetch_add(total, 1, __ATOMIC_RELAXED);
+  else
+    ++*total;
 }
 
 void small_signal_stack() {
@@ -222,26 +232,17 @@ void not_simulated() {
 
 #define CASE(name) \
   { #name, name }
-const std::map<std::string, void (*)()> all{CASE(non_blocking_stream),
-                                            CASE(event_too_early),
-                                            CASE(plain_beside_atomic),
-                                            CASE(overlapping_halves),
-                                            CASE(graph_without_edge),
-                                            CASE(free_in_other_stream),
-                                            CASE(pinned_reused),
-                                            CASE(after_neighbours),
-                                            CASE(small_signal_stack),
-                                            CASE(system_call),
-                                            CASE(other_stream_awaited),
-                                            CASE(unset_managed),
-                                            CASE(unset_computed),
-                                            CASE(use_after_free),
-                                            CASE(copy_too_long),
-                                            CASE(wrong_free),
-                                            CASE(failed_assertion),
-                                            CASE(own_handler),
-                                            CASE(callback_waits_for_host),
-                                            CASE(lost_print),
-                                            CASE(not_simulated)};
+const std::map<std::string, void (*)()> all{
+    CASE(non_blocking_stream), CASE(event_too_early),
+    CASE(plain_beside_atomic), CASE(overlapping_halves),
+    CASE(graph_without_edge),  CASE(free_in_other_stream),
+    CASE(pinned_reused),       CASE(after_neighbours),
+    CASE(small_signal_stack),  CASE(host_beside_atomic),
+    CASE(system_call),         CASE(other_stream_awaited),
+    CASE(unset_managed),       CASE(unset_computed),
+    CASE(use_after_free),      CASE(copy_too_long),
+    CASE(wrong_free),          CASE(failed_assertion),
+    CASE(own_handler),         CASE(callback_waits_for_host),
+    CASE(lost_print),          CASE(not_simulated)};
 
 }  // namespace cases
