@@ -18,13 +18,18 @@ function(library_test device filter)
     ENVIRONMENT "${environment}" SKIP_RETURN_CODE 77 TIMEOUT 900)
 endfunction()
 
-# lavapipe takes seconds to compile each form of the sort, so its widths share them out. Mesa 22.3's
-# cache would give one width the code of another.
+# lavapipe takes seconds to compile each form of the sort, so it tries only some. Mesa 22.3's cache
+# would give one width the code of another.
 set(uncached ${on_lavapipe} MESA_SHADER_CACHE_DISABLE=true)
 library_test(lavapipe-4 *.SortsSigned*:*.Scans:*.Compacts ${uncached} LP_NATIVE_VECTOR_WIDTH=128)
 library_test(lavapipe-8 -*.Sorts* ${uncached} LP_NATIVE_VECTOR_WIDTH=256)
-library_test(lavapipe-16 *.SortsPairsInPlace*:*.Reduces* ${uncached} LP_NATIVE_VECTOR_WIDTH=512)
+library_test(lavapipe-16 *.Reduces*:*.CountsBytes ${uncached} LP_NATIVE_VECTOR_WIDTH=512)
 library_test(gpu *)
+
+set(tests $<TARGET_FILE:primitives_tests> --gtest_brief=1)
+add_test(NAME library-simulated COMMAND lanewise simulate --lanes 4,128 ${tests})
+add_test(NAME library-two-sms COMMAND lanewise simulate --lanes 32 --validate ${tests})
+set_tests_properties(library-two-sms PROPERTIES ENVIRONMENT LANEWISE_TEST_DEVICE=two-sms)
 
 # If this fails, run scripts/spirv.sh.
 add_test(NAME library-spirv COMMAND sha256sum --check --quiet primitives/spirv/sources.sha256

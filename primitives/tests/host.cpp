@@ -21,13 +21,13 @@ void barrier(VkCommandBuffer commands) {
                        &memory, 0, nullptr, 0, nullptr);
 }
 
-Host::Host(bool validates)
-    : instance_(open_instance(validates)),
+Host::Host(bool validates, PFN_vkGetInstanceProcAddr loader)
+    : instance_(open_instance(validates, loader)),
       messenger_(listen(validates)),
       device_(open_device()),
       library_(open_library()) {}
 
-Owned<VkInstance> Host::open_instance(bool validates) {
+Owned<VkInstance> Host::open_instance(bool validates, PFN_vkGetInstanceProcAddr loader) {
   check(volkInitialize());
   const VkApplicationInfo application{.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
                                       .apiVersion = VK_API_VERSION_1_2};
@@ -43,7 +43,8 @@ Owned<VkInstance> Host::open_instance(bool validates) {
   VkInstance instance{};
   check(vkCreateInstance(&info, nullptr, &instance));
   volkLoadInstance(instance);
-  create_info_.target = {vkGetInstanceProcAddr, instance, nullptr, LW_PRIMITIVE_ALL};
+  create_info_.target = {loader != nullptr ? loader : vkGetInstanceProcAddr, instance, nullptr,
+                         LW_PRIMITIVE_ALL};
   return {instance, [](VkInstance owned) { vkDestroyInstance(owned, nullptr); }};
 }
 

@@ -33,7 +33,8 @@ struct Buffer {
 // Opens the first GPU, or else a CPU driver, with what the library asks for and nothing more.
 class Host {
  public:
-  explicit Host(bool validates);
+  // The library sees the driver through `loader`, if there is one.
+  explicit Host(bool validates, PFN_vkGetInstanceProcAddr loader = nullptr);
   Host(const Host&) = delete;
 
   [[nodiscard]] Buffer buffer(u64 bytes, bool host_visible) const;
@@ -50,7 +51,7 @@ class Host {
   [[nodiscard]] const VkPhysicalDeviceProperties& properties() const { return properties_; }
 
  private:
-  Owned<VkInstance> open_instance(bool validates);
+  Owned<VkInstance> open_instance(bool validates, PFN_vkGetInstanceProcAddr loader);
   Owned<VkDebugUtilsMessengerEXT> listen(bool validates);
   Owned<VkDevice> open_device();
   Owned<LwLibrary> open_library();

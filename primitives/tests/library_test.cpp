@@ -1,5 +1,5 @@
 // The library through its C interface. The exercises test the algorithms at their edges; these test
-// what only the library has. LANEWISE_TEST_DEVICE is as for the other tests.
+// what only the library has. LANEWISE_TEST_DEVICE is as for the other tests, or `two-sms`.
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
@@ -18,7 +18,8 @@ namespace lanewise::primitives::test {
 namespace {
 
 constexpr u32 kUntouched = 0xdeadbeef;
-constexpr u32 kMargin = 64;  // words, which keep any device's alignment
+constexpr u32 kMargin = 64;            // words, which keep any device's alignment
+constexpr u32 kSmallOnTwoSms = 13001;  // and yet over one tile
 
 std::optional<Host> opened;
 
@@ -165,7 +166,7 @@ void expect_sorted(u32 most, const Sorting& how) {
 }
 
 TEST_F(Library, SortsKeys) {
-  for (const u32 n : {0U, 1U, 60U, several_tiles()}) expect_sorted(n, {});
+  for (const u32 n : {0U, 1U, 60U, kSmallOnTwoSms, several_tiles()}) expect_sorted(n, {});
 }
 
 TEST_F(Library, SortsSignedKeysDownwards) {
@@ -199,7 +200,8 @@ TEST_F(Library, SortsPairsDownwardsByARangeOfBits) {
 // Each is the most elements, and the count in a buffer if there is one.
 std::vector<std::pair<u32, std::optional<u32>>> counts() {
   const u32 many = several_tiles();
-  return {{0, {}}, {77, {}}, {many, {}}, {many, 0}, {many, many / 2 + 2}, {many, ~0U}};
+  return {{0, {}},    {77, {}}, {kSmallOnTwoSms, {}}, {many, {}}, {many, 0}, {many, many / 2 + 2},
+          {many, ~0U}};
 }
 
 TEST_F(Library, Scans) {
@@ -404,6 +406,30 @@ TEST_F(Library, ScratchForOneCountServesAnySmallerOne) {
   }
 }
 
+VkResult with_sm_builtins(VkPhysicalDevice physical, const char* layer, u32* count,
+                          VkExtensionProperties* all) {
+  const VkResult result = vkEnumerateDeviceExtensionProperties(physical, layer, count, all);
+  if (all != nullptr) all[*count] = {VK_NV_SHADER_SM_BUILTINS_EXTENSION_NAME};
+  ++*count;
+  return result;
+}
+
+void with_two_sms(VkPhysicalDevice physical, VkPhysicalDeviceProperties2* properties) {
+  auto* sms = static_cast<VkPhysicalDeviceShaderSMBuiltinsPropertiesNV*>(properties->pNext);
+  properties->pNext = sms->pNext;
+  vkGetPhysicalDeviceProperties2(physical, properties);
+  sms->shaderSMCount = 2;
+}
+
+// The device as a tiny card of NVIDIA's, which takes no tickets and has a tuning for small inputs.
+PFN_vkVoidFunction as_two_sms(VkInstance instance, const char* name) {
+  if (std::string_view(name) == "vkEnumerateDeviceExtensionProperties")
+    return reinterpret_cast<PFN_vkVoidFunction>(with_sm_builtins);
+  if (std::string_view(name) == "vkGetPhysicalDeviceProperties2")
+    return reinterpret_cast<PFN_vkVoidFunction>(with_two_sms);
+  return vkGetInstanceProcAddr(instance, name);
+}
+
 }  // namespace
 }  // namespace lanewise::primitives::test
 
@@ -412,9 +438,10 @@ int main(int argc, char** argv) {
   testing::InitGoogleTest(&argc, argv);
   const char* variable = std::getenv("LANEWISE_TEST_DEVICE");
   const std::string wanted = variable != nullptr ? variable : "";
-  test::opened.emplace(wanted.starts_with("lavapipe"));
+  test::opened.emplace(wanted.starts_with("lavapipe"),
+                       wanted == "two-sms" ? test::as_two_sms : nullptr);
   const lanewise::primitives::Hardware found = test::hardware();
-  std::cout << found.name << ", " << found.width << " lanes\n";
+  std::cout << found.name << ", " << found.width << " lanes, " << found.sm_count << " SMs\n";
   int code = 1;
   if (wanted == "gpu" && found.is_cpu) {
     code = 77;  // CTest's SKIP_RETURN_CODE
