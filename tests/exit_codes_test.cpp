@@ -34,6 +34,32 @@ class CliExitCode : public KernelPair {
     return checked("k --device sim", 1).findings.at(0).kind;
   }
 
+  // s/pair.toml, with 2^28 threads, which is past the budget. Each has the element x[i], which is
+  // i.
+  void write_huge_pair(const std::string& kernel, const std::string& shader,
+                       const std::string& outputs = "'n'") {
+    write_text(folder / "s/s.cu",
+               fmt::format(R"(__global__ void k(const unsigned* x, unsigned* y) {{
+const unsigned i = (blockIdx.y * gridDim.x + blockIdx.x) * 64 + threadIdx.x; {} }})",
+                           kernel));
+    write_text(folder / "s/s.comp", fmt::format(R"(#version 450
+layout(local_size_x = 64) in;
+layout(binding = 0) buffer X {{ uint x[]; }};
+layout(binding = 1) buffer Y {{ uint y[]; }};
+void main() {{ const uint i = gl_GlobalInvocationID.y * gl_NumWorkGroups.x * 64 + gl_GlobalInvocationID.x; {} }})",
+                                                shader));
+    write_text(folder / "s/pair.toml", fmt::format(R"(params.n = 268435456
+buffers.x = {{ type = 'u32', count = 'n', fill = 'iota' }}
+buffers.y = {{ type = 'u32', count = {}, fill = 0, output = true }}
+[[pass]]
+cuda = {{ file = 's.cu', kernel = 'k' }}
+glsl.file = 's.comp'
+grid = [128, 'n / 8192']
+block = [64]
+args = ['x', 'y'])",
+                                                   outputs));
+  }
+
   static auto is_gap(GapKind kind) { return Field(&Gap::kind, kind); }
 };
 
@@ -133,6 +159,46 @@ TEST_F(CliExitCode, AKernelIsJudgedAsItIsWritten) {
   checked("k --device sim", 0);
   write_kernel(right + " if (i == 63) y[64] = (size_t)malloc(4);");
   EXPECT_THAT(checked("k --device sim", 3).findings, IsEmpty());
+}
+
+TEST_F(CliExitCode, ARaceThroughTheReadOnlyCacheStands) {
+  write_text(
+      folder / "p/square.cu",
+      R"(__global__ void square(const unsigned* __restrict__ x, unsigned* __restrict__ y, unsigned) {
+if (blockIdx.x > 0) return;
+y[threadIdx.x] = 1; __syncthreads(); y[128 + threadIdx.x] = x[127 - threadIdx.x]; })");
+  edit("p/pair.toml", R"(["x", "y",)", R"(["y", "y",)");
+  EXPECT_EQ(checked("p --device sim --api cuda", 1).findings.at(0).kind, FindingKind::race);
+}
+
+TEST_F(CliExitCode, ACaseThatStoresNothingIsNoPass) {
+  write_shader(std::string(kDeclaresY) + "void main() { if (i > 64)\ny[i] = 1;\n}",
+               "y = { type = 'u32', count = 64, fill = 0, output = true }");
+  const Result hollow = checked("s --portability", 3);
+  EXPECT_THAT(hollow.gaps,
+              ElementsAre(AllOf(is_gap(GapKind::nothing_stored),
+                                Field(&Gap::text, HasSubstr("line 6 of s/s.comp never ran")))));
+  EXPECT_EQ(hollow.portability.value().portable, std::nullopt);
+  checked("p --set n=0 --device sim", 3);
+}
+
+TEST_F(CliExitCode, ALargeCaseIsSampledAtItsOwnSize) {
+  write_huge_pair("y[i] = x[i] + 1;", "y[i] = i + 1;");
+  const Coverage coverage = checked("s", 0).coverage.value();
+  EXPECT_EQ(coverage.blocks, 1U << 22);
+  EXPECT_LT(coverage.blocks_run, coverage.blocks);
+
+  write_huge_pair("y[i] = x[i] + 1;", "y[i] = i == 268435455 ? 0 : i + 1;");
+  EXPECT_EQ(checked("s", 1).simulated.value().findings.at(0).index, 268435455);
+  write_huge_pair("y[i] = 1;", "y[i] = 1; if (i == 5) x[i] = 0;");
+  EXPECT_EQ(checked("s", 1).simulated.value().findings.at(0).kind, FindingKind::input_modified);
+}
+
+TEST_F(CliExitCode, ASmallerSizeJudgesValuesOnlyWithinAMin) {
+  write_huge_pair("atomicAdd(y, x[i]);", "atomicAdd(y[0], x[i] + 1);", "1");
+  EXPECT_THAT(checked("s", 3).gaps, ElementsAre(is_gap(GapKind::no_values)));
+  edit("s/pair.toml", "268435456", "{ value = 268435456, min = 8192, multiple_of = 8192 }");
+  EXPECT_EQ(checked("s", 1).simulated.value().findings.at(0).kind, FindingKind::differs);
 }
 
 TEST_F(CliExitCode, TheCoreProfileMakesAKernelsIdiomAFinding) {

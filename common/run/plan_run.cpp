@@ -366,6 +366,8 @@ SideResult PlanRun::side_result(const Participant& side) const {
                        result.kernels.end());
   if (const Insight* insight = side.checked.workload().insight())
     result.recording = insight->recording;
+  std::erase_if(result.recording.lines,
+                [](const LineCounts& line) { return line.instructions == 0; });
   if (!side.rounds) return result;
   result.time = summarise(*side.rounds);
   result.passes = side.passes;

@@ -86,9 +86,9 @@ void LineCounter::accessed(const AccessEvent& event) {
 std::vector<LineCounts> LineCounter::lines() const {
   std::vector<LineCounts> all;
   for (const auto& [line, tally] : tallies_) {
-    if (tally.all_lanes == 0) continue;
     all.emplace_back(tally.counts).active_share =
-        static_cast<double>(tally.active_lanes) / static_cast<double>(tally.all_lanes);
+        static_cast<double>(tally.active_lanes) /
+        static_cast<double>(std::max<u64>(tally.all_lanes, 1));
   }
   return all;
 }

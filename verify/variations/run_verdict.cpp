@@ -20,6 +20,26 @@ std::size_t outputs_with_elements(const Plan& plan) {
   }));
 }
 
+// ", and lines 11-12 of a.comp never ran"
+std::string lines_never_run(const SimulatedRun& run, Api api) {
+  Simulation simulation = run.simulation();
+  simulation.sides = {api == Api::cuda, api == Api::vulkan};
+  simulation.options.counts_lines = true;
+  simulation.budget_as_written.reset();
+  const SimulatedRun counted(std::move(simulation));
+  std::map<std::string, std::vector<u64>> by_file;
+  for (const LineCounts& line : counted.insight(api)->recording.lines) {
+    if (line.instructions == 0 && line.line != 0) by_file[line.file].push_back(line.line);
+  }
+  std::vector<std::string> parts;
+  parts.reserve(by_file.size());
+  for (const auto& [file, lines] : by_file) {
+    parts.push_back(
+        fmt::format("line{} {} of {}", lines.size() == 1 ? "" : "s", as_ranges(lines), file));
+  }
+  return parts.empty() ? "" : fmt::format(", and {} never ran", join(parts));
+}
+
 // Returns whether each side stored something.
 bool require_stores(const SimulatedRun& run, Result& result) {
   for (const Api api : kApis) {
@@ -32,7 +52,7 @@ bool require_stores(const SimulatedRun& run, Result& result) {
     if (has_outputs && outputs_with_elements(run.plan()) == 0) {
       result.gaps.push_back({GapKind::empty, "no output has an element, so " + reason});
     } else {
-      leave_undecided(GapKind::nothing_stored, reason, result);
+      leave_undecided(GapKind::nothing_stored, reason + lines_never_run(run, api), result);
     }
     return false;
   }
