@@ -29,7 +29,9 @@ std::string describe_element(const std::string& buffer, const WrongElement& elem
 
 std::vector<Finding> without(std::vector<Finding> findings, std::span<const Finding> known) {
   std::erase_if(findings, [&](const Finding& finding) {
-    return finding.kind != FindingKind::over_limit && has_fault(known, finding);
+    // Each limit of a profile is a fault of its own, with no line to tell it by.
+    return (finding.kind != FindingKind::over_limit || finding.was_detected()) &&
+           has_fault(known, finding);
   });
   return findings;
 }
