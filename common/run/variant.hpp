@@ -52,9 +52,7 @@ struct Variant {
   // one is checked under its own rules, and timed in its place.
   std::function<void(PlanBuilder&)> timed_plan;
 
-  // The ways to build a side, among which its `form_param` chooses. Where that is `kFastestForm`, a
-  // timed case tries them all; otherwise the plan picks one.
-  std::vector<std::string> forms;
+  // A timed case turns a side's knob itself if that side's `form_param` is `kFastestForm`.
   Tunable tunable;
 
   // Named texts for `list --json`, from which docs are generated.

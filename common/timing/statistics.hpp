@@ -38,10 +38,6 @@ Summary summarise(const Rounds& rounds);
 Interval median_interval(const Rounds& rounds);
 Interval ratio_of_medians(const Rounds& numerator, const Rounds& denominator);
 
-// The ratio of two workloads' times, with an interval that should hold in another run too. It adds
-// what differs from one process to the next, which no sample of one process can show.
-Interval ratio_across_runs(const Rounds& numerator, const Rounds& denominator);
-
 // As `ratio_of_medians`, for any positive function of the medians of workloads from one race.
 Interval function_of_medians(std::span<const Rounds> workloads,
                              const std::function<double(std::span<const double>)>& function);
