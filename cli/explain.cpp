@@ -11,6 +11,7 @@
 #include "course/lessons/lesson.hpp"
 #include "course/lessons/small_case.hpp"
 #include "course/lessons/stored_runs.hpp"
+#include "course/selection/planners.hpp"
 #include "report/text/findings.hpp"
 #include "report/text/side_by_side.hpp"
 #include "report/text/summary.hpp"
@@ -108,9 +109,10 @@ std::string on_the_simulator(std::vector<NamedVariant> chosen, const Lesson& les
                    0);
     for (const auto& [exercise, variant] : chosen) {
       std::vector<Result> results;
-      runner.run({exercise->name, variant->name,
-                  with(small_params(*variant, system.planning_device()), variant->picture_params)},
-                 results);
+      Case request{exercise->name, variant->name,
+                   with(small_params(*variant, system.planning_device()), variant->picture_params)};
+      request.planner = &planner_of(request);
+      runner.run(request, results);
       text += describe_outcome(results.front(), style);
     }
     return text;

@@ -45,7 +45,7 @@ TEST_F(CliDraft, RecordsAndHlslAreDrafted) {
 TEST_F(CliDraft, NoManifestIsWrittenThatCannotBeRead) {
   write_shader("layout(local_size_x = 64) in;\nvoid main() {}");
   drafted("s/s.comp");
-  EXPECT_EQ(checked("d", 0).status, Status::unchecked);
+  EXPECT_EQ(checked("d --no-simulate", 0).status, Status::unchecked);
   EXPECT_EQ(lanewise("new bad --from-sources s/s.comp -D 'X={unknown}'").code, 2);
   EXPECT_EQ(lanewise("new bad --from-sources s/s.comp -D 1X").code, 2);
   EXPECT_FALSE(std::filesystem::exists(folder / "bad"));

@@ -1,9 +1,9 @@
 // A user's pair exits 0 only for what was examined, as it was written and at the size that was
 // asked.
 
-#include <nlohmann/json.hpp>
-
+#include "common/result/exit_code.hpp"
 #include "tests/starter_pair.hpp"
+#include "verify/variations/joint_verdict.hpp"
 
 namespace lanewise::test {
 namespace {
@@ -209,6 +209,16 @@ TEST_F(CliExitCode, TheCoreProfileMakesAKernelsIdiomAFinding) {
   EXPECT_EQ(shell(strict.replay).code, 1) << strict.replay;
 }
 
+TEST_F(CliExitCode, ABarrierInABranchIsANoteThatGradeFails) {
+  write_kernel("if (i < 32) __syncthreads(); y[i] = i;");
+  checked("k --device sim", 0);
+  std::filesystem::rename(folder / "k", folder / "student");
+  write_kernel("__syncthreads(); y[i] = i;");
+  const Outcome graded = lanewise("grade k student");
+  EXPECT_EQ(graded.code, 1);
+  EXPECT_THAT(graded.out, HasSubstr("barrier that some threads miss"));
+}
+
 TEST_F(CliExitCode, ABaselineExcusesItsOwnFindingsAlone) {
   write_kernel("y[0] = i;");
   ASSERT_EQ(lanewise("check k --json old.json").code, 1);
@@ -227,6 +237,27 @@ TEST_F(CliExitCode, AClosedStandardOutputGetsOneMessage) {
   const Outcome run = lanewise("check p --api vulkan >&-");
   EXPECT_EQ(run.code, 3);
   EXPECT_THAT(run.err, testing::MatchesRegex("lanewise: cannot write standard output[^\n]*\n"));
+}
+
+TEST(JointVerdict, AGpuSettlesValuesAndReachButNotFaults) {
+  const auto code = [](DeviceKind kind, const SimulatedVerdict& verdict) {
+    Report report{
+        {.devices = {Device{.kind = kind}, Device{.kind = kind}}},
+        {{.pair = "p", .status = Status::identical, .sides = {SideResult{}, SideResult{}}}}};
+    join_verdicts({.simulated = verdict}, {.pair = "p"}, report.system, report.results[0]);
+    return exit_code(report);
+  };
+  const SimulatedVerdict unreached{.gaps = {{GapKind::not_covered}}};
+  EXPECT_EQ(code(DeviceKind::discrete, unreached), ExitCode::passed);
+  EXPECT_EQ(code(DeviceKind::cpu, unreached), ExitCode::environment);
+  const auto with = [&](FindingKind kind) {
+    return code(DeviceKind::discrete, {.status = Status::mismatch, .findings = {{.kind = kind}}});
+  };
+  EXPECT_EQ(with(FindingKind::differs), ExitCode::passed);
+  EXPECT_EQ(with(FindingKind::race), ExitCode::mismatch);
+  EXPECT_EQ(code(DeviceKind::discrete,
+                 {.status = Status::undecided, .gaps = {{GapKind::nothing_stored}}}),
+            ExitCode::environment);
 }
 
 }  // namespace

@@ -97,10 +97,10 @@ using CliSources = StarterPair;
 
 TEST_F(CliSources, WithNoCompilerTheKernelIsSaidNotToHaveBeenLookedAt) {
   write_text(folder / "p/square.cu", "this is not C++");
-  EXPECT_FALSE(checked("p", 0, "LANEWISE_CUDA_HOME=$PWD/absent").kernel_check->compiled);
+  EXPECT_FALSE(checked("p", 3, "LANEWISE_CUDA_HOME=$PWD/absent").kernel_check->compiled);
   edit("p/pair.toml", "\"square\"", "'square', compiler = 'nvcc'");
   EXPECT_THAT(shell("LANEWISE_CUDA_HOME=$PWD/absent lanewise check p").out,
-              HasSubstr("the kernel was not looked at: nvcc was not found"));
+              HasSubstr("p is no pass: CUDA did not run: nvcc was not found"));
 }
 
 TEST_F(CliSources, AShaderTakesAPreambleMacrosWithArgumentsAndTheBlockAsItsLocalSize) {
