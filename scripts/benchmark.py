@@ -1,11 +1,9 @@
 #!/usr/bin/env python3
-"""Measures the simulator's speed and memory. It needs no GPU, and a build: scripts/run.sh --version.
+"""Measures the simulator's speed and memory. It needs no GPU, and a build: scripts/run.sh --version."""
 
-With Oclgrind on PATH, it is given the same reduction for comparison.
-"""
-
+import argparse
+import json
 import os
-import shutil
 import statistics
 import subprocess
 import tempfile
@@ -14,9 +12,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 ROOT = Path(__file__).resolve().parent.parent
-LANEWISE = str(ROOT / "build/lanewise")
-PAIR = ROOT / "benchmarks/reduce"
-ELEMENTS = 1 << 18
+PAIRS = ("sgemm", "nbody", "softmax-f16", "histogram")
+SIDES = {"cuda": "kernel", "vulkan": "shader"}
+ALL_CORES = sorted(os.sched_getaffinity(0))
 
 
 class Cost(NamedTuple):
@@ -25,38 +23,88 @@ class Cost(NamedTuple):
     peak_mib: float
 
 
-def cost_of(command: list[str], cache: str) -> Cost:
-    variables = os.environ | {"XDG_CACHE_HOME": cache, "CUDA_VISIBLE_DEVICES": ""}
+def cost_of(command: list[str], cores: int) -> Cost:
     start = time.monotonic()
-    process = subprocess.Popen(command, cwd=PAIR, env=variables, stdout=subprocess.DEVNULL)
+    process = subprocess.Popen(
+        command,
+        env=os.environ | {"CUDA_VISIBLE_DEVICES": ""},
+        stdout=subprocess.DEVNULL,
+        preexec_fn=lambda: os.sched_setaffinity(0, ALL_CORES[:cores]),
+    )
     _, status, usage = os.wait4(process.pid, 0)
     if status != 0:
         raise SystemExit(f"{' '.join(command)} failed")
     return Cost(time.monotonic() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
 
 
-def print_row(name: str, command: list[str], repeats: int = 5) -> None:
-    """A single run is measured with an empty cache, and several after one that fills it."""
-    with tempfile.TemporaryDirectory() as cache:
-        if repeats > 1:
-            cost_of(command, cache)
-        costs = [cost_of(command, cache) for _ in range(repeats)]
-    seconds, cpu_seconds, peak_mib = map(statistics.median, zip(*costs))
-    print(f"| {name} | {seconds:.2f} s | {cpu_seconds:.2f} s | {peak_mib:.0f} MiB |", flush=True)
+def measure(program: str, pair: str, api: str, repeats: int, cores: int, *flags: str) -> Cost:
+    """The median of runs that follow one which fills the cache, and shows that every block runs."""
+    command = [program, "check", str(ROOT / "benchmarks" / pair), "--device", "sim", "--api", api, *flags]
+    with tempfile.TemporaryDirectory() as folder:
+        cost_of([*command, "--json", f"{folder}/results.json"], len(ALL_CORES))
+        coverage = json.loads(Path(folder, "results.json").read_text())["results"][0].get("coverage")
+    if coverage and coverage["blocks_run"] < coverage["blocks"]:
+        raise SystemExit(f"{' '.join(command)} ran only a sample of its blocks")
+    return Cost(*map(statistics.median, zip(*(cost_of(command, cores) for _ in range(repeats)))))
+
+
+def row(*cells: str) -> None:
+    print("| " + " | ".join(cells) + " |", flush=True)
+
+
+def heading(*cells: str) -> None:
+    print()
+    row(*cells)
+    print("|---" * len(cells) + "|")
+
+
+def kernels(program: str, other: str | None, repeats: int) -> None:
+    heading("On one core", "CPU time", *(("The other build", "Times less") if other else ()))
+    gains = []
+    for pair in PAIRS:
+        for api, side in SIDES.items():
+            own = measure(program, pair, api, repeats, 1).cpu_seconds
+            cells = [f"{pair}, the {side}", f"{own:.2f} s"]
+            if other:
+                theirs = measure(other, pair, api, 1, 1).cpu_seconds
+                gains.append(theirs / own)
+                cells += [f"{theirs:.2f} s", f"{gains[-1]:.1f}"]
+            row(*cells)
+    if gains:
+        row("The geometric mean", "", "", f"{statistics.geometric_mean(gains):.1f}")
+
+
+def cores(program: str, repeats: int) -> None:
+    heading("sgemm's shader at n = 1024", "Time", "Times as fast as on one")
+    counts = sorted({1, min(2, len(ALL_CORES)), len(ALL_CORES)})
+    times = [measure(program, "sgemm", "vulkan", repeats, n, "--set", "n=1024").seconds for n in counts]
+    for count, seconds in zip(counts, times):
+        row(f"{count} core{'s' * (count > 1)}", f"{seconds:.2f} s", f"{times[0] / seconds:.1f}")
+
+
+def sizes(program: str, repeats: int) -> None:
+    heading("A sum in shared memory", "Buffers", "CPU time", "Peak memory")
+    for count in (1 << 18, 10 << 18, 100 << 18):
+        cost = measure(program, "reduce", "vulkan", repeats, len(ALL_CORES), "--set", f"n={count}")
+        row(f"{count:,} elements", f"{count >> 18} MiB", f"{cost.cpu_seconds:.2f} s", f"{cost.peak_mib:.0f} MiB")
 
 
 def main() -> None:
-    print("| Work | Time | CPU time | Peak memory |\n|---|---|---|---|")
-    if shutil.which("oclgrind-kernel"):
-        checks = ["--num-threads", "1", "--data-races", "--uninitialized"]
-        print_row(f"Oclgrind, {ELEMENTS:,} elements", ["oclgrind-kernel", *checks, "reduce.sim"], 1)
-    for api, side in (("vulkan", "The shader"), ("cuda", "The kernel")):
-        for count in (ELEMENTS, 10 * ELEMENTS, 100 * ELEMENTS):
-            flags = ["--device", "sim", "--api", api, "--set", f"n={count}"]
-            print_row(f"{side}, {count:,} elements", [LANEWISE, "check", ".", *flags])
-    softmax = str(ROOT / "examples/softmax")
-    print_row("`check examples/softmax --portability`", [LANEWISE, "check", softmax, "--portability"])
-    print_row("`run`, with no GPU and an empty cache", [LANEWISE, "run"], 1)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("tables", nargs="*", help="of kernels, cores and sizes; all by default")
+    parser.add_argument("--program", default=str(ROOT / "build/lanewise"))
+    parser.add_argument("--against", metavar="PROGRAM", help="another build, to compare kernels with")
+    parser.add_argument("--repeats", type=int, default=5)
+    options = parser.parse_args()
+    tables = {
+        "kernels": lambda: kernels(options.program, options.against, options.repeats),
+        "cores": lambda: cores(options.program, options.repeats),
+        "sizes": lambda: sizes(options.program, options.repeats),
+    }
+    if unknown := set(options.tables) - set(tables):
+        parser.error(f"there is no table {unknown.pop()}")
+    for name in options.tables or tables:
+        tables[name]()
 
 
 if __name__ == "__main__":

@@ -5,6 +5,7 @@
 
 #include <span>
 
+#include "simulator/arithmetic/places.hpp"
 #include "simulator/program/program.hpp"
 
 namespace lanewise::sim {
@@ -60,6 +61,21 @@ struct VectorUnit {
 
   // c += a b, by rows. Each product is rounded, and they are added in order. n is a multiple of 8.
   void (*multiply)(const double* a, const double* b, double* c, u32 m, u32 n, u32 k);
+
+  // False if the chosen lanes lie too far apart, or an index is out of range.
+  bool (*find_places)(const Addressing& from, LaneBits chosen, u32 lanes, Places& places);
+
+  // Each is for numbers of 1, 2, 4 and 8 bytes, and the last has a wide row. `room` is how many
+  // bytes from the lowest place on exist. `scatter` returns the lanes that changed a byte; they
+  // store in order, so the last one wins.
+  std::array<void (*)(const std::byte* lowest, u64 room, const Places& places, LaneBits chosen,
+                      u32 lanes, u32* row),
+             4>
+      gather;
+  std::array<LaneBits (*)(std::byte* lowest, const Places& places, LaneBits chosen, u32 lanes,
+                          const u32* row),
+             4>
+      scatter;
 };
 
 // Those that this processor has, from the widest. The last runs anywhere.

@@ -2,7 +2,9 @@
 // headers are used: Debian has no static library of it, and the program must run without one.
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
+#include <cstring>
 #include <numbers>
 
 #include "simulator/arithmetic/row_code.hpp"
@@ -27,6 +29,8 @@ namespace lanewise::sim::HWY_NAMESPACE {
 namespace {
 
 #include "simulator/arithmetic/rows_inl.hpp"
+//
+#include "simulator/arithmetic/places_inl.hpp"
 #if LANEWISE_HAS_VECTORS
 #include "simulator/arithmetic/each_lane_inl.hpp"
 // Each builds on those before it.
@@ -53,9 +57,15 @@ RowCode::Run choose([[maybe_unused]] const RowCode& code) {
 #undef LANEWISE_QUOTED
 #define LANEWISE_QUOTED(name) #name
 #define LANEWISE_NAME_OF(name) LANEWISE_QUOTED(name)
-constexpr VectorUnit kUnit{
-    LANEWISE_NAME_OF(HWY_NAMESPACE), choose,  nonzero, {blend<u32>, blend<u64>},
-    {spread<u32>, spread<u64>},      multiply};
+constexpr VectorUnit kUnit{LANEWISE_NAME_OF(HWY_NAMESPACE),
+                           choose,
+                           nonzero,
+                           {blend<u32>, blend<u64>},
+                           {spread<u32>, spread<u64>},
+                           multiply,
+                           find_places,
+                           {gather<u8>, gather<std::uint16_t>, gather<u32>, gather<u64>},
+                           {scatter<u8>, scatter<std::uint16_t>, scatter<u32>, scatter<u64>}};
 
 }  // namespace
 }  // namespace lanewise::sim::HWY_NAMESPACE

@@ -19,7 +19,7 @@ void Machine::access(RegisterFile& registers, const Step& step) {
                               index.row() == 0 ? nullptr : registers.row(index), access.stride,
                               access.count, how.bytes};
   if ((tainted[base.row()] | tainted[index.row()]) != 0 || (base.row() != 0 && !base.is_wide()) ||
-      !find_places(addressing, step.lanes, row_lanes_, places_)) [[unlikely]]
+      !unit_.find_places(addressing, bits_of(step.lanes), row_lanes_, places_)) [[unlikely]]
     return access_lane_by_lane(registers, step, how);
 
   u32 window = access.region;
@@ -61,7 +61,7 @@ void Machine::access_lane_by_lane(RegisterFile& registers, const Step& step,
                                   const AccessStep& how) {
   const Instruction& instruction = step.instruction();
   const Access& access = *how.access;
-  PerLane<u64> offsets;
+  PerLane<u64> offsets{};
   step.lanes.for_each([&](u32 lane) {
     const u64 start = offset_in(access, registers.get(instruction.in[0], lane),
                                 registers.row(instruction.in[1])[lane]);
@@ -98,8 +98,8 @@ void Machine::access_offsets(RegisterFile& registers, const Step& step, const Ac
     const u64 stretch = offsets[rest.first()] / Places::kMostReach;
     const Step near = step.with(
         rest.where([&](u32 lane) { return offsets[lane] / Places::kMostReach == stretch; }));
-    find_places({.bases = reinterpret_cast<const u32*>(offsets.data()), .bytes = how.bytes},
-                near.lanes, row_lanes_, places_);
+    unit_.find_places({.bases = reinterpret_cast<const u32*>(offsets.data()), .bytes = how.bytes},
+                      bits_of(near.lanes), row_lanes_, places_);
     access_window(registers, {near, how, window, step.block.window(window), places_});
     rest -= near.lanes;
   }
@@ -241,8 +241,9 @@ void Machine::load(RegisterFile& registers, const AccessEvent& event, const Targ
   const bool is_defined = is_surely_defined(event, target) && !may_be_unknown;
   u64 place = target.lowest;
   for (const Register out : event.step.instruction().out) {
-    gather(target.storage.data() + place, target.storage.size() - place, target.places, size, lanes,
-           row_lanes_, registers.row(out));
+    unit_.gather[std::countr_zero(size)](target.storage.data() + place,
+                                         target.storage.size() - place, target.places,
+                                         bits_of(lanes), row_lanes_, registers.row(out));
     if (registers.any_tainted()[out.row()] != 0) registers.define(out, lanes);
     if (!is_defined) {
       const std::byte* const undefined = target.storage.undefined() + place;
@@ -266,13 +267,16 @@ Lanes Machine::store(RegisterFile& registers, const AccessEvent& event, const Ta
   Lanes changed;
   Lanes unknown;
   u32 skipped = 0;
+  const auto scatter = [&](std::byte* bytes, Register value) {
+    const LaneBits bits =
+        unit_.scatter[std::countr_zero(size)](bytes + target.lowest + skipped, target.places,
+                                              bits_of(lanes), row_lanes_, registers.row(value));
+    changed |= {bits[0], bits[1]};
+  };
   for (const Register value : std::span(event.step.instruction().in).subspan(kFirstValue)) {
-    const u64 place = target.lowest + skipped;
-    changed |=
-        scatter(target.storage.data() + place, target.places, size, lanes, registers.row(value));
+    scatter(target.storage.data(), value);
     if (target.end(event.how) > target.storage.defined_below())
-      changed |= scatter(target.storage.undefined() + place, target.places, size, lanes,
-                         registers.row({}));
+      scatter(target.storage.undefined(), {});
     (registers.tainted(value) & lanes).for_each([&](u32 lane) {
       const Taint taint = registers.taint(value, lane);
       if (taint.origin.is_unknown()) unknown |= Lanes::only(lane);

@@ -4,7 +4,6 @@
 
 #include "simulator/machine/block.hpp"
 #include "simulator/machine/executable.hpp"
-#include "simulator/machine/places.hpp"
 
 namespace lanewise::sim {
 

@@ -114,6 +114,7 @@ class Machine {
   std::vector<Observer*> access_observers_;
   bool reports_steps_ = false;
   u32 row_lanes_;
+  const VectorUnit& unit_ = widest_vector_unit();
   u64 room_;  // for resident blocks
 
   Usage usage_;
