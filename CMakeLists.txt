@@ -13,7 +13,7 @@ option(LANEWISE_WERROR "Treat warnings as errors" OFF)
 option(LANEWISE_ALL_GPUS "Build the CUB baselines for every architecture, as a package needs" OFF)
 set(LANEWISE_TOOLCHAIN_DIR "" CACHE PATH "A conda environment with shaderc and Vulkan's headers")
 
-#Most of a file's time goes to the same headers and templates, so files are compiled in batches.
+# Most of a file's time goes to the same headers and templates, so files are compiled in batches.
 option(CMAKE_UNITY_BUILD "Compile several files at once" ON)
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 48)
 

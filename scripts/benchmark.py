@@ -34,7 +34,7 @@ def cost_of(command: list[str], cores: int) -> Cost:
     _, status, usage = os.wait4(process.pid, 0)
     if status != 0:
         raise SystemExit(f"{' '.join(command)} failed")
-    return Cost(time.monotonic() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+    return Cost(time.monotonic() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 768)
 
 
 def measure(program: str, pair: str, api: str, repeats: int, cores: int, *flags: str) -> Cost:
@@ -75,9 +75,9 @@ def kernels(program: str, other: str | None, repeats: int) -> None:
 
 
 def cores(program: str, repeats: int) -> None:
-    heading("sgemm's shader at n = 1024", "Time", "Times as fast as on one")
+    heading("sgemm's shader at n = 768", "Time", "Times as fast as on one")
     counts = sorted({1, min(2, len(ALL_CORES)), len(ALL_CORES)})
-    times = [measure(program, "sgemm", "vulkan", repeats, n, "--set", "n=1024").seconds for n in counts]
+    times = [measure(program, "sgemm", "vulkan", repeats, n, "--set", "n=768").seconds for n in counts]
     for count, seconds in zip(counts, times):
         row(f"{count} core{'s' * (count > 1)}", f"{seconds:.2f} s", f"{times[0] / seconds:.1f}")
 

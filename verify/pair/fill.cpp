@@ -57,11 +57,16 @@ Filler::Filler(const FillSpec& fill, ElementType type, const Settings& scope, Ra
     low_ = is_signed ? -static_cast<long double>(top_bit(type)) : 0;
     high_ = low_ + (top_bit(type) - 1 + top_bit(type));
   }
+  if (type.is_float()) return;
+  lowest_integer_ = twos_complement(low_);
+  integers_ = twos_complement(high_) - lowest_integer_ + 1;
 }
 
 Data Filler::make(std::size_t count) const {
   Bytes bytes = allocate_bytes(count * type_.size);
-  parallel_for(count, [&](std::size_t i) { write(i, &bytes[i * type_.size]); });
+  parallel_ranges(count, std::size_t{1} << 18, [&](std::size_t begin, std::size_t end) {
+    write_all(begin, end - begin, bytes.data() + begin * type_.size);
+  });
   return std::make_shared<Bytes>(std::move(bytes));
 }
 
@@ -69,11 +74,29 @@ void Filler::operator()(u64 offset, std::span<std::byte> part) const {
   Bytes element(type_.size);
   for (std::size_t done = 0; done < part.size();) {
     const std::size_t skipped = (offset + done) % type_.size;
+    if (const std::size_t whole = (part.size() - done) / type_.size; skipped == 0 && whole > 0) {
+      write_all((offset + done) / type_.size, whole, &part[done]);
+      done += whole * type_.size;
+      continue;
+    }
     const std::size_t size = std::min(type_.size - skipped, part.size() - done);
     write((offset + done) / type_.size, element.data());
     std::memcpy(&part[done], &element[skipped], size);
     done += size;
   }
+}
+
+void Filler::write_all(std::size_t first, std::size_t count, std::byte* elements) const {
+  const auto as = [&]<class Number>(Number number) {
+    for (std::size_t i = 0; i < count; ++i) {
+      number = static_cast<Number>(
+          kind_ == FillSpec::Kind::random ? in_range(random_[first + i].bits) : bits_at(first + i));
+      std::memcpy(elements + i * sizeof number, &number, sizeof number);
+    }
+  };
+  if (fields_.empty() && type_.size == sizeof(u32)) return as(u32{});
+  if (fields_.empty() && type_.size == sizeof(std::uint16_t)) return as(std::uint16_t{});
+  for (std::size_t i = 0; i < count; ++i) write(first + i, elements + i * type_.size);
 }
 
 // Each field is filled as a buffer of its own numbers would be.
@@ -105,10 +128,10 @@ u64 Filler::bits_at(std::size_t index) const {
   return in_range(choice % 4 == 1 ? random_[choice / 4 % kTiedValues].bits : bits);
 }
 
-u64 Filler::in_range(u64 bits) const {
+inline u64 Filler::in_range(u64 bits) const {
   if (type_.is_float()) return type_.format().encode(low_ + (high_ - low_) * (bits * 0x1p-64L));
-  const u64 values = twos_complement(high_) - twos_complement(low_) + 1;  // 0 for all 2^64
-  return twos_complement(low_) + (values == 0 ? bits : bits % values);
+  const u64 last = integers_ - 1;
+  return lowest_integer_ + ((integers_ & last) == 0 ? bits & last : bits % integers_);
 }
 
 }  // namespace lanewise

@@ -16,6 +16,7 @@ class Filler {
   void operator()(u64 offset, std::span<std::byte> part) const;
 
  private:
+  void write_all(std::size_t first, std::size_t count, std::byte* elements) const;
   void write(std::size_t index, std::byte* element) const;
   [[nodiscard]] u64 bits_at(std::size_t index) const;
   [[nodiscard]] u64 in_range(u64 bits) const;
@@ -25,6 +26,8 @@ class Filler {
   RandomStream random_;
   long double low_ = -1;
   long double high_ = 1;
+  u64 lowest_integer_ = 0;
+  u64 integers_ = 0;            // in the range; 0 for all 2^64
   std::vector<u64> notable_;    // the constant, or the values that "special" mixes in
   std::vector<Filler> fields_;  // of a record
 };
