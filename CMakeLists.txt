@@ -37,7 +37,7 @@ target_include_directories(lanewise_options INTERFACE ${PROJECT_SOURCE_DIR})
 target_compile_options(lanewise_options INTERFACE $<$<COMPILE_LANGUAGE:CXX>:
   -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
   -Wno-missing-field-initializers -ffp-contract=off -fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=
-  $<$<BOOL:${LANEWISE_WERROR}>:-Werror>>)
+  -fno-semantic-interposition $<$<BOOL:${LANEWISE_WERROR}>:-Werror>>)
 
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
 #GCC 12 raises these falsely : inside std::string and std::variant, and in a batch of files.

@@ -100,7 +100,10 @@ bool has_finding_without(const SimulatedRun& whole, const Line& line) {
   }
   Simulation simulation = whole.varied(whole.simulation().options.variation);
   simulation.plan = std::make_shared<Plan>(std::move(plan));
-  return std::ranges::any_of(SimulatedRun(simulation).result().findings, &Finding::was_detected);
+  const Result result = SimulatedRun(simulation).result();
+  // The last block's own fence is missed as an idiom, which only `core` makes a finding.
+  return std::ranges::any_of(result.findings, &Finding::was_detected) ||
+         std::ranges::count(result.notes, NoteKind::last_block_read, &Note::kind) > 0;
 }
 
 // Strikes out those that a case runs, and that it has a finding without.

@@ -82,7 +82,8 @@ Account account_of(const StrayEvent& event) {
   const std::string variable = variable_at(actor, event.window, event.offset);
   if (event.is_misaligned) {
     return {fmt::format("{} at {}", plural(event.bytes, "byte"), variable),
-            fmt::format("but that address is not a multiple of {}", access.alignment)};
+            fmt::format("but that address is not a multiple of {}", access.alignment),
+            "Align it, or use a narrower access."};
   }
   if (window.space == Space::constant && event.offset + event.bytes <= window.size &&
       event.offset < window.size)

@@ -16,9 +16,8 @@ u64 Kernel::static_shared_bytes() const {
 
 KernelModule::KernelModule(std::string_view ptx, KernelSources sources, PlacedVariables placed,
                            const SimulatorOptions& options, AddressSpace& memory)
-    : ptx_(ptx),
-      sources_(std::move(sources)),
-      syntax_(cuda::ptx::parse(ptx_, sources_.main.name)),
+    : sources_(std::move(sources)),
+      syntax_(cuda::ptx::parse(ptx, sources_.main.name)),
       declared_(device_variables(syntax_)),
       placed_(std::move(placed)),
       options_(options),

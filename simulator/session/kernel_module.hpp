@@ -37,7 +37,6 @@ class KernelModule {
 
   Address address_of(std::string_view symbol);
 
-  std::string ptx_;
   KernelSources sources_;
   cuda::ptx::Module syntax_;
   std::vector<DeviceVariable> declared_;
