@@ -8,6 +8,7 @@ import statistics
 import subprocess
 import tempfile
 import time
+from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -26,15 +27,19 @@ class Cost(NamedTuple):
 def cost_of(command: list[str], cores: int) -> Cost:
     start = time.monotonic()
     process = subprocess.Popen(
-        command,
+        ["taskset", "--cpu-list", ",".join(map(str, ALL_CORES[:cores])), *command],
         env=os.environ | {"CUDA_VISIBLE_DEVICES": ""},
         stdout=subprocess.DEVNULL,
-        preexec_fn=lambda: os.sched_setaffinity(0, ALL_CORES[:cores]),
     )
     _, status, usage = os.wait4(process.pid, 0)
     if status != 0:
         raise SystemExit(f"{' '.join(command)} failed")
     return Cost(time.monotonic() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 768)
+
+
+def median_cost(command: list[str], repeats: int, cores: int) -> Cost:
+    costs = [cost_of(command, cores) for _ in range(repeats)]
+    return Cost(*[statistics.median(cost[part] for cost in costs) for part in range(3)])
 
 
 def measure(program: str, pair: str, api: str, repeats: int, cores: int, *flags: str) -> Cost:
@@ -45,7 +50,7 @@ def measure(program: str, pair: str, api: str, repeats: int, cores: int, *flags:
         coverage = json.loads(Path(folder, "results.json").read_text())["results"][0].get("coverage")
     if coverage and coverage["blocks_run"] < coverage["blocks"]:
         raise SystemExit(f"{' '.join(command)} ran only a sample of its blocks")
-    return Cost(*map(statistics.median, zip(*(cost_of(command, cores) for _ in range(repeats)))))
+    return median_cost(command, repeats, cores)
 
 
 def row(*cells: str) -> None:
@@ -89,17 +94,29 @@ def sizes(program: str, repeats: int) -> None:
         row(f"{count:,} elements", f"{count >> 18} MiB", f"{cost.cpu_seconds:.2f} s", f"{cost.peak_mib:.0f} MiB")
 
 
+def programs(program: str, repeats: int) -> None:
+    heading("`simulate`, after the compile", "Time", "CPU time", "Peak memory")
+    simulate = [program, "simulate", str(ROOT / "benchmarks/programs/work.cu")]
+    cost_of([*simulate, "sum"], len(ALL_CORES))
+    work = {"Inverts a 1920 × 1080 image": ["invert"], "Sums 2^20 floats": ["sum"]}
+    work |= {f"Launches of one warp: {n:,}": ["launches", str(n)] for n in (1, 100_000)}
+    for name, arguments in work.items():
+        cost = median_cost([*simulate, *arguments], repeats, len(ALL_CORES))
+        row(name, f"{cost.seconds:.2f} s", f"{cost.cpu_seconds:.2f} s", f"{cost.peak_mib:.0f} MiB")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("tables", nargs="*", help="of kernels, cores and sizes; all by default")
+    parser.add_argument("tables", nargs="*", help="of kernels, cores, sizes and programs; all by default")
     parser.add_argument("--program", default=str(ROOT / "build/lanewise"))
     parser.add_argument("--against", metavar="PROGRAM", help="another build, to compare kernels with")
     parser.add_argument("--repeats", type=int, default=5)
     options = parser.parse_args()
-    tables = {
+    tables: dict[str, Callable[[], None]] = {
         "kernels": lambda: kernels(options.program, options.against, options.repeats),
         "cores": lambda: cores(options.program, options.repeats),
         "sizes": lambda: sizes(options.program, options.repeats),
+        "programs": lambda: programs(options.program, options.repeats),
     }
     if unknown := set(options.tables) - set(tables):
         parser.error(f"there is no table {unknown.pop()}")

@@ -13,25 +13,28 @@ from xml.etree.ElementTree import Element
 from registry import Registry, for_vulkan
 
 # Those that the registry in use does not know are left out.
-OFFERED = """
-    KHR_get_physical_device_properties2 EXT_debug_utils
+OFFERED = [
+    "KHR_get_physical_device_properties2", "EXT_debug_utils",
 
-    KHR_bind_memory2 KHR_buffer_device_address KHR_copy_commands2 KHR_dedicated_allocation
-    KHR_descriptor_update_template KHR_driver_properties KHR_get_memory_requirements2 KHR_maintenance1
-    KHR_maintenance2 KHR_maintenance3 KHR_maintenance4 KHR_push_descriptor KHR_synchronization2
-    KHR_timeline_semaphore EXT_host_query_reset EXT_inline_uniform_block EXT_private_data
-    EXT_pipeline_creation_cache_control EXT_subgroup_size_control
+    "KHR_bind_memory2", "KHR_buffer_device_address", "KHR_copy_commands2",
+    "KHR_dedicated_allocation", "KHR_descriptor_update_template", "KHR_driver_properties",
+    "KHR_get_memory_requirements2", "KHR_maintenance1", "KHR_maintenance2", "KHR_maintenance3",
+    "KHR_maintenance4", "KHR_push_descriptor", "KHR_synchronization2", "KHR_timeline_semaphore",
+    "EXT_host_query_reset", "EXT_inline_uniform_block", "EXT_private_data",
+    "EXT_pipeline_creation_cache_control", "EXT_subgroup_size_control",
 
-    KHR_16bit_storage KHR_8bit_storage KHR_cooperative_matrix KHR_relaxed_block_layout
-    KHR_shader_atomic_int64 KHR_shader_bfloat16 KHR_shader_clock KHR_shader_expect_assume
-    KHR_shader_float16_int8 KHR_shader_float_controls KHR_shader_float_controls2
-    KHR_shader_integer_dot_product KHR_shader_maximal_reconvergence KHR_shader_non_semantic_info
-    KHR_shader_subgroup_extended_types KHR_shader_subgroup_rotate
-    KHR_shader_subgroup_uniform_control_flow KHR_spirv_1_4 KHR_storage_buffer_storage_class
-    KHR_uniform_buffer_standard_layout KHR_variable_pointers KHR_vulkan_memory_model
-    KHR_workgroup_memory_explicit_layout KHR_zero_initialize_workgroup_memory EXT_scalar_block_layout
-    EXT_shader_atomic_float EXT_shader_atomic_float2 EXT_shader_float8
-""".split()
+    "KHR_16bit_storage", "KHR_8bit_storage", "KHR_cooperative_matrix", "KHR_relaxed_block_layout",
+    "KHR_shader_atomic_int64", "KHR_shader_bfloat16", "KHR_shader_clock",
+    "KHR_shader_expect_assume", "KHR_shader_float16_int8", "KHR_shader_float_controls",
+    "KHR_shader_float_controls2", "KHR_shader_integer_dot_product",
+    "KHR_shader_maximal_reconvergence", "KHR_shader_non_semantic_info",
+    "KHR_shader_subgroup_extended_types", "KHR_shader_subgroup_rotate",
+    "KHR_shader_subgroup_uniform_control_flow", "KHR_spirv_1_4", "KHR_storage_buffer_storage_class",
+    "KHR_uniform_buffer_standard_layout", "KHR_variable_pointers", "KHR_vulkan_memory_model",
+    "KHR_workgroup_memory_explicit_layout", "KHR_zero_initialize_workgroup_memory",
+    "EXT_scalar_block_layout", "EXT_shader_atomic_float", "EXT_shader_atomic_float2",
+    "EXT_shader_float8",
+]
 VERSIONS = ("1.0", "1.1", "1.2", "1.3")
 LEVELS = {"VkPhysicalDevice": "physical", "VkDevice": "device", "VkQueue": "device", "VkCommandBuffer": "device"}
 

@@ -6,7 +6,10 @@ set -euo pipefail
 source "$(dirname "${BASH_SOURCE[0]}")/setup.sh"
 cd "$root"
 
-install_missing clang-format clang-tidy shellcheck git python3 mypy node-typescript
+install_missing clang-format clang-tidy shellcheck git python3 python3-pip mypy node-typescript
+ruff=$build/ruff-0.17.8  # Debian 12 has none.
+[[ -x $ruff/bin/ruff ]] || PIP_ROOT_USER_ACTION=ignore python3 -m pip install --quiet \
+  --disable-pip-version-check --target "$ruff" "ruff==${ruff##*-}"
 
 sources() { git ls-files -z --cached --others --exclude-standard -- "$@"; }
 
@@ -23,6 +26,7 @@ tidy() {
 
 sources '*.cpp' '*.hpp' 'primitives/*.h' 'examples/*.c' '*.cu' '*.cuh' | xargs -0 clang-format --dry-run --Werror
 shellcheck --external-sources scripts/*.sh tests/*.sh completions/*.bash .ci/run
+sources '*.py' | xargs -0 "$ruff/bin/ruff" check --quiet --no-cache
 mypy --strict --cache-dir=/dev/null --no-error-summary scripts/*.py
 sources '*.js' | xargs -0 tsc --checkJs --noEmit --strict --target es2022
 scripts/tables.py --check

@@ -1,4 +1,4 @@
-// What scripts/benchmark_programs.py gives `lanewise simulate`: invert, sum, or launches COUNT.
+// What scripts/benchmark.py gives `lanewise simulate`: invert, sum, or launches COUNT.
 #include <cstdlib>
 #include <string>
 #include <vector>
