@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include <nlohmann/json.hpp>
+
 #include "common/check/compare.hpp"
 #include "common/run/plan_run.hpp"
 #include "common/run/run_case.hpp"
