@@ -49,17 +49,16 @@ void FormTrial::add(const std::string& form, double microseconds) {
 }
 
 bool Result::has_failed() const {
-  const auto has_new = [](const std::vector<Finding>& some) {
-    return !std::ranges::all_of(some, &Finding::is_known);
+  const auto is_excused = [](const auto& verdict) {
+    return !verdict.findings.empty() && std::ranges::all_of(verdict.findings, &Finding::is_known);
   };
   const auto is_mismatch = [&](const auto& verdict) {
-    return verdict.status == Status::mismatch &&
-           (verdict.findings.empty() || has_new(verdict.findings));
+    return verdict.status == Status::mismatch && !is_excused(verdict);
   };
   const bool was_cut_short =
       std::ranges::any_of(gaps, [](const Gap& gap) { return gap.kind != GapKind::nothing_stored; });
   return is_mismatch(*this) || (simulated && is_mismatch(*simulated)) ||
-         (portability && has_new(portability->findings)) ||
+         (portability && portability->portable == false && !is_excused(*portability)) ||
          (program && program->exit_code != 0 && !was_cut_short);
 }
 

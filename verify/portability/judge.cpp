@@ -157,7 +157,7 @@ Portability combine(const std::vector<WidthRun>& runs, Portability others, const
   verdict.findings.insert(verdict.findings.begin(), over_limit.begin(), over_limit.end());
 
   const bool has_output = std::ranges::any_of(runs, &WidthRun::has_output);
-  if (!has_output && !widths.empty())
+  if (!has_output && !widths.empty() && verdict.findings.empty())
     verdict.not_covered.emplace_back("any value, since no element of an output was stored");
   const bool ran_enough = widths.size() > 1 || !verdict.simulated_widths.empty();
   if (!verdict.findings.empty()) {
