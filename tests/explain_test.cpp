@@ -123,7 +123,8 @@ TEST(JUnit, CountsEachOutcomeAndKeepsTextAsText) {
             HasSubstr(R"(classname="&lt;é&gt;")"),
             HasSubstr(R"(<error message="a &amp; &quot;b&quot;??">)"),
             HasSubstr(R"(<failure message="over-limit: it needs a maxPushConstantsSize of 132)")));
-  EXPECT_THAT(junit_xml(report, {.both_apis = true}), HasSubstr(R"(errors="3")"));
+  // The skipped case becomes an error. In the last, the finding outranks the missing side.
+  EXPECT_THAT(junit_xml(report, {.both_apis = true}), HasSubstr(R"(failures="1" errors="2")"));
 }
 
 }  // namespace

@@ -125,6 +125,7 @@ TEST(Gemm, TheTunedKernelsCompileForAmpereToo) {
        Selection({.what = {"gemm/bf16"}, .sets = {"tile=128", "cuda_form=pipelined,packed"}})
            .cases(ampere)) {
     for (const Pass& pass : plan_case(request, ampere).passes) {
+      if (!pass.cuda) continue;  // Only the shader's form has it.
       EXPECT_FALSE(cuda::compile(pass.cuda->code, 86).cubin.empty());
       EXPECT_LE(pass.cuda->shared_bytes, 99U << 10);
     }

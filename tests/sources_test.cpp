@@ -68,16 +68,17 @@ TEST_F(CliKernel, IsCompiledAndHeldToItsArguments) {
   EXPECT_FALSE(checked("p --api vulkan", 0).kernel_check);
 }
 
-TEST_F(CliKernel, AMissingToolkitHeaderIsNoErrorAndTheUsersOwnIs) {
+TEST_F(CliKernel, AMissingToolkitHeaderIsNoPassAndTheUsersOwnIsBadInput) {
   edit("p/square.cu", "__global__", "#include <cuda/absent>\n__global__");
-  EXPECT_THAT(checked("p", 0).kernel_check->reason, HasSubstr("Toolkit's cuda/absent"));
+  EXPECT_THAT(checked("p", 3).kernel_check->reason, HasSubstr("Toolkit's cuda/absent"));
   edit("p/square.cu", "<cuda/absent>", "\"mine.h\"");
   EXPECT_THAT(checked("p", 2).reason, HasSubstr("mine.h"));
 }
 
 TEST_F(CliKernel, OneWithNoShaderIsStillLookedAt) {
   edit("p/pair.toml", "glsl =", "# glsl =");
-  const Result result = checked("p", 3);
+  const Result result = checked("p", 0);
+  EXPECT_EQ(result.simulated.value().status, Status::one_sided);
   EXPECT_THAT(result.reason, HasSubstr("only a CUDA side"));
   EXPECT_TRUE(result.kernel_check.value().compiled);
 }
