@@ -77,7 +77,8 @@ bool looks_at_y(const vulkan::Shader& shader) {
   const vulkan::Module& module = shader.module();
   std::set<vulkan::Id> ids;  // those built-ins, and copies of them
   for (const vulkan::Instruction& variable : module.declared(spv::OpVariable)) {
-    const auto built_in = module.decoration(variable.result, spv::DecorationBuiltIn);
+    const auto built_in =
+        module.decoration(variable.result, spv::DecorationBuiltIn).value_or(spv::BuiltInMax);
     if (built_in == spv::BuiltInGlobalInvocationId || built_in == spv::BuiltInWorkgroupId)
       ids.insert(variable.result);
   }

@@ -95,6 +95,7 @@ class Tuner {
       for (const auto& [name, value] : layer) values[name] = name + '=' + to_string(value);
     }
     std::vector<std::string> sets;
+    sets.reserve(values.size());
     for (const auto& [name, set] : values) sets.push_back(set);
     return cases(sets).front();
   }

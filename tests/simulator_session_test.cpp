@@ -40,7 +40,7 @@ KERNEL(spin) { unsigned long long a = I; while (a != 1ull << 63) a += 2 + 2 * x[
 
 class SimSession : public testing::Test {
  protected:
-  static constexpr u32 kThreads = 64;
+  static constexpr u64 kThreads = 64;
 
   void SetUp() override {
     try {
@@ -177,7 +177,7 @@ TEST_F(SimSession, AFootprintHasTheBytesThatWereReallyTouched) {
   ASSERT_EQ(footprint.size(), 2U);
   for (const sim::Touched& touched : footprint) {
     const sim::Address start = (touched.writes ? y : x).address;
-    EXPECT_THAT(touched.bytes.intervals(), ElementsAre(std::pair(start, start + 3 * 4 * kThreads)));
+    EXPECT_THAT(touched.bytes.intervals(), ElementsAre(std::pair(start, start + kThreads * 3 * 4)));
   }
 }
 

@@ -29,7 +29,7 @@ Program prepare_program(const SimulateOptions& options, const TempFolder& scratc
   }
   const ProgressLine progress;
   progress.show("compiling " + word.string());
-  const Program built{word.filename().string(), scratch.path() / word.stem()};
+  Program built{word.filename().string(), scratch.path() / word.stem()};
   cuda::build_program(word, options.defines, options.include, built.executable);
   return built;
 }

@@ -23,7 +23,8 @@ bool is_small(const Tuning& tuning, const Hardware& hardware) {
 
 template <u32 OnGpu, u32 OnCpu = OnGpu>
 u32 fixed(const Tuning& /*earlier*/, const Hardware& hardware) {
-  return hardware.is_cpu ? OnCpu : OnGpu;
+  if (hardware.is_cpu) return OnCpu;
+  return OnGpu;
 }
 
 template <u32 OnGpu, u32 OnCpu = OnGpu>

@@ -161,7 +161,7 @@ void get_occupancy(Device& device, int* blocks, const void* stub, int threads, u
 void get_spare_shared(Device& device, u64* bytes, const void* stub, int blocks, int threads) {
   const Function& function = function_of(device, stub);
   require(blocks > 0 && resident_blocks(function, threads, 0) >= static_cast<u64>(blocks));
-  const u64 share = kH100.shared_bytes / blocks / kH100.shared_unit * kH100.shared_unit;
+  const u64 share = u64{kH100.shared_bytes} / blocks / kH100.shared_unit * kH100.shared_unit;
   at(bytes) =
       std::min(function.most_dynamic_shared(),
                share - kH100.shared_reserved - function.facts.stats.shared_bytes.value_or(0));

@@ -56,18 +56,19 @@ class Streams {
   Handles<Event>& events() { return events_; }
 
   // Runs it in the stream's order, or adds it to the stream's capture.
-  void submit(Handle stream, Node node);
+  void submit(Handle handle, Node node);
   // What the next operation of a stream that is not capturing would be ordered after.
-  Clock end_of(Handle stream);
-  void advance(Handle stream, const Clock& end);
+  Clock end_of(Handle handle);
+  void advance(Handle handle, const Clock& end);
 
-  void record(Handle event, Handle stream);
-  void wait_for(Handle event, Handle stream);
+  // `handle` is the event that is recorded, and then the stream that waits.
+  void record(Handle handle, Handle stream);
+  void wait_for(Handle event, Handle handle);
   // For the host to wait for. It refuses an event that is part of a capture.
   const Clock& end_of_event(Handle event);
 
-  void begin_capture(Handle stream, CaptureMode mode);
-  Graph end_capture(Handle stream);
+  void begin_capture(Handle handle, CaptureMode mode);
+  Graph end_capture(Handle handle);
   std::shared_ptr<Capture> capture_of(Handle stream);
   // For a call that a graph could not replay, which a capture may forbid.
   void require_no_capture();

@@ -72,7 +72,7 @@ void blend(u32* out, const u32* row, LaneBits chosen, u32 lanes) {
 template <class T>
 void spread(u32* out, const u32* row, LaneBits chosen, u32 lanes, u32 model) {
   T value = 0;
-  hwy::CopyBytes<sizeof(T)>(row + model * (sizeof(T) / sizeof(u32)), &value);
+  hwy::CopyBytes<sizeof(T)>(reinterpret_cast<const T*>(row) + model, &value);
   for (std::size_t lane = 0; lane < lanes; lane += kLanes<T>)
     store<T>(hn::IfThenElse(mask_at<T>(chosen, lane), load<T>(row, lane), all<T>(value)), out,
              lane);

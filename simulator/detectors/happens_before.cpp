@@ -6,6 +6,13 @@
 namespace lanewise::sim {
 namespace {
 
+// The threads that meet at such an instruction.
+Scope meeting_at(Op op) {
+  return op == Op::barrier            ? Scope::block
+         : op == Op::subgroup_barrier ? Scope::subgroup
+                                      : Scope::thread;
+}
+
 void for_each_slot(std::span<const Step> steps, const auto& visit) {
   for (const Step& step : steps) step.lanes.for_each([&](u32 lane) { visit(step.slot(lane)); });
 }
@@ -22,11 +29,10 @@ HappensBefore::HappensBefore(const Grid& grid, u8 memory) : grid_(grid), memory_
   };
   for (const Instruction& instruction : program.code) {
     const Op op = instruction.op;
-    if (op == Op::barrier) use(Scope::block);
-    if (op == Op::subgroup_barrier) use(Scope::subgroup);
-    const Sync* sync = op == Op::fence || op == Op::barrier || op == Op::subgroup_barrier
-                           ? &program.sync_of(instruction)
-                           : nullptr;
+    const Scope own = meeting_at(op);
+    use(own);
+    const Sync* sync =
+        op == Op::fence || own != Scope::thread ? &program.sync_of(instruction) : nullptr;
     if (is_access(op) && program.access_of(instruction).is_atomic) {
       has_atomics = true;
       use(program.access_of(instruction).scope);
@@ -35,9 +41,6 @@ HappensBefore::HappensBefore(const Grid& grid, u8 memory) : grid_(grid), memory_
     }
     if (sync == nullptr || !orders(*sync)) continue;
     use(sync->scope);
-    const Scope own = op == Op::barrier            ? Scope::block
-                      : op == Op::subgroup_barrier ? Scope::subgroup
-                                                   : Scope::thread;
     follows_atomics_ =
         follows_atomics_ || (sync->releases && (sync->scope > own || !sync->acquires));
   }

@@ -213,7 +213,7 @@ Taint Machine::taint_at(const AccessEvent& event, const Target& target, u32 lane
                         u32 skipped) const {
   // What the blocks that never run would have done to it by now cannot be known.
   if (is_partial_ && event.how.access->is_atomic && event.memory.space == Space::buffer)
-    return {low_mask(8 * event.how.size)};
+    return {mask_of(event.step.instruction().type)};
   const u64 place = target.of(lane) + skipped;
   const u64 bits = read_number(target.storage.undefined() + place, event.how.size);
   if (bits == 0) return {};

@@ -161,7 +161,8 @@ void Lowering::lower_copy() {
   if (!step) return start_copy();
 
   const Register groups = copy_queue().groups;
-  if (step == commit_group || step == wait_all) build_.assign(groups, on_words(Op::add, groups, 1));
+  if (*step == commit_group || *step == wait_all)
+    build_.assign(groups, on_words(Op::add, groups, 1));
   Register below =
       step == wait_group ? apply(Op::subtract, Scalar::u32, groups, read(0, Scalar::u32)) : groups;
   // The barrier hears of the copies when they end, and here they end at once. Without .noinc it

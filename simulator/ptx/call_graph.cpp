@@ -121,11 +121,11 @@ bool CallGraph::share_those_above(u64 statements) {
 void CallGraph::give_frames() {
   constexpr u64 kMostLocalRegions = kMostRanges * 3 / 4;
   u64 regions = 0;
-  for (auto callee = callees_first_.rbegin(); callee != callees_first_.rend(); ++callee) {
-    const u64 locals = std::ranges::count((*callee)->survey.homes, Home::Kind::local, &Home::kind);
-    (*callee)->has_frame = (*callee)->is_recursive || regions + locals > kMostLocalRegions;
-    if (!(*callee)->has_frame) regions += locals;
-  }
+  std::for_each(callees_first_.rbegin(), callees_first_.rend(), [&](auto& callee) {
+    const u64 locals = std::ranges::count(callee->survey.homes, Home::Kind::local, &Home::kind);
+    callee->has_frame = callee->is_recursive || regions + locals > kMostLocalRegions;
+    if (!callee->has_frame) regions += locals;
+  });
 }
 
 }  // namespace lanewise::sim::ptx

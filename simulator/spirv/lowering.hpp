@@ -131,6 +131,7 @@ class Lowering {
   // In memory.cpp.
   Value declare(const Source& variable);
   Value declare_covered(const Source& variable);
+  void place_in_shared_memory(const Source& variable, Pointer& made);
   [[nodiscard]] u64 zeroed_bytes(const Source& shared) const;
   Value declare_local(const Source& variable, const std::optional<Registers>& first);
   Registers built_in(Word which, Id wanted);

@@ -45,20 +45,7 @@ Value Lowering::declare_covered(const Source& variable) {
     case spv::StorageClassFunction:
       return declare_local(variable,
                            variable.size() > 1 ? std::optional(parts(variable[1])) : std::nullopt);
-    case spv::StorageClassWorkgroup: {
-      const bool is_block = module_.decoration(pointee, spv::DecorationBlock).has_value();
-      const u64 size = is_block ? interface_.shared_bytes : layout_.size({pointee});
-      if (size > kLargestShared) not_covered("over 1 MiB of shared memory");
-      const Region region{name_of(id), Space::shared, size,
-                          Bytes(std::min(size, zeroed_bytes(variable)))};
-      if (is_block && !shared_blocks_) shared_blocks_ = build_.region(region);
-      made.access.region = is_block ? *shared_blocks_ : build_.region(region);
-      made.is_whole = !is_block;
-      if (program_.model == MemoryModel::glsl)
-        std::tie(made.access.scope, made.access.is_private) = std::pair(Scope::block, false);
-      if (!is_block || module_.name(pointee).empty()) made.access.name = build_.text(region.name);
-      break;
-    }
+    case spv::StorageClassWorkgroup: place_in_shared_memory(variable, made); break;
     case spv::StorageClassPushConstant:
     case spv::StorageClassUniform:
     case spv::StorageClassStorageBuffer: {
@@ -85,6 +72,21 @@ Value Lowering::declare_covered(const Source& variable) {
   }
   apply_decorations(made.access, id);
   return {.pointer = made};
+}
+
+void Lowering::place_in_shared_memory(const Source& variable, Pointer& made) {
+  const Id pointee = type(variable.type).element;
+  const bool is_block = module_.decoration(pointee, spv::DecorationBlock).has_value();
+  const u64 size = is_block ? interface_.shared_bytes : layout_.size({pointee});
+  if (size > kLargestShared) not_covered("over 1 MiB of shared memory");
+  const Region region{name_of(variable.result), Space::shared, size,
+                      Bytes(std::min(size, zeroed_bytes(variable)))};
+  if (is_block && !shared_blocks_) shared_blocks_ = build_.region(region);
+  made.access.region = is_block ? *shared_blocks_ : build_.region(region);
+  made.is_whole = !is_block;
+  if (program_.model == MemoryModel::glsl)
+    std::tie(made.access.scope, made.access.is_private) = std::pair(Scope::block, false);
+  if (!is_block || module_.name(pointee).empty()) made.access.name = build_.text(region.name);
 }
 
 // Blocks all lie at one place, so one of them can start the others as zeros.
