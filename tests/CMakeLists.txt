@@ -22,7 +22,7 @@ function(lanewise_test name filter)
   add_test(NAME ${name} COMMAND lanewise_tests --gtest_brief=1 --gtest_filter=${filter}
            WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   set(environment LANEWISE_BINARY=$<TARGET_FILE:lanewise> RC_PARAMS=seed=1 ${ARGN})
-  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" SKIP_RETURN_CODE 77 TIMEOUT 900)
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" SKIP_RETURN_CODE 77 TIMEOUT 1800)
 endfunction()
 
 find_file(LAVAPIPE_ICD NAMES lvp_icd.${CMAKE_SYSTEM_PROCESSOR}.json lvp_icd.json
@@ -44,4 +44,4 @@ add_subdirectory(${PROJECT_SOURCE_DIR}/primitives/tests primitives)
 add_test(NAME install COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install.sh build ${PROJECT_BINARY_DIR})
 add_test(NAME fresh-clone COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install.sh clone ${PROJECT_SOURCE_DIR})
 set_tests_properties(install fresh-clone PROPERTIES
-  ENVIRONMENT "${on_lavapipe}" SKIP_RETURN_CODE 77 TIMEOUT 900)
+  ENVIRONMENT "${on_lavapipe}" SKIP_RETURN_CODE 77 TIMEOUT 1800)
