@@ -117,6 +117,7 @@ void race_finalists(OpenDevice& opened, std::span<const std::optional<Plan>> pla
     return std::reduce(own.begin(), own.end());
   };
   std::vector<double> medians;
+  medians.reserve(rounds.size());
   for (const Rounds& side : rounds) medians.push_back(summarise(side).median_us);
   for (std::size_t place = 0; place < finalists.size(); ++place) {
     constexpr double kWorthIt = 0.995;
