@@ -95,7 +95,9 @@ bool could_win(const Recipe& recipe, const Sides& size, const Device& device) {
     case Method::vector: return size.m <= 2 * rows && rows < 2 * size.m;
     case Method::thin:
       return size.m <= (rows > 16 ? 8 : 2) * rows && (rows == 16 || rows <= size.m);
-    case Method::bulk: return false;  // It has yet to run on a GPU, so it is taken only by name.
+    case Method::bulk:
+      return rows < std::max<u64>(2 * size.m, kLargeTile) &&
+             (blocks <= sms || (recipe.cluster.k == 1 && recipe.rows == kLargeTile));
     default:
       return rows < std::max<u64>(2 * size.m, kLargeTile) &&
              (rows == kLargeTile || blocks <= 8 * sms);
