@@ -36,6 +36,7 @@ KERNEL(late_race) { x[I] = y[I]; if (I == gridDim.x * blockDim.x - 1) y[0] = 1; 
 KERNEL(one_stray) { y[blockIdx.x == 37 ? -1 : (int)I] = 1; }
 KERNEL(branch_on) { y[I] = 1; if (x[I] % 2) { __threadfence(); y[I] = 2; } }
 KERNEL(spin) { unsigned long long a = I; while (a != 1ull << 63) a += 2 + 2 * x[0]; y[I] = a; }
+KERNEL(reset_first) { y[I] += 3; if (I == blockDim.x) y[0] = 0; }
 )";
 
 class SimSession : public testing::Test {
@@ -157,6 +158,31 @@ TEST_F(SimSession, NeitherValuesNorFindingsDependOnTheCores) {
       EXPECT_EQ(runs.back(), runs.front()) << kernel << " on " << cores;
     }
   }
+}
+
+TEST_F(SimSession, UndoingALaunchKeepsWhatTheHostWroteBesideIt) {
+  // As another thread of the host would, it counts in a neighbouring word while the launch runs.
+  struct Neighbour : sim::Observer {
+    void block_ended(const sim::Block& /*block*/, bool /*has_stopped*/) override {
+      ++*word;
+      ++times;
+    }
+    void launch_undone() override { was_undone = true; }
+
+    u32* word = nullptr;
+    u32 times = 0;
+    bool was_undone = false;
+  } neighbour;
+  std::vector<u32> host(2 * kThreads + 2);
+  neighbour.word = &host.back();
+  const sim::Address y = session_.memory().allocate(
+      {.size = 4 * host.size(), .bytes = reinterpret_cast<std::byte*>(host.data())});
+  sim::LaunchRequest wanted = request("reset_first", {}, {y}, 2);
+  wanted.observers = {&neighbour};
+  session_.launch(wanted);
+  ASSERT_TRUE(neighbour.was_undone);
+  EXPECT_EQ(host.back(), neighbour.times);
+  EXPECT_EQ(host[1], 3U);
 }
 
 TEST_F(SimSession, ALaunchThatIsNotWatchedOnlyRuns) {

@@ -3,7 +3,10 @@
 namespace lanewise::sim {
 
 Journal::~Journal() {
-  for (const Page& saved : pages_) saved.storage->states_[saved.page] = Storage::kReady;
+  for (const Page& saved : pages_) {
+    saved.storage->states_[saved.page] = Storage::kReady;
+    forget_writes(saved);
+  }
   for (const Page& saved : pages_) {
     if (saved.storage->defined_below() / Storage::kPageBytes == saved.page)
       saved.storage->find_defined();
@@ -40,13 +43,24 @@ void Journal::restore(const Page& saved) {
     if (kept.empty()) std::memset(all + begin, 0, size * sizeof *all);
     std::ranges::copy(kept, all + begin);
   };
-  put_back(saved.bytes, storage.data());
+  if (!storage.is_borrowed()) put_back(saved.bytes, storage.data());
+  for (u64 at = 0; storage.is_borrowed() && at < size; ++at) {
+    if (storage.written_[begin + at] != 0) storage.data()[begin + at] = saved.bytes[at];
+  }
+  forget_writes(saved);
   put_back(saved.undefined, storage.undefined());
   if (storage.stored_numbers_) put_back(saved.stored_numbers, storage.stored_numbers_.data());
   storage.states_[saved.page] = saved.bytes.empty() ? Storage::kPending : Storage::kReady;
   if (saved.bytes.empty()) ++storage.pending_;
   if (!saved.undefined.empty() || (saved.bytes.empty() && !storage.contents_are_defined_))
     storage.defined_below_ = std::min(storage.defined_below_, begin);
+}
+
+void Journal::forget_writes(const Page& saved) {
+  const Storage& storage = *saved.storage;
+  if (storage.is_borrowed())
+    std::memset(&storage.written_[saved.page * Storage::kPageBytes], 0,
+                storage.size_of(saved.page));
 }
 
 void Journal::undo() {

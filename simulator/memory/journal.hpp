@@ -7,7 +7,8 @@
 namespace lanewise::sim {
 
 // Keeps each page as it was before a launch first wrote it, so that the launch can be run again.
-// Unless it is undone, what was written stays.
+// Unless it is undone, what was written stays. The host's threads may meanwhile be writing other
+// bytes of a borrowed storage, so there only the launch's own are put back.
 class Journal {
  public:
   struct Written {
@@ -21,12 +22,15 @@ class Journal {
   Journal& operator=(const Journal&) = delete;
   ~Journal();
 
-  // Prepares those bytes of the window's storage. Several threads may call it.
+  // Prepares those bytes of the window's storage. If that is borrowed, all of them must then be
+  // written. Several threads may call it.
   void before_writing(const Window& window, u64 begin, u64 end) {
     for (u64 page = begin / Storage::kPageBytes; page * Storage::kPageBytes < end; ++page) {
       if (window.storage->state_of(page).load(std::memory_order_acquire) != Storage::kSaved)
         save(window, page);
     }
+    if (window.storage->is_borrowed())
+      std::memset(&window.storage->written_[begin], 1, end - begin);
   }
 
   void undo();
@@ -46,6 +50,7 @@ class Journal {
 
   void save(const Window& window, u64 page);
   static void restore(const Page& saved);
+  static void forget_writes(const Page& saved);
 
   std::mutex mutex_;
   std::vector<Page> pages_;

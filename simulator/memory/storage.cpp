@@ -32,6 +32,7 @@ Storage::Storage(u64 size, Filling filling, std::byte* bytes)
       data_(bytes == nullptr ? own_bytes_.data() : bytes),
       undefined_(size),
       defined_below_(size),
+      written_(bytes == nullptr ? ZeroedArray<u8>() : ZeroedArray<u8>(size)),
       states_(pages()) {
   std::memset(states_.data(), kReady, pages());
 }

@@ -37,6 +37,7 @@ class Storage {
   [[nodiscard]] std::byte* undefined() const { return undefined_.data(); }
 
   [[nodiscard]] bool is_prepared() const { return pending_.load(std::memory_order_acquire) == 0; }
+  [[nodiscard]] bool is_borrowed() const { return data_ != own_bytes_.data(); }
   void prepare(u64 begin, u64 end);
   std::span<const std::byte> bytes(u64 offset, u64 size);
 
@@ -87,6 +88,7 @@ class Storage {
   std::byte* data_;
   ZeroedArray<std::byte> undefined_;
   u64 defined_below_;
+  ZeroedArray<u8> written_;  // If it is borrowed, which bytes the current launch has written.
 
   ZeroedArray<u8> states_;
   std::atomic<u64> pending_ = 0;  // how many pages are still to be filled
