@@ -58,7 +58,9 @@ std::optional<Race> History::race_with_host(sim::Range range, bool writes) const
   for (const auto& [number, timeline] : timelines_) {
     for (const auto& [site, entries] : timeline.sites) {
       for (const Entry& entry : entries) {
-        if (!entry.is_watched || !(writes || entry.touched.writes)) continue;
+        // The host's atomic load is the same instruction as its plain one.
+        const bool may_be_read = !entry.touched.writes || entry.touched.is_atomic_with_host;
+        if (!entry.is_watched || (!writes && may_be_read)) continue;
         const auto address =
             entry.touched.bytes.first_within(range.address, range.address + range.size);
         if (!address) continue;

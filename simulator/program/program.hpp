@@ -76,9 +76,10 @@ struct Access {
   u32 alignment = 1;  // that an address must have
 
   bool is_atomic = false;
-  bool is_volatile = false;  // CUDA's, which is atomic but for a warp's own shared memory
-  bool may_poll =
-      false;  // It is atomic, volatile or coherent, so a loop may wait for it to change.
+  bool is_volatile = false;          // CUDA's, which is atomic but for a warp's own shared memory
+  bool is_atomic_with_host = false;  // It has PTX's system scope.
+  // It is atomic, volatile or coherent, so a loop may wait for it to change.
+  bool may_poll = false;
   Scope scope = Scope::device;  // the threads that it is atomic with, or coherent with
   bool is_private = false;      // Nothing but the end of the launch orders it with another thread.
   Sync sync;                    // of an atomic

@@ -31,6 +31,7 @@ Access Lowering::access_rules(bool is_atomic) {
   const auto order = modifiers_.take_one({"relaxed", "acquire", "release", "acq_rel"});
   Access access{.is_volatile = modifiers_.take("volatile")};
   access.is_atomic = access.may_poll = is_atomic || order || access.is_volatile;
+  access.is_atomic_with_host = modifiers_.take("sys");
   access.scope = take_scope();
   access.is_private = modifiers_.take("nc");
   if (order > 0U) access.sync = {access.scope, kAllMemory, order != 2U, order != 1U};

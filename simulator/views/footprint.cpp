@@ -21,7 +21,9 @@ Touched& FootprintRecorder::touched_at(u32 pc) {
         access.is_atomic,
         program.text(access.name),
         {program.files.at(place->file).name, place->line, "", source_line(program, *place)}};
+    site->second.is_atomic_with_host = true;
   }
+  site->second.is_atomic_with_host &= access.is_atomic_with_host;
   return site->second;
 }
 
@@ -37,7 +39,9 @@ void FootprintRecorder::accessed(const AccessEvent& event) {
 void FootprintRecorder::merge(const FootprintRecorder& other) {
   for (const auto& [site, theirs] : other.by_site_) {
     const auto [own, is_new] = by_site_.try_emplace(site, theirs);
-    if (!is_new) own->second.bytes |= theirs.bytes;
+    if (is_new) continue;
+    own->second.bytes |= theirs.bytes;
+    own->second.is_atomic_with_host &= theirs.is_atomic_with_host;
   }
 }
 

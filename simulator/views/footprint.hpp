@@ -15,6 +15,7 @@ struct Touched {
   std::string variable;  // what the source calls it, if that is known
   Location location;     // with no message
   ByteSet bytes;
+  bool is_atomic_with_host = false;
 };
 
 // All that a launch touched, for holding it against other launches, copies and the host.

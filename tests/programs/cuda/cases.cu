@@ -122,7 +122,7 @@ void host_beside_atomic() {
   int* total = managed(1);
   count_with_host<<<1, 1>>>(total);
   if (cured)
-    __atomic_fetch_add(total, 1, __ATOMIC_RELAXED);
+    __atomic_fetch_add(total, __atomic_load_n(total, __ATOMIC_RELAXED), __ATOMIC_RELAXED);
   else
     ++*total;
 }
