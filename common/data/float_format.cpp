@@ -14,7 +14,8 @@ constexpr int kDoubleFractionBits = 52;
 std::uint64_t rounded_to_odd(long double magnitude) {
   const auto nearest = static_cast<double>(magnitude);
   const auto bits = std::bit_cast<std::uint64_t>(nearest);
-  return nearest == magnitude ? bits : (bits - (nearest > magnitude ? 1 : 0)) | 1;
+  const auto lost = static_cast<double>(magnitude - nearest);
+  return (bits - (lost < 0 ? 1 : 0)) | (lost != 0 ? 1 : 0);
 }
 
 }  // namespace
@@ -36,8 +37,9 @@ std::uint64_t FloatFormat::encode(long double value) const {
   if (size() == 4) return std::bit_cast<std::uint32_t>(static_cast<float>(value));
   if (size() == 8) return std::bit_cast<std::uint64_t>(static_cast<double>(value));
   if (std::isnan(value)) return quiet_nan();
-  const std::uint64_t sign = std::signbit(value) ? sign_bit() : 0;
-  if (std::isinf(value)) return sign | overflow();
+  const auto rough = static_cast<double>(value);
+  const std::uint64_t sign = (std::bit_cast<std::uint64_t>(rough) >> 63) * sign_bit();
+  if (std::isinf(rough)) return sign | overflow();
   const std::uint64_t bits = rounded_to_odd(std::fabs(value));
   const int own_exponent = static_cast<int>(bits >> kDoubleFractionBits) - kDoubleBias;
   const int exponent = std::max(own_exponent, least_exponent());

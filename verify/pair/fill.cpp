@@ -129,7 +129,11 @@ u64 Filler::bits_at(std::size_t index) const {
 }
 
 inline u64 Filler::in_range(u64 bits) const {
-  if (type_.is_float()) return type_.format().encode(low_ + (high_ - low_) * (bits * 0x1p-64L));
+  if (type_.is_float()) {
+    // It is bits / 2^64. An unsigned number's conversion would branch on its top bit.
+    const long double share = static_cast<i64>(bits ^ u64{1} << 63) * 0x1p-64L + 0.5L;
+    return type_.format().encode(low_ + (high_ - low_) * share);
+  }
   const u64 last = integers_ - 1;
   return lowest_integer_ + ((integers_ & last) == 0 ? bits & last : bits % integers_);
 }
