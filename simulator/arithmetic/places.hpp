@@ -19,6 +19,10 @@ struct Places {
   u32 delta_bits = 0;        // Every delta is a multiple of the lowest of these.
   bool has_no_gaps = false;  // All lanes are at one place, or each is just past the one before.
   u32 step = 0;              // from lane to lane in the latter case, if they are the whole row
+
+  // What they were found for. An instruction's lanes mostly lie as they did the last time.
+  std::array<u64, 2> chosen{};
+  u32 bytes = 0;
 };
 
 // How to work out each lane's place: base + index x stride.

@@ -65,6 +65,7 @@ bool find_places(const Addressing& from, LaneBits chosen, u32 lanes, Places& pla
   Mask<u32> any_too_far = hn::Ne(zeros, zeros);
   Vector<u32> all_bits = zeros;
   Vector<u32> off_the_run = zeros;
+  Vector<u32> changes = zeros;
   Vector<u32> run = hn::Mul(hn::Iota(kTag<u32>, static_cast<u32>(0 - model)), all<u32>(from.bytes));
   for (std::size_t lane = 0; lane < lanes; lane += kLanes<u32>) {
     const Mask<u32> takes_part = mask_at<u32>(chosen, lane);
@@ -75,15 +76,22 @@ bool find_places(const Addressing& from, LaneBits chosen, u32 lanes, Places& pla
     all_bits = hn::Or(all_bits, distance);
     off_the_run = hn::Or(off_the_run, hn::IfThenElseZero(takes_part, hn::Xor(distance, run)));
     run = hn::Add(run, all<u32>(from.bytes * kLanes<u32>));
+    changes = hn::Or(changes, hn::Xor(distance, load<u32>(places.deltas.data(), lane)));
     store<u32>(distance, places.deltas.data(), lane);
   }
+  const bool was_alike =
+      places.chosen[0] == chosen[0] && places.chosen[1] == chosen[1] && places.bytes == from.bytes;
+  places.bytes = 0;
   if (!hn::AllFalse(kTag<u32>, any_too_far)) return false;
+  places.bytes = from.bytes;
 
   const auto is_zero = [&](Vector<u32> bits)
                            HWY_ATTR { return hn::AllTrue(kTag<u32>, hn::Eq(bits, zeros)); };
   places.lowest = from.indices == nullptr ? 0 : from.indices[model] * from.stride;
   if (from.bases != nullptr)
     places.lowest += from.bases[2 * model] | u64{from.bases[2 * model + 1]} << 32;
+  if (was_alike && is_zero(changes)) return true;
+  places.chosen = chosen;
   places.reach = places.delta_bits = places.step = 0;
   places.has_no_gaps = true;
   if (is_zero(all_bits)) return true;
@@ -126,6 +134,20 @@ HWY_INLINE Number number_at(const void* place) {
   return number;
 }
 
+// The words of a vector's lanes, if they lie within a vector's length of its first lane's. Picking
+// them from one load takes a fraction of a gather's time.
+HWY_INLINE bool pick_words(const std::byte* lowest, u64 room, const u32* deltas,
+                           Vector<u32>& words) {
+  constexpr u32 kBytes = kLanes<u32> * sizeof(u32);
+  const Vector<u32> beyond = hn::Sub(load<u32>(deltas, 0), all<u32>(deltas[0]));
+  const Vector<u32> stray_bits = hn::AndNot(all<u32>(kBytes - sizeof(u32)), beyond);
+  if (deltas[0] + kBytes > room || !hn::AllTrue(kTag<u32>, hn::Eq(stray_bits, all<u32>(0))))
+    return false;
+  words = hn::TableLookupLanes(load<u32>(reinterpret_cast<const u32*>(lowest + deltas[0]), 0),
+                               hn::IndicesFromVec(kTag<u32>, hn::ShiftRight<2>(beyond)));
+  return true;
+}
+
 template <class Number>
 void gather(const std::byte* lowest, u64 room, const Places& places, LaneBits chosen, u32 lanes,
             u32* row) {
@@ -150,6 +172,9 @@ void gather(const std::byte* lowest, u64 room, const Places& places, LaneBits ch
   }
   if (places.reach + sizeof(T) <= room) {  // A smaller number is cut from a whole lane's worth.
     return fill([&](std::size_t lane) HWY_ATTR {
+      if constexpr (sizeof(Number) == sizeof(u32)) {
+        if (Vector<u32> words; pick_words(lowest, room, &places.deltas[lane], words)) return words;
+      }
       const auto offsets =
           hn::BitCast(kTag<std::make_signed_t<T>>, load<T, u32>(places.deltas.data(), lane));
       return hn::And(hn::GatherOffset(kTag<T>, reinterpret_cast<const T*>(lowest), offsets),

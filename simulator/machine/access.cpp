@@ -4,34 +4,35 @@
 
 namespace lanewise::sim {
 
-void Machine::access(RegisterFile& registers, const Step& step) {
-  const Instruction& instruction = step.instruction();
+// Most of a run's time goes here, and much of that would go to calls.
+[[gnu::flatten]] void Machine::access(RegisterFile& registers, const Step& step) {
   const AccessStep& how = executable_.access_steps[step.pc];
   if (how.is_uniform && load_constant(registers, step, how)) return;
   usage_.work += 24 * u64{lane_count_};
 
   // Nearly always the lanes lie close together and within one window, and are taken all at once.
   const Access& access = *how.access;
-  const Register base = instruction.in[0];
-  const Register index = instruction.in[1];
   const u8* const tainted = registers.any_tainted();
-  const Addressing addressing{base.row() == 0 ? nullptr : registers.row(base),
-                              index.row() == 0 ? nullptr : registers.row(index), access.stride,
-                              access.count, how.bytes};
-  if ((tainted[base.row()] | tainted[index.row()]) != 0 || (base.row() != 0 && !base.is_wide()) ||
-      !unit_.find_places(addressing, bits_of(step.lanes), row_lanes_, places_)) [[unlikely]]
+  const Addressing addressing{how.base.row() == 0 ? nullptr : registers.row(how.base),
+                              how.index.row() == 0 ? nullptr : registers.row(how.index),
+                              access.stride, access.count, how.bytes};
+  Places& places = places_[how.number % places_.size()];
+  if ((tainted[how.base.row()] | tainted[how.index.row()]) != 0 ||
+      (how.base.row() != 0 && !how.base.is_wide()) ||
+      !unit_.find_places(addressing, bits_of(step.lanes), row_lanes_, places)) [[unlikely]]
     return access_lane_by_lane(registers, step, how);
 
   u32 window = access.region;
-  places_.lowest += access.offset;
-  if (window == kNone) std::tie(window, places_.lowest) = step.block.locate(places_.lowest);
+  places.lowest += access.offset;
+  if (window == kNone) std::tie(window, places.lowest) = step.block.locate(places.lowest);
   const Window* const memory = window == kNone ? nullptr : &step.block.window(window);
-  if (memory == nullptr || places_.lowest > memory->size ||
-      u64{places_.reach} + how.bytes > memory->size - places_.lowest ||
-      ((places_.lowest | places_.delta_bits) & (access.alignment - 1)) != 0 ||
+  if (memory == nullptr || places.lowest > memory->size ||
+      u64{places.reach} + how.bytes > memory->size - places.lowest ||
+      ((places.lowest | places.delta_bits) & (access.alignment - 1)) != 0 ||
       (how.op != Op::load && memory->space == Space::constant)) [[unlikely]]
     return access_lane_by_lane(registers, step, how);
-  access_window(registers, {step, how, window, *memory, places_});
+  AccessEvent event{step, how, window, *memory, places};
+  access_window(registers, event);
 }
 
 // A launch's parameters are read often, and are the same for every lane.
@@ -45,7 +46,7 @@ bool Machine::load_constant(RegisterFile& registers, const Step& step, const Acc
     return false;
   }
   const std::byte* data = memory.storage->data() + memory.begin + access.offset;
-  for (const Register out : step.instruction().out) {
+  for (const Register out : how.out) {
     if (lane_count_ == row_lanes_ && !out.is_wide()) {
       std::fill_n(registers.row(out), row_lanes_, static_cast<u32>(read_number(data, how.size)));
       registers.define(out, step.lanes);
@@ -57,8 +58,8 @@ bool Machine::load_constant(RegisterFile& registers, const Step& step, const Acc
   return true;
 }
 
-void Machine::access_lane_by_lane(RegisterFile& registers, const Step& step,
-                                  const AccessStep& how) {
+[[gnu::noinline]] void Machine::access_lane_by_lane(RegisterFile& registers, const Step& step,
+                                                    const AccessStep& how) {
   const Instruction& instruction = step.instruction();
   const Access& access = *how.access;
   PerLane<u64> offsets{};
@@ -99,8 +100,9 @@ void Machine::access_offsets(RegisterFile& registers, const Step& step, const Ac
     const Step near = step.with(
         rest.where([&](u32 lane) { return offsets[lane] / Places::kMostReach == stretch; }));
     unit_.find_places({.bases = reinterpret_cast<const u32*>(offsets.data()), .bytes = how.bytes},
-                      bits_of(near.lanes), row_lanes_, places_);
-    access_window(registers, {near, how, window, step.block.window(window), places_});
+                      bits_of(near.lanes), row_lanes_, places_[0]);
+    AccessEvent event{near, how, window, step.block.window(window), places_[0]};
+    access_window(registers, event);
     rest -= near.lanes;
   }
 }
@@ -151,12 +153,12 @@ void Machine::prepare_pages(const AccessEvent& event, const Target& target) {
     writes ? conditions_.journal.before_writing(event.memory, begin, end)
            : target.storage.prepare(begin, end);
   };
-  if (target.places.reach < Storage::kPageBytes)
+  if (target.places.reach < Storage::kPageBytes && !target.storage.is_borrowed())
     return prepare(target.lowest, target.end(event.how));
   event.for_each_extent(target.lowest, prepare);
 }
 
-void Machine::access_window(RegisterFile& registers, AccessEvent event) {
+void Machine::access_window(RegisterFile& registers, AccessEvent& event) {
   const AccessStep& how = event.how;
   const Space space = event.memory.space;
   const Target target = target_of(event);
@@ -209,8 +211,8 @@ bool Machine::is_surely_defined(const AccessEvent& event, const Target& target) 
 }
 
 // Of the value that starts `skipped` bytes into a lane's access.
-Taint Machine::taint_at(const AccessEvent& event, const Target& target, u32 lane,
-                        u32 skipped) const {
+[[gnu::noinline]] Taint Machine::taint_at(const AccessEvent& event, const Target& target, u32 lane,
+                                          u32 skipped) const {
   // What the blocks that never run would have done to it by now cannot be known.
   if (is_partial_ && event.how.access->is_atomic && event.memory.space == Space::buffer)
     return {mask_of(event.step.instruction().type)};
@@ -223,8 +225,8 @@ Taint Machine::taint_at(const AccessEvent& event, const Target& target, u32 lane
                     : Origin{event.step.actor(lane), event.offset(lane) + skipped, event.window}};
 }
 
-void Machine::leave_taint(const AccessEvent& event, const Target& target, u32 lane, u32 skipped,
-                          const Taint& taint) const {
+[[gnu::noinline]] void Machine::leave_taint(const AccessEvent& event, const Target& target,
+                                            u32 lane, u32 skipped, const Taint& taint) const {
   Storage::Stored stored{taint.origin, event.step.actor(lane)};
   if (event.memory.space == Space::buffer) {
     require_order();
@@ -240,7 +242,7 @@ void Machine::load(RegisterFile& registers, const AccessEvent& event, const Targ
   const bool may_be_unknown = is_partial_ && event.how.access->is_atomic;
   const bool is_defined = is_surely_defined(event, target) && !may_be_unknown;
   u64 place = target.lowest;
-  for (const Register out : event.step.instruction().out) {
+  for (const Register out : event.how.out) {
     unit_.gather[std::countr_zero(size)](target.storage.data() + place,
                                          target.storage.size() - place, target.places,
                                          bits_of(lanes), row_lanes_, registers.row(out));
@@ -273,7 +275,7 @@ Lanes Machine::store(RegisterFile& registers, const AccessEvent& event, const Ta
                                               bits_of(lanes), row_lanes_, registers.row(value));
     changed |= {bits[0], bits[1]};
   };
-  for (const Register value : std::span(event.step.instruction().in).subspan(kFirstValue)) {
+  for (const Register value : event.how.values) {
     scatter(target.storage.data(), value);
     if (target.end(event.how) > target.storage.defined_below())
       scatter(target.storage.undefined(), {});

@@ -75,7 +75,8 @@ void apply_updates(std::span<const DeferredUpdate> updates) {
   }
 }
 
-void Machine::update(RegisterFile& registers, AccessEvent& event, const Target& target) {
+[[gnu::noinline]] void Machine::update(RegisterFile& registers, AccessEvent& event,
+                                       const Target& target) {
   const Instruction& atomic = event.step.instruction();
   const Lanes lanes = event.step.lanes;
   const bool in_buffer = event.memory.space == Space::buffer;

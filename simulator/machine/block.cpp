@@ -35,7 +35,7 @@ RegisterFile::RegisterFile(const Program& program, u32 width)
   }
 }
 
-void RegisterFile::set_taint(Register value, u32 lane, const Taint& taint) {
+[[gnu::noinline]] void RegisterFile::set_taint(Register value, u32 lane, const Taint& taint) {
   if (taint.bits == 0) return define(value, Lanes::only(lane));
   auto& taints = taints_[value.row()];
   if (!taints) taints = std::make_unique<Taints>(Taints{{}, std::vector<Taint>(stride_)});

@@ -25,7 +25,7 @@ bool is_read_after(const Program& program, u32 pc, Register value) {
   return false;
 }
 
-AccessStep access_step(const Program& program, u32 pc) {
+AccessStep access_step(const Program& program, u32 pc, u32 number) {
   const Instruction& at = program.code[pc];
   if (!is_access(at.op)) return {};
   const u32 size = bits_of(at.type) / 8;
@@ -37,17 +37,24 @@ AccessStep access_step(const Program& program, u32 pc) {
           .bytes = size * static_cast<u32>(parts),
           .is_uniform = at.in[0].row() == 0 && at.in[1].row() == 0,
           .is_blind = at.op == Op::atomic && !compares && !is_read_after(program, pc, at.out[0]),
-          .compares = compares};
+          .compares = compares,
+          .base = at.in[0],
+          .index = at.in[1],
+          .out = at.out,
+          .values = std::span(at.in).subspan(2),
+          .number = number};
 }
 
 }  // namespace
 
 Executable::Executable(Program lowered, u32 lanes)
     : program(std::make_shared<Program>(std::move(lowered))), width(lanes) {
+  u32 accesses = 0;
   for (u32 pc = 0; pc < program->code.size(); ++pc) {
     const Instruction& at = program->code[pc];
     vector_steps.push_back(vector_step(at, *program, width));
-    access_steps.push_back(access_step(*program, pc));
+    access_steps.push_back(access_step(*program, pc, accesses));
+    accesses += is_access(at.op) ? 1 : 0;
     has_loops = has_loops || (at.op == Op::jump && at.target <= pc) ||
                 (at.op == Op::branch && std::min(at.target, at.other) <= pc);
   }

@@ -13,6 +13,13 @@ struct AccessStep {
   bool is_uniform = false;  // Its place is a constant.
   bool is_blind = false;    // An atomic whose result nothing reads cannot wait for anything.
   bool compares = false;    // a compare-exchange
+
+  // Its instruction's operands, so that the hot path need not look that up.
+  Register base;
+  Register index;
+  std::span<const Register> out;
+  std::span<const Register> values;  // that it stores
+  u32 number = 0;                    // among the program's accesses
 };
 
 // A program, ready to run at one width. Threads may share it.

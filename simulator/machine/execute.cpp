@@ -78,6 +78,11 @@ bool Machine::run_strand(Block& block, Subgroup& subgroup, Strand strand) {
     }
 
     const Step step{grid_, block, subgroup, pc, lanes};
+    if (executable_.access_steps[pc].access != nullptr) {
+      access(registers, step);
+      ++pc;
+      continue;
+    }
     const Instruction& instruction = step.instruction();
     if (instruction.op != Op::jump && instruction.op != Op::branch) {
       if (!run_other(block, subgroup, step)) return false;
@@ -96,6 +101,7 @@ bool Machine::run_strand(Block& block, Subgroup& subgroup, Strand strand) {
       park(subgroup, {pc, lanes});
       return false;
     }
+    if (lanes == step.lanes) continue;
     lane_count_ = lanes.count();
     is_full = lane_count_ == row_lanes_;
   }
@@ -136,9 +142,6 @@ bool Machine::run_other(Block& block, Subgroup& subgroup, const Step& step) {
   const Instruction& instruction = step.instruction();
   RegisterFile& registers = subgroup.registers;
   switch (instruction.op) {
-    case Op::load:
-    case Op::store:
-    case Op::atomic: access(registers, step); return true;
     case Op::unset:
     case Op::unset_memory: unset(block, registers, step); return true;
     case Op::clock:

@@ -72,7 +72,7 @@ class Machine {
                     const PerLane<u64>& offsets);
   Target target_of(const AccessEvent& event);
   void prepare_pages(const AccessEvent& event, const Target& target);
-  void access_window(RegisterFile& registers, AccessEvent event);
+  void access_window(RegisterFile& registers, AccessEvent& event);
   void note_progress(const AccessEvent& event);
   static bool is_surely_defined(const AccessEvent& event, const Target& target);
   [[nodiscard]] Taint taint_at(const AccessEvent& event, const Target& target, u32 lane,
@@ -130,8 +130,8 @@ class Machine {
   u32 turn_left_ = 0;   // iterations, before the subgroup lets others run
   bool has_trapped_ = false;
 
-  u32 lane_count_ = 0;  // of the strand that runs
-  Places places_;
+  u32 lane_count_ = 0;             // of the strand that runs
+  std::array<Places, 16> places_;  // where accesses went last, by their numbers
   Places local_places_;
   std::vector<Step> waiting_;
 };
