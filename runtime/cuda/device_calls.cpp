@@ -48,7 +48,9 @@ void can_access_peer(Device& /*device*/, int* can, int ordinal, int peer) {
   at(can) = 0;
 }
 
-void refuse_peer(Device& /*device*/) { throw Refused(Status::invalid_device); }
+void refuse_peer(Device& /*device*/, int peer) {
+  throw Refused(peer == 0 ? Status::no_peer_access : Status::invalid_device);
+}
 
 void set_flags(Device& device, u32 flags) {
   require(flags <= 0xff);

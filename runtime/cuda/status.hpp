@@ -19,6 +19,7 @@ enum class Status : int {
   invalid_device = 101,
   no_kernel_image = 209,
   unsupported_limit = 215,
+  no_peer_access = 217,
   invalid_handle = 400,
   illegal_state = 401,
   not_ready = 600,
