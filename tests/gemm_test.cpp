@@ -126,7 +126,7 @@ TEST(Gemm, TheTunedKernelsCompileForAmpereToo) {
            .cases(ampere)) {
     for (const Pass& pass : plan_case(request, ampere).passes) {
       if (!pass.cuda) continue;  // Only the shader's form has it.
-      EXPECT_FALSE(cuda::compile(pass.cuda->code, 86).cubin.empty());
+      EXPECT_EQ(cuda::compile(pass.cuda->code, 86).stats.stack_bytes, 0U);
       EXPECT_LE(pass.cuda->shared_bytes, 99U << 10);
     }
   }
