@@ -10,19 +10,21 @@ layout(binding = 1) readonly buffer B { uvec4 b[]; };
 layout(binding = 2) writeonly buffer C { vec4 c[]; };
 layout(push_constant) uniform Args { uint n, k, m; };
 
-const uint kDown = TILE_M / MM, kAcross = TILE_N / MN;
+const uint kDown = TILE_M / MM, kAcross = TILE_N / MN, kSteps = TILE_K / MK;
 const uint kLineA = TILE_K / 8, kLineB = TILE_N / 8, kLineC = TILE_N / 4;  // in chunks
 const uint kCopiesA = TILE_M * kLineA / WIDTH, kCopiesB = TILE_K * kLineB / WIDTH;
 
-// A warp's own memory holds its slabs, and at the end MM rows of its sums. One more chunk a line
-// keeps a fragment's lines in different banks.
+// A warp's own memory holds a slab of a, then one of b, and at the end MM rows of its sums. The less
+// each needs, the more warps a block can have. One more chunk a line keeps a fragment's lines in
+// different banks.
 const uint kPitchA = kLineA + 1, kPitchB = kLineB + 1, kPitchC = kLineC + 1;
-const uint kSlabB = TILE_M * kPitchA, kSlabs = kSlabB + TILE_K * kPitchB;
-const uint kOwn = kSlabs > MM * kPitchC ? kSlabs : MM * kPitchC;
+const uint kSlabA = TILE_M * kPitchA, kSlabB = TILE_K * kPitchB, kSums = MM * kPitchC;
+const uint kSlab = kSlabA > kSlabB ? kSlabA : kSlabB, kOwn = kSlab > kSums ? kSlab : kSums;
 shared uvec4 chunks[WARPS * kOwn];
 
 uvec4 next_a[AHEAD][kCopiesA];
 uvec4 next_b[AHEAD][kCopiesB];
+FragmentA from_a[kSteps][kDown];
 FragmentC sums[kDown][kAcross];
 
 // Rows past the end of a repeat its last, and are not stored.
@@ -37,28 +39,28 @@ void fetch(uvec2 origin, uint depth, uint s) {
   }
 }
 
+// Leaves a's slab in fragments, and b's in the warp's memory.
 void stage(uint own, uint s) {
   syncwarp_shared();
-  FOR(i, kCopiesB) {
-    const uint at = i * WIDTH + lane();
-    chunks[own + kSlabB + at / kLineB * kPitchB + at % kLineB] = next_b[s][i];
-  }
   FOR(i, kCopiesA) {
     const uint at = i * WIDTH + lane();
     chunks[own + at / kLineA * kPitchA + at % kLineA] = next_a[s][i];
   }
   syncwarp_shared();
+  FOR(step, kSteps) FOR(i, kDown) coopMatLoad(from_a[step][i], chunks, own + i * MM * kPitchA + step * MK / 8, kPitchA, kByRows);
+  syncwarp_shared();
+  FOR(i, kCopiesB) {
+    const uint at = i * WIDTH + lane();
+    chunks[own + at / kLineB * kPitchB + at % kLineB] = next_b[s][i];
+  }
+  syncwarp_shared();
 }
 
 void multiply(uint own) {
-  FOR(step, TILE_K / MK) {
-    FragmentA from_a[kDown];
-    FOR(i, kDown) coopMatLoad(from_a[i], chunks, own + i * MM * kPitchA + step * MK / 8, kPitchA, kByRows);
-    FOR(j, kAcross) {
-      FragmentB from_b;
-      coopMatLoad(from_b, chunks, own + kSlabB + step * MK * kPitchB + j * MN / 8, kPitchB, kByRows);
-      FOR(i, kDown) sums[i][j] = coopMatMulAdd(from_a[i], from_b, sums[i][j]);
-    }
+  FOR(step, kSteps) FOR(j, kAcross) {
+    FragmentB from_b;
+    coopMatLoad(from_b, chunks, own + step * MK * kPitchB + j * MN / 8, kPitchB, kByRows);
+    FOR(i, kDown) sums[i][j] = coopMatMulAdd(from_a[step][i], from_b, sums[i][j]);
   }
 }
 
@@ -68,14 +70,15 @@ void main() {
   const uint first = first_depth(k) + warp() * TILE_K, end = first_depth(k) + part_depth(k);
   const uint own = warp() * kOwn;
   FOR(i, kDown) FOR(j, kAcross) sums[i][j] = FragmentC(0);
-  FOR(s, AHEAD) if (first + s * kStride < end) fetch(origin, first + s * kStride, s);
+  FOR(s, AHEAD * (1 - BATCHED)) if (first + s * kStride < end) fetch(origin, first + s * kStride, s);
 
   [[dont_unroll]] for (uint turn = first; turn < end; turn += AHEAD * kStride) {
+    FOR(s, AHEAD * BATCHED) fetch(origin, min(turn + s * kStride, end - TILE_K), s);
     FOR(s, AHEAD) {
       const uint depth = turn + s * kStride, later = depth + AHEAD * kStride;
       if (depth < end) {
         stage(own, s);
-        if (later < end) fetch(origin, later, s);
+        if (BATCHED == 0 && later < end) fetch(origin, later, s);
         multiply(own);
       }
     }

@@ -4,15 +4,16 @@
 #include "gemm_tiles.cuh"
 #include "matrices.cuh"
 
-constexpr unsigned kDown = TILE_M / MM, kAcross = TILE_N / MN;
+constexpr unsigned kDown = TILE_M / MM, kAcross = TILE_N / MN, kSteps = TILE_K / MK;
 constexpr unsigned kLineA = TILE_K / 8, kLineB = TILE_N / 8, kLineC = TILE_N / 4;  // in chunks
 constexpr unsigned kCopiesA = TILE_M * kLineA / kWidth, kCopiesB = TILE_K * kLineB / kWidth;
 
-// A warp's own memory holds its slabs, and at the end MM rows of its sums. One more chunk a line
-// keeps a fragment's lines in different banks.
+// A warp's own memory holds a slab of a, then one of b, and at the end MM rows of its sums. The
+// less each needs, the more warps a block can have. One more chunk a line keeps a fragment's lines
+// in different banks.
 constexpr unsigned kPitchA = kLineA + 1, kPitchB = kLineB + 1, kPitchC = kLineC + 1;
-constexpr unsigned kSlabB = TILE_M * kPitchA, kSlabs = kSlabB + TILE_K * kPitchB;
-constexpr unsigned kOwn = kSlabs > MM* kPitchC ? kSlabs : MM* kPitchC;
+constexpr unsigned kSlabA = TILE_M * kPitchA, kSlabB = TILE_K * kPitchB, kSums = MM * kPitchC;
+constexpr unsigned kSlab = kSlabA > kSlabB ? kSlabA : kSlabB, kOwn = kSlab > kSums ? kSlab : kSums;
 __shared__ uint4 chunks[WARPS * kOwn];
 
 struct Next {
@@ -33,31 +34,35 @@ __device__ void fetch(const uint4* a, const uint4* b, unsigned m, unsigned n, un
   }
 }
 
-__device__ void stage(uint4* own, const Next& next) {
+// Leaves a's slab in fragments, and b's in the warp's memory.
+__device__ void stage(uint4* own, const Next& next, FragmentA (&from_a)[kSteps][kDown]) {
   __syncwarp();
-  FOR(i, kCopiesB) {
-    const unsigned at = i * kWidth + lane();
-    own[kSlabB + at / kLineB * kPitchB + at % kLineB] = next.b[i];
-  }
   FOR(i, kCopiesA) {
     const unsigned at = i * kWidth + lane();
     own[at / kLineA * kPitchA + at % kLineA] = next.a[i];
   }
   __syncwarp();
+  FOR(step, kSteps)
+    FOR(i, kDown) {
+      from_a[step][i] = load_blocks<FragmentA, false>(own + (i * MM + lane() % 16) * kPitchA +
+                                                      step * 2 + lane() / 16);
+    }
+  __syncwarp();
+  FOR(i, kCopiesB) {
+    const unsigned at = i * kWidth + lane();
+    own[at / kLineB * kPitchB + at % kLineB] = next.b[i];
+  }
+  __syncwarp();
 }
 
-__device__ void multiply(const uint4* own, FragmentC (&sums)[kDown][kAcross]) {
-  const unsigned line = lane() % 16, half = lane() / 16;
-  FOR(step, TILE_K / MK) {
-    FragmentA from_a[kDown];
-    FOR(i, kDown)
-      from_a[i] = load_blocks<FragmentA, false>(own + (i * MM + line) * kPitchA + step * 2 + half);
+__device__ void multiply(const uint4* own, const FragmentA (&from_a)[kSteps][kDown],
+                         FragmentC (&sums)[kDown][kAcross]) {
+  FOR(step, kSteps)
     FOR(j, kAcross) {
-      const auto from_b =
-          load_blocks<FragmentB, true>(own + kSlabB + (step * MK + line) * kPitchB + j * 2 + half);
-      FOR(i, kDown) multiply_add(from_a[i], from_b, sums[i][j]);
+      const auto from_b = load_blocks<FragmentB, true>(own + (step * MK + lane() % 16) * kPitchB +
+                                                       j * 2 + lane() / 16);
+      FOR(i, kDown) multiply_add(from_a[step][i], from_b, sums[i][j]);
     }
-  }
 }
 
 __global__ void __launch_bounds__(WARPS* kWidth)
@@ -68,17 +73,20 @@ __global__ void __launch_bounds__(WARPS* kWidth)
   uint4* const own = chunks + warp() * kOwn;
   FragmentC sums[kDown][kAcross] = {};
   Next next[AHEAD];
-  FOR(s, AHEAD)
+  FragmentA from_a[kSteps][kDown];
+  FOR(s, AHEAD * (1 - BATCHED))
     if (first + s * kStride < end) fetch(a, b, m, n, k, origin, first + s * kStride, next[s]);
 
 #pragma unroll 1
   for (unsigned turn = first; turn < end; turn += AHEAD * kStride) {
+    FOR(s, AHEAD * BATCHED)
+      fetch(a, b, m, n, k, origin, min(turn + s * kStride, end - TILE_K), next[s]);
     FOR(s, AHEAD) {
       const unsigned depth = turn + s * kStride, later = depth + AHEAD * kStride;
       if (depth < end) {
-        stage(own, next[s]);
-        if (later < end) fetch(a, b, m, n, k, origin, later, next[s]);
-        multiply(own, sums);
+        stage(own, next[s], from_a);
+        if (BATCHED == 0 && later < end) fetch(a, b, m, n, k, origin, later, next[s]);
+        multiply(own, from_a, sums);
       }
     }
   }

@@ -11,21 +11,15 @@ std::vector<Recipe> without_matrix_units(u64 tile) {
   const u64 side = std::max<u64>(tile, 64);
   return {{"staged", Method::staged, side, side, 4},
           {"staged-128x128", Method::staged, 128, 128, 4},
-          {"staged-128x128-w8", Method::staged, 128, 128, 8},
-          {"staged-128x64", Method::staged, 128, 64, 4},
           {"staged-64x128", Method::staged, 64, 128, 2},
           {"vector-8x32", Method::vector, 8, 32, 16, 0, 2},
           {"vector-16x32", Method::vector, 16, 32, 16, 0, 1},
-          {"vector-16x32-w8", Method::vector, 16, 32, 8, 0, 4},
-          {"vector-16x64", Method::vector, 16, 64, 8, 0, 2}};
+          {"vector-16x32-w8", Method::vector, 16, 32, 8, 0, 4}};
 }
 
 std::vector<Recipe> for_any_float() {
-  return {{"vector", Method::vector, 1, 32, 16, 0, 2},
-          {"vector-1x32-w32", Method::vector, 1, 32, 32, 0, 1},
-          {"vector-1x32-a1", Method::vector, 1, 32, 16, 0, 1},
-          {"vector-1x16", Method::vector, 1, 16, 8, 0, 2},
-          {"vector-1x64", Method::vector, 1, 64, 16, 0, 2},
+  return {{"vector", Method::vector, 1, 32, 32, 0, 1},
+          {"vector-1x32-w16", Method::vector, 1, 32, 16, 0, 1},
           {"vector-1x128", Method::vector, 1, 128, 16, 0, 2},
           {"vector-4x32", Method::vector, 4, 32, 16, 0, 1}};
 }
@@ -44,35 +38,31 @@ std::vector<Recipe> on_matrix_units(u64 tile) {
           on_hopper("bulk-128x128", 128, 128, {1, 1, 1}),
           on_hopper("bulk-128x128-m2", 128, 128, {2, 1, 1}),
           on_hopper("bulk-128x128-k2", 128, 128, {1, 1, 2}),
-          on_hopper("bulk-128x128-k4", 128, 128, {1, 1, 4}),
-          on_hopper("bulk-128x128-k8", 128, 128, {1, 1, 8}),
-          on_hopper("bulk-128x128-m2k2", 128, 128, {2, 1, 2}),
           on_hopper("bulk-128x64-k2", 128, 64, {1, 1, 2}),
-          on_hopper("bulk-128x64-k4", 128, 64, {1, 1, 4}),
-          on_hopper("bulk-128x64-n2k2", 128, 64, {1, 2, 2}),
-          on_hopper("bulk-64x128-k2", 64, 128, {1, 1, 2}),
           on_hopper("bulk-64x128-k4", 64, 128, {1, 1, 4}, 4),
-          on_hopper("bulk-64x64", 64, 64, {1, 1, 1}),
-          on_hopper("bulk-64x64-k2", 64, 64, {1, 1, 2})};
+          on_hopper("bulk-64x64-k4", 64, 64, {1, 1, 4}, 4),
+          on_hopper("bulk-64x64", 64, 64, {1, 1, 1})};
 }
 
 std::vector<Recipe> for_16_bits(u64 tile) {
   return {{"packed", Method::packed, tile, tile, 4},
-          {"packed-128x128", Method::packed, 128, 128, 4},
           {"staged-128x256", Method::staged, 128, 256, 8},
           {"staged-128x128", Method::staged, 128, 128, 4},
           {"staged-128x128-w8", Method::staged, 128, 128, 8, 128},
-          {"staged-128x64", Method::staged, 128, 64, 4, 128},
           {"pipelined-128x128", Method::pipelined, 128, 128, 8},
-          {"thin", Method::thin, 16, 32, 8, 64, 4},
-          {"thin-16x32-a2", Method::thin, 16, 32, 8, 64, 2},
-          {"thin-16x32-w12", Method::thin, 16, 32, 12, 64, 2},
-          {"thin-16x32-w16", Method::thin, 16, 32, 16, 32, 4},
-          {"thin-16x32-w4", Method::thin, 16, 32, 4, 128, 3},
-          {"thin-16x64", Method::thin, 16, 64, 8, 32, 4},
-          {"thin-32x32", Method::thin, 32, 32, 6, 64, 2},
-          {"thin-64x64", Method::thin, 64, 64, 8, 32, 2},
-          {"thin-64x64-w4", Method::thin, 64, 64, 4, 64, 1}};
+          {"thin", Method::thin, 16, 32, 12, 64, 2},
+          {"thin-w16-a1", Method::thin, 16, 32, 16, 64, 1},
+          {"thin-w16-a2", Method::thin, 16, 32, 16, 64, 2},
+          {"thin-w16-a3", Method::thin, 16, 32, 16, 64, 3},
+          {"thin-w19-a1", Method::thin, 16, 32, 19, 64, 1},
+          {"thin-w19-a2", Method::thin, 16, 32, 19, 64, 2},
+          {"thin-w16-a2b", Method::thin, 16, 32, 16, 64, 2},
+          {"thin-w16-a4b", Method::thin, 16, 32, 16, 64, 4},
+          {"thin-w8-d128-a1", Method::thin, 16, 32, 8, 128, 1},
+          {"thin-w8-d128-a4b", Method::thin, 16, 32, 8, 128, 4},
+          {"thin-16x64-w8-a2b", Method::thin, 16, 64, 8, 64, 2},
+          {"thin-32x32", Method::thin, 32, 32, 16, 64, 1},
+          {"thin-64x64", Method::thin, 64, 64, 8, 64, 1}};
 }
 
 u64 blocks_of(const Recipe& recipe, const Sides& size) {
@@ -97,7 +87,8 @@ bool could_win(const Recipe& recipe, const Sides& size, const Device& device) {
       return size.m <= (rows > 16 ? 8 : 2) * rows && (rows == 16 || rows <= size.m);
     case Method::bulk:
       return rows < std::max<u64>(2 * size.m, kLargeTile) &&
-             (blocks <= sms || (recipe.cluster.k == 1 && recipe.rows == kLargeTile));
+             (blocks <= (recipe.ahead == 4 ? 2 : 1) * sms ||
+              (recipe.cluster.k == 1 && recipe.rows == kLargeTile));
     default:
       return rows < std::max<u64>(2 * size.m, kLargeTile) &&
              (rows == kLargeTile || blocks <= 8 * sms);
