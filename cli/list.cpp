@@ -28,6 +28,7 @@ std::string describe_defaults(const Param& param) {
 Table::Row variant_row(const NamedVariant& named, bool in_detail) {
   Table::Row row{{{"  " + named.name()}, {named.variant->summary}}};
   std::vector<std::string> words;
+  words.reserve(named.variant->params.size());
   for (const Param& param : named.variant->params) {
     words.push_back(describe_defaults(param) + (in_detail ? " (" + param.allowed() + ")" : ""));
   }

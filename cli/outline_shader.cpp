@@ -67,6 +67,7 @@ Operand buffer_of(const vulkan::Shader& shader, const vulkan::Binding& binding) 
 
 std::vector<Operand> scalars_of(const vulkan::Block& block) {
   std::vector<Operand> scalars;
+  scalars.reserve(block.members.size());
   for (const vulkan::Member& member : block.members)
     scalars.push_back({.name = member.name, .type = member.type});
   return scalars;

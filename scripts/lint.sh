@@ -6,7 +6,8 @@ set -euo pipefail
 source "$(dirname "${BASH_SOURCE[0]}")/setup.sh"
 cd "$root"
 
-install_missing clang-format clang-tidy shellcheck git python3 python3-pip mypy node-typescript
+# Older versions of clang-tidy also go through the system's headers, which takes four times as long.
+install_missing clang-format clang-tidy-22 shellcheck git python3 python3-pip mypy node-typescript
 ruff=$build/ruff-0.17.8  # Debian 12 has none.
 [[ -x $ruff/bin/ruff ]] || PIP_ROOT_USER_ACTION=ignore python3 -m pip install --quiet \
   --disable-pip-version-check --target "$ruff" "ruff==${ruff##*-}"
@@ -18,9 +19,9 @@ sources() { git ls-files -z --cached --others --exclude-standard -- "$@"; }
 tidy() {
   local files stamp
   mapfile -t files < <(g++ -MM -MG -nostdinc -nostdinc++ -I. "$1" | grep -oE '[^ ]+\.[ch]pp' | sort -u)
-  stamp=$passed/$({ clang-tidy --version; cat .clang-tidy "${files[@]}" 2>/dev/null; } | sha256sum | cut -c1-40)
+  stamp=$passed/$({ clang-tidy-22 --version; cat .clang-tidy "${files[@]}" 2>/dev/null; } | sha256sum | cut -c1-40)
   [[ -e $stamp ]] && return 0
-  clang-tidy -p "$build" --quiet --config-file=.clang-tidy --extra-arg=-Wno-unknown-warning-option \
+  clang-tidy-22 -p "$build" --quiet --config-file=.clang-tidy --extra-arg=-Wno-unknown-warning-option \
     --extra-arg=-Qunused-arguments "$1" 2> >(grep -v 'warnings\? generated' >&2) && touch "$stamp"
 }
 

@@ -14,6 +14,7 @@ Shell::Outcome Shell::shell(const std::string& script) {
       std::filesystem::absolute(environment("LANEWISE_BINARY").value_or("build/lanewise"));
   write_text(folder / ".script",
              fmt::format("PATH='{}':$PATH\n{}\n", binary.parent_path().string(), script));
+  // NOLINTNEXTLINE(bugprone-command-processor): these tests use the program as a shell does.
   const int status = std::system(
       fmt::format("cd '{}' && bash .script >.out 2>.err </dev/null", folder / "").c_str());
   return {WEXITSTATUS(status), read_text(folder / ".out"), read_text(folder / ".err")};

@@ -47,6 +47,7 @@ ElementType record_type(std::vector<Field> fields, std::size_t size) {
 std::string spelling_of(ElementType type) {
   if (type.record == nullptr) return type.name();
   std::vector<std::string> fields;
+  fields.reserve(type.record->fields.size());
   for (const Field& field : type.record->fields) {
     fields.push_back(fmt::format(R"(["{}", "{}"{}])", field.name, field.type.name(),
                                  field.length ? fmt::format(", {}", *field.length) : ""));

@@ -174,6 +174,7 @@ std::string descr_of(ElementType type) {
                        is_native ? static_cast<char>(type.kind) : 'u', type.size);
   }
   std::vector<std::string> fields;
+  fields.reserve(type.record->fields.size());
   for (const Field& field : type.record->fields) {
     fields.push_back(fmt::format("('{}', {}{})", field.name, descr_of(field.type),
                                  field.length ? fmt::format(", ({},)", *field.length) : ""));

@@ -38,7 +38,8 @@ bool have_same_bytes(const fs::path& one, const fs::path& other) {
 
 void require_no_link_to(const fs::path& relative, fs::path place, std::string_view flag) {
   for (const fs::path& step : relative.parent_path()) {
-    if (fs::is_symlink(place /= step)) {
+    place /= step;
+    if (fs::is_symlink(place)) {
       throw InputError("{} does not write through the link {}; choose another path", flag,
                        place.string());
     }

@@ -63,6 +63,7 @@ void Param::require_allowed(const Value& value) const {
 std::string Param::allowed() const {
   if (choices.empty()) return fmt::format("a whole number from {} to {}", min, max);
   std::vector<std::string> names;
+  names.reserve(choices.size());
   for (const auto& choice : choices) names.push_back(to_string(choice));
   return "one of " + join(names);
 }

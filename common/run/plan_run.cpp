@@ -140,6 +140,7 @@ void PlanRun::time() {
   if (has_findings()) return;
   choose_baseline_form();
   std::vector<Participant*> participants;
+  participants.reserve(sides_.size());
   for (Participant& side : sides_) participants.push_back(&side);
   if (baseline_) participants.push_back(&*baseline_);
   for (Participant& control : controls_) participants.push_back(&control);

@@ -51,6 +51,7 @@ Device probe(Backend& backend) {
     device.problem = fmt::format("{} claims subgroups of {} lanes, and a ballot counts {}",
                                  device.name, device.subgroup_size, lanes);
     std::vector<std::string> values;
+    values.reserve(device.width_values.size());
     for (const auto& [width, value] : device.width_values) values.push_back(value);
     if (!values.empty()) {
       device.problem += fmt::format("; set {} to one of {}", device.width_variable, join(values));

@@ -42,6 +42,7 @@ Lesson parse(std::string_view text) {
 Lesson operation_lesson(const Exercise& exercise) {
   Lesson lesson = parse(section("op-*"));
   std::vector<std::string> forms;
+  forms.reserve(exercise.variants.size());
   for (const Variant& variant : exercise.variants) {
     forms.push_back(fmt::format("`{}` ({})", variant.about.at("glsl"), variant.name));
   }

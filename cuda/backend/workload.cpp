@@ -55,6 +55,7 @@ std::byte* StreamWorkload::address(std::string_view buffer) const {
 
 std::vector<std::byte*> StreamWorkload::addresses() const {
   std::vector<std::byte*> all;
+  all.reserve(memories_.size());
   for (const DeviceMemory& memory : memories_) all.push_back(memory.data());
   return all;
 }

@@ -39,6 +39,7 @@ Clock Queue::submit(Clock after, Operation operation) {
 }
 
 void Queue::wait(const Clock& clock) {
+  // NOLINTNEXTLINE(performance-unnecessary-copy-initialization)
   const Clock wanted = clock;  // Other threads go on while this one waits.
   changed_.wait(mutex_, [&] { return has_run(wanted) || is_stopped_; });
   known_.join(wanted);

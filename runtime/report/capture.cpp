@@ -242,6 +242,7 @@ std::string Capture::write_pass(const fs::path& folder) const {
       shader != nullptr ? shader_keys(*shader) : ", kernel = " + in_quotes(arguments_.kernel);
   if (request.shared_bytes > 0) keys += fmt::format(", shared_bytes = {}", request.shared_bytes);
   std::vector<std::string> parts;
+  parts.reserve(arguments_.constant_memory.size());
   for (const auto& [name, pointer] : arguments_.constant_memory)
     parts.push_back(fmt::format("{} = {}", in_quotes(name), spelling(pointer)));
   if (!parts.empty()) keys += fmt::format(", constants = {{ {} }}", join(parts));

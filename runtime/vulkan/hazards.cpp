@@ -179,11 +179,11 @@ std::optional<Race> Hazards::judge_host(sim::Range range, bool writes) {
     const HostDeed deed = access.state == State::unfinished         ? kDidNotWait
                           : access.state == State::hidden_from_host ? kReadWithoutBarrier
                                                                     : kNothingWrong;
-    const Race race{access.party(),
-                    access.dependencies.at(),
-                    {{.name = "the host", .tag = deed}, writes},
-                    deed == kDidNotWait,
-                    *address};
+    Race race{access.party(),
+              access.dependencies.at(),
+              {{.name = "the host", .tag = deed}, writes},
+              deed == kDidNotWait,
+              *address};
     if (deed != kNothingWrong) return race;
     harmless = race;  // which opens the page
   }

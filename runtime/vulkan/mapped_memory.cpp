@@ -34,8 +34,10 @@ void MappedMemory::free(sim::Address address) {
 }
 
 bool MappedMemory::overlaps(sim::ByteSet::Interval bytes) const {
-  auto last = allocations_.lower_bound(bytes.second);
-  return last != allocations_.begin() && (--last)->first + last->second.size > bytes.first;
+  const auto after = allocations_.lower_bound(bytes.second);
+  if (after == allocations_.begin()) return false;
+  const auto& [address, allocation] = *std::prev(after);
+  return address + allocation.size > bytes.first;
 }
 
 std::vector<sim::Range> MappedMemory::still_marked(sim::Address allocation,

@@ -14,8 +14,8 @@ struct ShaderModule : ObjectOf<VkShaderModule> {
 };
 
 void create_module(const VkShaderModuleCreateInfo* info, VkShaderModule* handle) {
-  create<ShaderModule>(handle).code =
-      std::make_shared<vulkan::Spirv>(info->pCode, info->pCode + info->codeSize / sizeof(u32));
+  const std::span words(info->pCode, info->codeSize / sizeof(u32));
+  create<ShaderModule>(handle).code = std::make_shared<vulkan::Spirv>(words.begin(), words.end());
 }
 
 void create_pipeline_layout(const VkPipelineLayoutCreateInfo* info, VkPipelineLayout* handle) {

@@ -16,6 +16,12 @@ constexpr u32 kIterationsInATurn = 4096;
 // What running an instruction costs beside its lanes.
 constexpr u64 kStepCost = 16;
 
+bool has_strand_up_to(const Subgroup& subgroup, u32 pc) {
+  return std::ranges::any_of(subgroup.strands, [&](const Strand& other) {
+    return other.pc <= pc && other.state == State::ready;
+  });
+}
+
 }  // namespace
 
 void Machine::park(Subgroup& subgroup, Strand strand) {
@@ -94,10 +100,7 @@ bool Machine::run_strand(Block& block, Subgroup& subgroup, Strand strand) {
     if (target <= pc && loop_back(subgroup, {target, lanes}))
       return !program_.is_cuda() || turn_left_ == 0;
     pc = target;
-    const auto is_behind = [&](const Strand& other) {
-      return other.pc <= pc && other.state == State::ready;
-    };
-    if (std::ranges::any_of(subgroup.strands, is_behind)) {
+    if (has_strand_up_to(subgroup, pc)) {
       park(subgroup, {pc, lanes});
       return false;
     }

@@ -94,6 +94,7 @@ void PairCases::feed(const std::string& buffer, const std::string& file) {
 
 std::vector<Value> PairCases::values_of(const ParamSpec& param, const Scope& scope) const {
   std::vector<Value> declared;
+  declared.reserve(param.values.size());
   for (const Expression& value : param.values) declared.push_back(value.evaluate(scope.values()));
   if (!values_.contains(param.name)) return declared;
   std::vector<Value> values;

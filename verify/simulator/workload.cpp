@@ -250,6 +250,7 @@ std::vector<double> SimulatedWorkload::time(std::size_t /*samples*/, Workload* /
 
 std::vector<KernelStats> SimulatedWorkload::stats() const {
   std::vector<KernelStats> all;
+  all.reserve(stages_.size());
   for (const Stage& stage : stages_) all.push_back(stage.stats);
   return all;
 }

@@ -139,6 +139,7 @@ void add_operands(PlanBuilder& plan, const MatrixTypes& types, Values values) {
   Products products = multiply(rows, columns, k);
   if (values == Values::exact) {
     std::vector<u64> bits;
+    bits.reserve(products.sums.size());
     for (const double sum : products.sums) bits.push_back(bits_of(types.sum_type(), sum));
     add_product(plan, "c", types.sum_type(), {m, n},
                 [&](Draw draw) { return bits[products.place_of(draw.index)]; });

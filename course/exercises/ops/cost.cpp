@@ -27,6 +27,7 @@ Facts cost_facts(const Observation& seen, double operations) {
   for (const ObservedSide& side : seen.sides) {
     if (side.samples.empty()) return {};
     std::vector<double> medians;
+    medians.reserve(side.samples.size());
     for (const Rounds& rounds : side.samples) medians.push_back(summarise(rounds).median_us);
     costs.push_back(fact("ns_per_op", 1000 * net_us(medians) / operations, side.api));
     const double fixed = 2 * medians[kLoop] - medians[kDoubleLoop];
