@@ -116,9 +116,10 @@ void add_case_options(CLI::App& command, RunOptions& options) {
 void add_trace_options(CLI::App& command, TraceOptions& options) {
   command
       .add_option("WHAT", options.run.selection.what,
-                  "exercise, exercise/variant, or a pair; its first case is traced")
+                  "exercise, exercise/variant, a pair, or a whole program")
       ->required()
       ->expected(1);
+  command.add_option("ARG", options.arguments, "A whole program's arguments, after --");
   const auto add_index = [&](const std::string& flag, const char* help, auto& index) {
     add_text(command, flag, "N", help, [flag, &index](const std::string& text) {
       const auto number = parse_integer(text);
@@ -129,6 +130,13 @@ void add_trace_options(CLI::App& command, TraceOptions& options) {
   };
   add_index("--block", "Which block, counted along x first (0)", options.warp.block);
   add_index("--warp", "Which of its warps or subgroups (0)", options.warp.warp);
+  add_text(command, "--kernel", "GLOB", "In a whole program, which kernel (any)",
+           [&](const std::string& text) { options.kernel = text; });
+  add_index("--launch", "And which of its launches, from 1 (1)", options.launch);
+  command.add_flag("--all", options.shows_all,
+                   "Show more rounds of each loop, and every lane's value");
+  add_text(command, "-o,--output", "FILE.html", "Also write a page that steps through it",
+           [&](const std::string& text) { options.page = text; });
   add_case_options(command, options.run);
 }
 

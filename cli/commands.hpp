@@ -32,6 +32,12 @@ struct RunOptions {
 struct TraceOptions {
   RunOptions run;
   TracedWarp warp;
+  bool shows_all = false;
+  std::optional<std::string> page;
+  // For a whole program.
+  std::vector<std::string> arguments;
+  std::optional<std::string> kernel;
+  std::optional<u32> launch;
 };
 
 struct NewOptions {

@@ -5,6 +5,8 @@
 
 namespace lanewise::cli {
 
+constexpr u64 kMostOutputBytes = 16 << 20;  // in an `output_file`
+
 struct SimulateOptions {
   std::vector<std::string> command;
   std::vector<std::string> defines;  // for a .cu
@@ -17,6 +19,8 @@ struct SimulateOptions {
   std::optional<std::string> json;
   std::optional<std::string> junit;
   std::optional<std::string> baseline;
+  // If set, it runs in the file's folder with no input, and its output goes there and nowhere else.
+  std::optional<std::filesystem::path> output_file;
 };
 
 ExitCode simulate(const SimulateOptions& options);

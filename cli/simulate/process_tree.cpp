@@ -1,5 +1,6 @@
 #include "cli/simulate/process_tree.hpp"
 
+#include <fcntl.h>
 #include <poll.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
@@ -79,6 +80,11 @@ int await_program(pid_t program, int socket) {
   ::prctl(PR_SET_CHILD_SUBREAPER, 1);
   for (const auto& [name, value] : start.changes) ::setenv(name.c_str(), value.c_str(), 1);
   ::dup2(start.output, STDOUT_FILENO);
+  if (start.apart) {
+    const Descriptor nothing(::open("/dev/null", O_RDWR));
+    for (const int stream : {STDIN_FILENO, STDERR_FILENO}) ::dup2(nothing.get(), stream);
+    if (::chdir(start.apart->c_str()) != 0) ::_exit(0);
+  }
 
   posix_spawnattr_t attributes{};
   posix_spawnattr_init(&attributes);

@@ -18,7 +18,8 @@ class ProcessTree {
     std::filesystem::path executable;
     std::vector<std::string> command;
     Environment changes;
-    int output = STDOUT_FILENO;  // where its standard output goes
+    int output = STDOUT_FILENO;                  // where its standard output goes
+    std::optional<std::filesystem::path> apart;  // a folder to run in, with no other streams
   };
 
   // Throws InputError if it cannot be started.

@@ -1,5 +1,6 @@
 #include "cli/simulate/program_run.hpp"
 
+#include <fcntl.h>
 #include <sys/wait.h>
 
 #include <cstring>
@@ -12,6 +13,7 @@
 #include "common/io/temp_folder.hpp"
 #include "common/text.hpp"
 #include "common/worker/interrupt.hpp"
+#include "cuda/frontend/program.hpp"
 #include "report/text/terminal.hpp"
 
 namespace lanewise::cli {
@@ -96,8 +98,16 @@ class RunningProgram {
     Environment variables = environment_of_run(folder_.path());
     if (options_.settings.validate) validation_.emplace(folder_.path(), variables);
     const bool is_output_claimed = options_.json == "-" || options_.junit == "-";
-    ProcessTree processes({program_.executable, options_.command, variables,
-                           is_output_claimed ? STDERR_FILENO : STDOUT_FILENO});
+    ProcessTree::Start start{program_.executable, options_.command, variables,
+                             is_output_claimed ? STDERR_FILENO : STDOUT_FILENO};
+    Descriptor output;
+    if (const auto& file = options_.output_file) {
+      output = Descriptor(::open(file->c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600));
+      if (!output.is_open()) throw EnvironmentError("cannot write {}", file->string());
+      start.output = output.get();
+      start.apart = file->parent_path();
+    }
+    ProcessTree processes(start);
     const std::optional<Gap> stop = watch(processes);
     const std::string activity = journal_.activity();
     const int status = processes.stop();
@@ -108,6 +118,7 @@ class RunningProgram {
     Result& result = outcome_.result;
     result = {.exercise = program_.name,
               .variant = "default",
+              .sides = std::move(account.traced),
               .findings = std::move(account.findings),
               .notes = std::move(account.notes),
               .gaps = std::move(account.gaps),
@@ -150,7 +161,11 @@ class RunningProgram {
           return Gap{GapKind::timed_out, fmt::format("it was stopped at the --timeout of {} s",
                                                      *options_.timeout_seconds)};
         }
-        if (seconds > 1) progress.show(progress_text(seconds));
+        if (std::error_code ignored;
+            options_.output_file &&
+            fs::file_size(*options_.output_file, ignored) > kMostOutputBytes)
+          return Gap{GapKind::over_budget, "it printed over " + format_bytes(kMostOutputBytes)};
+        if (seconds > 1 && !options_.output_file) progress.show(progress_text(seconds));
       }
       throw_if_interrupted();
     } catch (const Interrupted&) {
@@ -208,6 +223,21 @@ class RunningProgram {
 };
 
 }  // namespace
+
+Program prepare_program(const SimulateOptions& options, const TempFolder& scratch) {
+  const std::filesystem::path word = options.command.front();
+  if (word.extension() != ".cu") {
+    if (!options.defines.empty() || !options.include.empty())
+      throw InputError("-D and -I are for a .cu, and {} is none", word.string());
+    return {word.filename().string(), find_executable(word)};
+  }
+  const ProgressLine progress;
+  progress.show("compiling " + word.string());
+  Program built{word.filename().string(), scratch.path() / word.stem()};
+  cuda::build_program(word, options.defines, options.include, built.executable,
+                      !options.settings.traced);
+  return built;
+}
 
 ProgramOutcome run_program(const Program& program, const SimulateOptions& options,
                            const runtime::RunSettings& settings) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cli/simulate/options.hpp"
+#include "common/io/temp_folder.hpp"
 #include "runtime/channel/journal.hpp"
 
 namespace lanewise::cli {
@@ -19,6 +20,9 @@ struct ProgramOutcome {
   bool has_opened_vulkan = false;
   bool was_interrupted = false;
 };
+
+// Finds it, or builds it in `scratch`.
+Program prepare_program(const SimulateOptions& options, const TempFolder& scratch);
 
 ProgramOutcome run_program(const Program& program, const SimulateOptions& options,
                            const runtime::RunSettings& settings);

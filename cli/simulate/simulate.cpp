@@ -2,7 +2,6 @@
 
 #include "cli/commands.hpp"
 #include "cli/languages.hpp"
-#include "cli/simulate/executable.hpp"
 #include "cli/simulate/summary.hpp"
 #include "common/io/files.hpp"
 #include "common/io/outputs.hpp"
@@ -14,25 +13,10 @@
 #include "common/run/open_device.hpp"
 #include "common/text.hpp"
 #include "common/worker/interrupt.hpp"
-#include "cuda/frontend/program.hpp"
 #include "report/text/junit.hpp"
 
 namespace lanewise::cli {
 namespace {
-
-Program prepare_program(const SimulateOptions& options, const TempFolder& scratch) {
-  const std::filesystem::path word = options.command.front();
-  if (word.extension() != ".cu") {
-    if (!options.defines.empty() || !options.include.empty())
-      throw InputError("-D and -I are for a .cu, and {} is none", word.string());
-    return {word.filename().string(), find_executable(word)};
-  }
-  const ProgressLine progress;
-  progress.show("compiling " + word.string());
-  Program built{word.filename().string(), scratch.path() / word.stem()};
-  cuda::build_program(word, options.defines, options.include, built.executable);
-  return built;
-}
 
 // Before any work. None may replace the program, or a file that has been read for it.
 void require_program_outputs(const SimulateOptions& options) {

@@ -55,6 +55,7 @@ struct SimulatorOptions {
   std::optional<TracedWarp> traced;
   bool samples_blocks = false;     // Past the budget, it runs a sample of blocks.
   std::optional<u64> most_blocks;  // of each launch, even if more would fit
+  bool holds_limits = false;       // the plan's, on what a launch costs
 };
 
 }  // namespace lanewise

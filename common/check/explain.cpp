@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 namespace lanewise {
 namespace {
@@ -114,6 +115,50 @@ Explanation explain(const Discrepancy& found, std::span<const Version> versions)
     explanation.picture = draw_lanes(found, *found.threads);
   }
   return explanation;
+}
+
+std::vector<std::string> beside_expected(const Discrepancy& found, const Buffer& buffer,
+                                         const Version& actual) {
+  constexpr std::size_t kMostRows = 8;
+  const std::size_t columns = buffer.shown_columns;
+  const std::size_t count = std::min(found.wrong.size(), buffer.expected->size() / found.type.size);
+  const auto brief = [&](const Element& element) {
+    return found.type.is_float() ? fmt::format("{:.5g}", static_cast<double>(element.value()))
+                                 : element.to_string();
+  };
+  std::map<std::size_t, std::vector<std::pair<std::string, std::string>>> rows;
+  std::size_t width = 0;
+  for (std::size_t i = 0; i < count && rows.size() < kMostRows; ++i) {
+    const std::size_t first = i - i % columns;
+    if (!found.wrong[i] || rows.contains(first)) continue;
+    for (std::size_t at = first; at < std::min(first + columns, count); ++at) {
+      const bool is_unwritten = actual.is_unwritten && actual.is_unwritten(at);
+      const Element got = Element::at(found.type, *actual.values.data(), at);
+      const Element wanted = Element::at(found.type, *buffer.expected, at);
+      const auto& [own, right] = rows[first].emplace_back(
+          is_unwritten ? "-" : (agree(buffer.rule, got, wanted) ? "" : "*") + brief(got),
+          brief(wanted));
+      width = std::max({width, own.size() + 1, right.size() + 1});
+    }
+  }
+  const auto label = [&](std::size_t i) { return fmt::format("{}[{}]", buffer.name, i); };
+  const std::size_t side = width * std::min(columns, count);
+  std::vector<std::string> lines;
+  const auto add = [&](const std::string& start, const std::string& own, const std::string& right) {
+    lines.push_back(fmt::format("{:{}}{:{}}  |{}", start, label(count).size(), own, side, right));
+  };
+  add("", fmt::format("{:>{}}", "yours", side), fmt::format("{:>{}}", "expected", side));
+  for (const auto& [first, cells] : rows) {
+    std::string own;
+    std::string right;
+    for (const auto& cell : cells) {
+      own += fmt::format("{:>{}}", cell.first, width);
+      right += fmt::format("{:>{}}", cell.second, width);
+    }
+    add(label(first), own, right);
+  }
+  lines.emplace_back("* is wrong, and - was never written");
+  return lines;
 }
 
 }  // namespace lanewise

@@ -28,4 +28,8 @@ struct Version {
 
 Explanation explain(const Discrepancy& found, std::span<const Version> versions);
 
+// The buffer's first rows that have a wrong element, each beside the right row.
+std::vector<std::string> beside_expected(const Discrepancy& found, const Buffer& buffer,
+                                         const Version& actual);
+
 }  // namespace lanewise

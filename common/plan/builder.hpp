@@ -88,6 +88,8 @@ class PlanBuilder {
   Baseline& baseline(LibraryJob job, const std::vector<std::string>& buffers);
 
   void moves_bytes(u64 bytes) { plan_.bytes_moved = bytes; }
+  void limits(Costs most) { plan_.limits = std::move(most); }
+  void shuffles_blocks() { plan_.shuffles_blocks = true; }
   void runs(std::size_t count) { plan_.runs = std::max(plan_.runs, count); }
 
   Plan finish() &&;

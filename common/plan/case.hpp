@@ -30,6 +30,7 @@ struct Grading {
   std::string sources;  // Each source is read from under this folder, at its absolute path.
   PerApi<bool> sides;   // those that run
   std::string answers;  // holds the solution's outputs, for those that have no expected values
+  bool holds_limits = true;
 };
 
 struct Planner;

@@ -17,6 +17,7 @@
 #include "common/device.hpp"
 #include "common/plan/argument.hpp"
 #include "common/plan/code.hpp"
+#include "common/plan/cost.hpp"
 #include "common/plan/rule.hpp"
 
 namespace lanewise {
@@ -42,7 +43,8 @@ struct Buffer {
   bool width_dependent = false;  // its meaning depends on the subgroup width
   Shape shape;                   // for saving; flat if empty
   bool image = false;
-  Generator generate;  // in place of `contents`, for a large buffer of a simulated case
+  Generator generate;     // in place of `contents`, for a large buffer of a simulated case
+  u32 shown_columns = 0;  // If not 0, wrong values are shown beside the right ones, in such rows.
 
   [[nodiscard]] std::size_t bytes() const { return count * type.size; }
   [[nodiscard]] bool has_contents() const { return contents || generate; }
@@ -107,6 +109,8 @@ struct Plan {
   std::size_t runs = 2;            // at least one for each poison pattern
   bool host_visible = false;       // Vulkan puts the buffers in host memory
   std::vector<std::string> notes;
+  Costs limits;                  // for each launch, on the simulator
+  bool shuffles_blocks = false;  // The simulator starts them in an order that the seed decides.
 
   [[nodiscard]] bool has_work_for(Api api) const {
     return std::ranges::any_of(passes, [&](const Pass& pass) { return pass[api].has_value(); });

@@ -29,6 +29,7 @@ enum class FindingKind {
   precision_dependent,
   assertion,
   invalid_call,
+  too_costly,
 };
 
 struct WrongElement {
@@ -51,6 +52,7 @@ struct Explanation {
   std::string sides;                   // which side differs from the reference
   std::vector<std::string> patterns;
   std::vector<std::string> picture;  // a line for each of the first warps with a wrong lane
+  std::vector<std::string> table;    // the wrong rows beside the right ones, if the buffer asks
 };
 
 // A line of a kernel or shader that has a part in a finding.

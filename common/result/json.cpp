@@ -266,12 +266,41 @@ struct Codec<LineCounts> {
 };
 
 template <>
+struct Codec<TracedValue> {
+  static void each(auto& value, auto&& field) {
+    field("name", value.name);
+    field("lanes", value.lanes);
+    field("places", value.places);
+    field("read", value.is_read);
+  }
+};
+
+template <>
+struct Codec<SharedArray> {
+  static void each(auto& array, auto&& field) {
+    field("name", array.name);
+    field("values", array.values);
+  }
+};
+
+template <>
+struct Codec<TracedFile> {
+  static void each(auto& file, auto&& field) {
+    field("name", file.name);
+    field("text", file.text);
+  }
+};
+
+template <>
 struct Codec<TraceStep> {
   static void each(auto& step, auto&& field) {
     field("launch", step.launch);
     source_line_fields(step, field);
     field("lanes", step.lanes);
     field("stores", step.stores);
+    field("rounds", step.rounds);
+    field("values", step.values);
+    field("shared", step.shared);
   }
 };
 
@@ -288,6 +317,8 @@ struct Codec<SideResult> : TimedCodec<SideResult> {
     field("printed", side.recording.printed);
     field("lines", side.recording.lines);
     field("trace", side.recording.trace);
+    field("traced_files", side.recording.traced_files);
+    field("cost", side.recording.cost);
   }
 };
 
@@ -323,6 +354,7 @@ struct Codec<Explanation> {
     field("sides", explanation.sides);
     field("patterns", explanation.patterns);
     field("picture", explanation.picture);
+    field("table", explanation.table);
   }
 };
 

@@ -39,6 +39,7 @@ std::string_view to_string(FindingKind kind) {
     case FindingKind::precision_dependent: return "precision-dependent";
     case FindingKind::assertion: return "assertion";
     case FindingKind::invalid_call: return "invalid-call";
+    case FindingKind::too_costly: return "too-costly";
   }
   return {};
 }

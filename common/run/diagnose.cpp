@@ -75,7 +75,12 @@ Finding explained(Finding finding, const Plan& plan, const Sides& sides, Api api
                               : unwritten_elements(buffer, b, *sides[api]);
   if (std::ranges::count(found.wrong, true) == 0) return finding;  // Only its length is wrong.
   if (buffer.valid.empty()) found.threads = thread_map(plan, api, buffer, width);
-  finding.explanation = explain(found, versions_of(buffer, b, sides));
+  const std::vector<Version> versions = versions_of(buffer, b, sides);
+  finding.explanation = explain(found, versions);
+  const Version& own = *std::ranges::find(versions, key(api), &Version::name);
+  if (buffer.shown_columns > 0 && buffer.expected && buffer.type.record == nullptr &&
+      !own.values.is_sample())
+    finding.explanation->table = beside_expected(found, buffer, own);
   if (differs) finding.explanation->sides = who_differs(buffer, b, sides, api);
   return finding;
 }

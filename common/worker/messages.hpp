@@ -64,6 +64,7 @@ struct Codec<Grading> {
     field("sources", grading.sources);
     field("sides", grading.sides);
     field("answers", grading.answers);
+    field("holds_limits", grading.holds_limits);
   }
 };
 

@@ -20,6 +20,7 @@ void build(PlanBuilder& plan) {
   plan.launch({"block_order", "block_order"}, {blocks_for(blocks, 1)}, {kBlock},
               {"next", "tickets", blocks});
   plan.runs(kRuns);
+  plan.shuffles_blocks();
 }
 
 Facts facts(const Observation& seen) {

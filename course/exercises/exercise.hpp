@@ -20,7 +20,7 @@ struct UnitCost {
 };
 
 // Which part of the course and of the report an exercise belongs to.
-enum class Family { exercise, operation, lesson };
+enum class Family { exercise, operation, lesson, puzzle };
 
 struct Exercise {
   std::string name;

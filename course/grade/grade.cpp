@@ -26,6 +26,7 @@ std::string_view in_plain_words(FindingKind kind) {
     case FindingKind::precision_dependent: return "depends on how a GPU rounds";
     case FindingKind::assertion: return "assertion failed";
     case FindingKind::invalid_call: return "call that is refused";
+    case FindingKind::too_costly: return "costs too much";
   }
   return {};
 }

@@ -10,13 +10,14 @@ namespace lanewise::cuda {
 
 void build_program(const std::filesystem::path& source, std::span<const std::string> defines,
                    std::span<const std::string> include_folders,
-                   const std::filesystem::path& executable) {
+                   const std::filesystem::path& executable, bool is_optimised) {
   namespace fs = std::filesystem;
   Code code{.source = {source, read_text_file(source, kMaxSourceBytes)},
             .compiler = Compiler::nvcc,
             .include_folders = {fs::absolute(source).parent_path()}};
   code.include_folders.insert(code.include_folders.end(), include_folders.begin(),
                               include_folders.end());
+  if (!is_optimised) code.options.emplace_back("-G");
   for (const std::string& text : defines) {
     const auto [name, value] = read_define(text);
     code.defines[name] = value;

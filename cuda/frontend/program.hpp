@@ -11,6 +11,6 @@ namespace lanewise::cuda {
 // InputError with the log, or Unsupported if nvcc is not installed.
 void build_program(const std::filesystem::path& source, std::span<const std::string> defines,
                    std::span<const std::string> include_folders,
-                   const std::filesystem::path& executable);
+                   const std::filesystem::path& executable, bool is_optimised = true);
 
 }  // namespace lanewise::cuda

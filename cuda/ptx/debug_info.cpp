@@ -1,5 +1,6 @@
 #include "cuda/ptx/debug_info.hpp"
 
+#include <algorithm>
 #include <stdexcept>
 #include <utility>
 
@@ -13,6 +14,7 @@ constexpr u64 kArrayTag = 0x01;
 constexpr u64 kPointerTag = 0x0f;
 constexpr u64 kReferenceTag = 0x10;
 constexpr u64 kSubrangeTag = 0x21;
+constexpr u64 kFunctionTag = 0x2e;
 constexpr u64 kRvalueReferenceTag = 0x42;
 constexpr u64 kLocationAttribute = 0x02;
 constexpr u64 kNameAttribute = 0x03;
@@ -20,11 +22,18 @@ constexpr u64 kByteSizeAttribute = 0x0b;
 constexpr u64 kUpperBoundAttribute = 0x2f;
 constexpr u64 kOriginAttribute = 0x31;
 constexpr u64 kCountAttribute = 0x37;
+constexpr u64 kEncodingAttribute = 0x3e;
 constexpr u64 kTypeAttribute = 0x49;
+constexpr u64 kSymbolAttribute = 0x2007;
+constexpr u64 kFloatEncoding = 0x04;
+constexpr u64 kSignedEncoding = 0x05;
+constexpr u64 kSignedCharEncoding = 0x06;
+constexpr u64 kWordForm = 0x06;
 constexpr u64 kStringForm = 0x08;
 constexpr u64 kShortBlockForm = 0x0a;
 constexpr u64 kAddressOperation = 0x03;
 constexpr u64 kPlusOperation = 0x23;
+constexpr u64 kRegisterOperation = 0x90;
 
 // A section's bytes, and a place in them. Reading past the end throws std::out_of_range.
 class Section {
@@ -39,6 +48,9 @@ class Section {
       const std::string_view token = in.take();
       if (token == ".b8" || token == ".b16" || token == ".b32" || token == ".b64") {
         size = token == ".b8" ? 1 : token == ".b16" ? 2 : token == ".b32" ? 4 : 8;
+      } else if (token == "+" && in.is_at_number() && bytes.size() >= size) {
+        bytes.resize(bytes.size() - size);  // A symbol counts as 0, so this is all of its value.
+        append(in.integer(), size);
       } else if (token == "+" || token == "-") {
         in.take();
       } else if (token != "," && token != "{" && token != "}" && !in.accept(":")) {
@@ -69,7 +81,7 @@ class Section {
       case 0x11: return fixed(1);
       case 0x05:
       case 0x12: return fixed(2);
-      case 0x06:
+      case kWordForm:
       case 0x0e:
       case 0x13: return fixed(4);
       case 0x01:
@@ -115,11 +127,15 @@ struct DebugEntry {
   u64 count = 1;
   std::string_view array;
   u64 offset = 0;
+  u64 encoding = 0;  // of a number
+  u64 symbol = 0;    // where a function's starts
+  std::vector<std::string> registers;
 };
 
 class DebugReader {
  public:
-  DebugReader(Section abbreviations, Section info) : info_(std::move(info)) {
+  DebugReader(Section abbreviations, Section info, Section locations)
+      : info_(std::move(info)), locations_(std::move(locations)) {
     while (const u64 code = abbreviations.varying()) {
       Abbreviation& added = abbreviations_[code] = {abbreviations.varying()};
       abbreviations.fixed(1);
@@ -142,12 +158,19 @@ class DebugReader {
       if (entry.tag == kSubrangeTag && array != nullptr) array->count *= entry.count;
     }
     SourceVariables found;
+    std::string function;
     for (const auto& [start, entry] : entries_) {
-      if (entry.array.empty()) continue;
-      const u64 name =
-          entry.name != 0 || entry.type == 0 ? entry.name : entries_.at(entry.type).name;
-      found[entry.array].push_back(
-          {name == 0 ? "" : &info_.bytes.at(name), entry.offset, size_of(entry, 0)});
+      if (entry.tag == kFunctionTag)
+        function = text_at(entry.symbol != 0 ? entry.symbol : entry.name);
+      if (entry.array.empty() && entry.registers.empty()) continue;
+      const std::string name =
+          text_at(entry.name != 0 || entry.type == 0 ? entry.name : entries_.at(entry.type).name);
+      if (!entry.array.empty())
+        found.in_memory[entry.array].push_back({name, entry.offset, size_of(entry, 0)});
+      const auto kind = kind_of(entry, 0);
+      if (!kind || name.empty()) continue;
+      for (const std::string& held : entry.registers)
+        found.in_registers[function].emplace(held, RegisterVariable{name, *kind});
     }
     return found;
   }
@@ -163,13 +186,43 @@ class DebugReader {
       if (attribute == kCountAttribute) entry.count = value;
       if (attribute == kUpperBoundAttribute) entry.count = value + 1;
       if (attribute == kLocationAttribute && form == kShortBlockForm) read_location(value, entry);
+      if (attribute == kLocationAttribute && form == kWordForm) read_location_list(value, entry);
+      if (attribute == kEncodingAttribute) entry.encoding = value;
+      if (attribute == kSymbolAttribute && form == kStringForm) entry.symbol = value;
     }
     return entry;
   }
 
-  // Only the address of a symbol plus a constant.
+  [[nodiscard]] std::string text_at(u64 start) const {
+    return start == 0 ? "" : &info_.bytes.at(start);
+  }
+
+  // A register's number spells its name. One that holds only a piece of the variable is left out.
+  static void read_register(Section& in, std::size_t end, DebugEntry& entry) {
+    if (in.at >= end || in.fixed(1) != kRegisterOperation) return;
+    std::string name;
+    for (u64 letters = in.varying(); letters != 0; letters >>= 8)
+      name.insert(name.begin(), static_cast<char>(letters));
+    if (end - in.at <= 1 && std::ranges::count(entry.registers, name) == 0)
+      entry.registers.push_back(name);
+  }
+
+  // Each entry has the two labels between which it holds, and a pair of zeros ends them.
+  void read_location_list(std::size_t start, DebugEntry& entry) {
+    for (locations_.at = start; locations_.symbols.contains(locations_.at);) {
+      locations_.at += 2 * sizeof(u64);
+      const u64 size = locations_.fixed(2);
+      const std::size_t end = locations_.at + size;
+      read_register(locations_, end, entry);
+      locations_.at = end;
+    }
+  }
+
+  // Only a register, or the address of a symbol plus a constant.
   void read_location(std::size_t start, DebugEntry& entry) {
     const std::size_t end = std::exchange(info_.at, start);
+    read_register(info_, end, entry);
+    info_.at = start;
     const auto symbol = info_.symbols.find(start + 1);
     if (end > start + 10 && info_.fixed(1) == kAddressOperation && symbol != info_.symbols.end()) {
       info_.fixed(8);
@@ -189,17 +242,32 @@ class DebugReader {
     return entry.count * size_of(type->second, depth + 1);
   }
 
+  // Nothing, unless it is a number.
+  [[nodiscard]] std::optional<ElementType::Kind> kind_of(const DebugEntry& entry, u32 depth) const {
+    using enum ElementType::Kind;
+    if (entry.encoding == kFloatEncoding) return floating;
+    if (entry.encoding == kSignedEncoding || entry.encoding == kSignedCharEncoding)
+      return signed_integer;
+    if (entry.encoding != 0) return unsigned_integer;
+    const auto type = entries_.find(entry.type);
+    const bool leads_elsewhere = entry.tag == kPointerTag || entry.tag == kReferenceTag ||
+                                 entry.tag == kRvalueReferenceTag || entry.tag == kArrayTag;
+    if (leads_elsewhere || type == entries_.end() || depth == kDeepestNesting) return std::nullopt;
+    return kind_of(type->second, depth + 1);
+  }
+
   Section info_;
+  Section locations_;
   std::unordered_map<u64, Abbreviation> abbreviations_;
   std::map<u64, DebugEntry> entries_;
 };
 
 }  // namespace
 
-SourceVariables read_source_variables(Excerpt abbreviations, Excerpt info,
+SourceVariables read_source_variables(Excerpt abbreviations, Excerpt info, Excerpt locations,
                                       const std::string& file) {
   try {
-    return DebugReader({abbreviations, file}, {info, file}).read();
+    return DebugReader({abbreviations, file}, {info, file}, {locations, file}).read();
   } catch (const std::out_of_range&) {
     return {};
   }

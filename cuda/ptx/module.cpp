@@ -151,14 +151,26 @@ std::vector<Operand> Module::initializer_of(const Variable& variable) const {
   return read_initializer(variable.initializer, file());
 }
 
-const std::vector<SourceVariable>& Module::source_variables_in(const Variable& local) const {
+// With the lock held.
+void Module::read_debug_info() const {
+  if (shared_->source_variables) return;
   const auto section = [&](std::string_view name) {
     return sections_.contains(name) ? sections_.at(name) : Excerpt{};
   };
+  shared_->source_variables = read_source_variables(
+      section(".debug_abbrev"), section(".debug_info"), section(".debug_loc"), file());
+}
+
+const std::vector<SourceVariable>& Module::source_variables_in(const Variable& local) const {
   const std::scoped_lock held(shared_->lock);
-  std::optional<SourceVariables>& all = shared_->source_variables;
-  if (!all) all = read_source_variables(section(".debug_abbrev"), section(".debug_info"), file());
-  return (*all)[local.name];
+  read_debug_info();
+  return shared_->source_variables->in_memory[local.name];
+}
+
+const RegisterVariables& Module::register_variables_in(const Routine& routine) const {
+  const std::scoped_lock held(shared_->lock);
+  read_debug_info();
+  return shared_->source_variables->in_registers[std::string(routine.name)];
 }
 
 }  // namespace lanewise::cuda::ptx

@@ -101,6 +101,14 @@ struct SourceVariable {
   u64 size = 0;
 };
 
+// A number of the source that a register holds, for some or all of its life.
+struct RegisterVariable {
+  std::string name;
+  ElementType::Kind kind = ElementType::Kind::unsigned_integer;
+};
+
+using RegisterVariables = std::multimap<std::string, RegisterVariable, std::less<>>;  // by register
+
 // Bodies, initializers and debug information are read when they are first asked for, so a module of
 // many kernels costs little more than those that run. Several threads may ask at once. Whatever
 // reads throws InputError, with the line, for text that is not PTX.
@@ -126,10 +134,13 @@ class Module {
   [[nodiscard]] std::vector<Operand> initializer_of(const Variable& variable) const;
   // Empty without debug information.
   [[nodiscard]] const std::vector<SourceVariable>& source_variables_in(const Variable& local) const;
+  [[nodiscard]] const RegisterVariables& register_variables_in(const Routine& routine) const;
 
  private:
   friend class ModuleReader;
   struct Shared;
+
+  void read_debug_info() const;
 
   std::shared_ptr<Shared> shared_;
   bool is_unoptimised_ = false;

@@ -13,4 +13,8 @@ std::string html(std::span<const ResultsFile> files);
 std::string markdown(std::span<const ResultsFile> files);
 std::string csv(std::span<const ResultsFile> files);
 
+// What `lanewise trace -o` writes: a page that steps through each side's trace. `warp` says whose
+// that is, after "warp" or "subgroup".
+std::string trace_html(const Result& result, const std::string& warp);
+
 }  // namespace lanewise::page

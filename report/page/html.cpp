@@ -1,5 +1,8 @@
 // A document as one HTML file that needs nothing else.
 
+#include <nlohmann/json.hpp>
+
+#include "common/result/json.hpp"
 #include "common/text.hpp"
 #include "report/page/charts.hpp"
 #include "report/page/formats.hpp"
@@ -253,6 +256,22 @@ std::string html(std::span<const ResultsFile> files) {
                      fmt::arg("sections", sections),
                      fmt::arg("style", embedded_text("report/page/page.css")),
                      fmt::arg("script", embedded_text("report/page/page.js")));
+}
+
+std::string trace_html(const Result& result, const std::string& warp) {
+  // In a script, only a `<` could end the data early.
+  std::string data;
+  for (const char letter : encode(result).dump(-1, ' ', false, Json::error_handler_t::replace))
+    data += letter == '<' ? "\\u003c" : std::string(1, letter);
+  const std::string sections = fmt::format(
+      "<noscript><p>This page needs JavaScript.</p></noscript>\n"
+      "<script id=\"result\" type=\"application/json\" data-warp=\"{}\">{}</script>\n",
+      xml_escaped(warp), data);
+  return fmt::format(kPage, fmt::arg("title", xml_escaped("A simulated trace of " + result.what())),
+                     fmt::arg("links", ""), fmt::arg("sections", sections),
+                     fmt::arg("style", fmt::format("{}\n{}", embedded_text("report/page/page.css"),
+                                                   embedded_text("report/page/trace.css"))),
+                     fmt::arg("script", embedded_text("report/page/trace.js")));
 }
 
 }  // namespace lanewise::page

@@ -92,6 +92,8 @@ Lines describe_findings(const std::vector<Finding>& findings, Tone tone) {
     if (!finding.explanation) continue;
     const auto add = [&](const std::string& text) { lines.push_back({"  " + text}); };
     const Explanation& explanation = *finding.explanation;
+    for (const std::string& row : explanation.table) lines.push_back({"  " + row, Tone::command});
+    if (!explanation.table.empty()) continue;
     for (const WrongElement& element : explanation.elements)
       add(describe_element(finding.buffer, element));
     std::ranges::for_each(explanation.picture, add);

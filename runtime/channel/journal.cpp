@@ -121,6 +121,12 @@ void Journal::add(const Note& note) const {
 
 void Journal::add(const Gap& gap) const { append({.status = Status::unchecked, .gaps = {gap}}); }
 
+void Journal::add(Api api, const SideResult& traced) const {
+  Result entry{.status = Status::unchecked};
+  entry.sides[api] = traced;
+  append(entry);
+}
+
 // The file is opened each time, since a program may close descriptors that it does not know.
 void Journal::append(const Result& entry, u32 counter, Api api) const {
   const Json json{{"counter", counter}, {"cuda", api == Api::cuda}, {"entry", encode(entry)}};
@@ -148,6 +154,7 @@ Account Journal::read() const {
       count_finding(account.findings, places, finding, count);
     for (const Note& note : entry.notes) add_once(account.notes, note);
     for (const Gap& gap : entry.gaps) add_once(account.gaps, gap);
+    if (!account.traced.cuda && !account.traced.vulkan) account.traced = entry.sides;
     const Api api = json.at("cuda").get<bool>() ? Api::cuda : Api::vulkan;
     if (!entry.exercise.empty()) count_kernel(account.kernels, {entry.exercise, api, count});
   }

@@ -29,6 +29,7 @@ struct Account {
   std::vector<Note> notes;
   std::vector<Gap> gaps;
   std::vector<KernelCount> kernels;
+  PerApi<std::optional<SideResult>> traced;  // the first that a process recorded
 };
 
 struct Tally {
@@ -63,6 +64,7 @@ class Journal {
   [[nodiscard]] u32 add(const KernelCount& kernel) const;
   void add(const Note& note) const;
   void add(const Gap& gap) const;
+  void add(Api api, const SideResult& traced) const;
 
   // True for the first process that asks.
   [[nodiscard]] bool claim(std::size_t digest) const;

@@ -9,6 +9,16 @@
 namespace lanewise {
 
 template <>
+struct Codec<runtime::TracedLaunch> {
+  static void each(auto& traced, auto&& field) {
+    field("block", traced.warp.block);
+    field("warp", traced.warp.warp);
+    field("kernel", traced.kernel);
+    field("launch", traced.launch);
+  }
+};
+
+template <>
 struct Codec<runtime::RunSettings> {
   static void each(auto& settings, auto&& field) {
     field("lanes", settings.lanes);
@@ -19,6 +29,9 @@ struct Codec<runtime::RunSettings> {
     field("first", settings.first);
     field("capture", settings.capture);
     field("validate", settings.validate);
+    field("traced", settings.traced);
+    field("limits", settings.limits);
+    field("skips_kernels", settings.skips_kernels);
   }
 };
 

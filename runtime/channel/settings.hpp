@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "common/plan/case.hpp"
+#include "common/plan/cost.hpp"
 
 namespace lanewise::runtime {
 
@@ -24,6 +25,13 @@ struct Vendor {
   static const Vendor& named(std::string_view name);
 };
 
+// Which warp of which launch `trace` follows.
+struct TracedLaunch {
+  TracedWarp warp;
+  std::string kernel = "*";  // a glob
+  u64 launch = 1;            // among those of such kernels
+};
+
 struct RunSettings {
   u32 lanes = kWarpLanes;  // of a shader's subgroups
   std::string vendor = "none";
@@ -33,6 +41,9 @@ struct RunSettings {
   std::optional<u64> first;       // how many launches of each are watched
   std::string capture;            // an absolute folder, or empty
   bool validate = false;
+  std::optional<TracedLaunch> traced;
+  Costs limits;
+  bool skips_kernels = false;  // to see whether a program's output depends on them
 
   // Whether the idioms that are notes by default are findings.
   [[nodiscard]] bool is_strict() const { return profile == "core"; }

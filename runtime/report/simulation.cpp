@@ -2,15 +2,19 @@
 
 #include <fnmatch.h>
 
+#include "common/data/random.hpp"
 #include "common/text.hpp"
 #include "runtime/report/capture.hpp"
+#include "simulator/views/counter.hpp"
+#include "simulator/views/tracer.hpp"
 
 namespace lanewise::runtime {
 namespace {
 
 SimulatorOptions options_for(const RunSettings& settings) {
   return {.variation = {.width = settings.lanes, .seed = settings.seed},
-          .idioms_are_findings = settings.is_strict()};
+          .idioms_are_findings = settings.is_strict(),
+          .traced = settings.traced ? std::optional(settings.traced->warp) : std::nullopt};
 }
 
 // "ns::scale<float>" also answers to "ns::scale" and to "scale".
@@ -62,15 +66,37 @@ Launched Simulation::launch(ProgramLaunch launch) {
   if (!launched.is_watched) ++tally.unwatched;
   launch.request.is_watched = launched.is_watched;
   launch.request.records_footprint = launch.request.records_footprint && launched.is_watched;
+  if (settings_.seed != RunSettings{}.seed)
+    launch.request.shuffle = RandomStream(settings_.seed, "launches")[launches_].bits;
+  if (settings_.skips_kernels) return launched;
 
   journal_.set_activity("running " + launched.label);
   const bool is_captured = !settings_.capture.empty() && kernel.is_chosen &&
                            captured_.insert(launch.request.kernel.get()).second &&
                            journal_.claim(digest_of(launch));
-  launched.result = is_captured ? capture(launch) : session_.launch(launch.request);
+  launched.result = is_captured ? capture(launch) : run_and_view(launch);
   journal_.set_activity("on the host after " + launched.label);
   report_launch(launched);
   return launched;
+}
+
+sim::LaunchResult Simulation::run_and_view(ProgramLaunch& launch) {
+  const auto& traced = settings_.traced;
+  const bool is_traced =
+      traced && is_named_by(traced->kernel, launch.name) && ++traceable_launches_ == traced->launch;
+  sim::Tracer tracer(is_traced ? traced->warp : TracedWarp{});
+  sim::CostCounter cost(settings_.limits);
+  if (is_traced) launch.request.observers.push_back(&tracer);
+  if (!settings_.limits.empty()) launch.request.observers.push_back(&cost);
+  sim::LaunchResult result = session_.launch(launch.request);
+  std::ranges::move(cost.excesses(), std::back_inserter(result.findings));
+  if (is_traced) {
+    journal_.add(api_, {.kernels = {{launch.name}},
+                        .recording = {.trace = tracer.steps(), .traced_files = tracer.files()}});
+  }
+  if (tracer.was_cut_short())
+    note(remark(fmt::format("the trace stops after {} steps", sim::Tracer::kMostSteps)));
+  return result;
 }
 
 sim::LaunchResult Simulation::capture(ProgramLaunch& launch) {

@@ -78,6 +78,7 @@ class Simulation {
   };
 
   KernelState& state_of(const std::string& name);
+  sim::LaunchResult run_and_view(ProgramLaunch& launch);
   sim::LaunchResult capture(ProgramLaunch& launch);
   void report_launch(const Launched& launched);
   u32 count(Finding finding);
@@ -88,6 +89,7 @@ class Simulation {
   sim::Session session_;
   std::map<std::string, KernelState> kernels_;
   u64 launches_ = 0;
+  u64 traceable_launches_ = 0;
   std::size_t notes_sent_ = 0;
   std::set<const sim::Kernel*> captured_;
 

@@ -51,7 +51,8 @@ std::vector<u64> sample_blocks(Dim3 grid, u64 most, u64 seed, u64 first) {
 }
 
 // A step that shares no factor with the count reaches every number once.
-Ordering::Ordering(u64 count, Schedule schedule, u64 seed) : count_(std::max<u64>(count, 1)) {
+Ordering::Ordering(u64 count, Schedule schedule, u64 seed, std::optional<u64> shuffle)
+    : count_(std::max<u64>(count, 1)), shuffle_(shuffle) {
   if (schedule == Schedule::backward) start_ = step_ = count_ - 1;
   if (schedule == Schedule::roughly_forward) reversed_run_ = kReversedRun;
   if (schedule != Schedule::seeded) return;
@@ -62,6 +63,16 @@ Ordering::Ordering(u64 count, Schedule schedule, u64 seed) : count_(std::max<u64
 }
 
 u64 Ordering::operator[](u64 position) const {
+  if (shuffle_) {
+    const RandomStream random(*shuffle_, "blocks");
+    const u64 first = position - position % kReversedRun;
+    std::array<u64, kReversedRun> run{};
+    for (u64 i = 0; i < kReversedRun && first + i < count_; ++i) {
+      run[i] = i;
+      std::swap(run[i], run[random[first + i].bits % (i + 1)]);
+    }
+    return first + run[position - first];
+  }
   if (reversed_run_ > 1) {
     const u64 first = position - position % reversed_run_;
     return std::min(first + reversed_run_, count_) - 1 - position % reversed_run_;

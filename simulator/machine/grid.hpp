@@ -39,7 +39,8 @@ constexpr u64 kReversedRun = 16;
 // The numbers below `count`, in the order of a schedule.
 class Ordering {
  public:
-  Ordering(u64 count, Schedule schedule, u64 seed);
+  // With `shuffle`, they come in order but for that seed's shuffling of each few.
+  Ordering(u64 count, Schedule schedule, u64 seed, std::optional<u64> shuffle = {});
   u64 operator[](u64 position) const;
 
  private:
@@ -47,6 +48,7 @@ class Ordering {
   u64 start_ = 0;
   u64 step_ = 1;
   u64 reversed_run_ = 1;
+  std::optional<u64> shuffle_;
 };
 
 // Up to `most` blocks that stand for a grid, the most telling first: `first`, the last, the edges

@@ -86,6 +86,11 @@ void Builder::assign(Register to, Register from) {
   emit({Op::copy, to.is_wide() ? Scalar::u64 : Scalar::u32, {to}, {from}});
 }
 
+void Builder::show(const std::string& name, Scalar type, Register value) {
+  const Scalar bits = value.is_wide() ? Scalar::u64 : Scalar::u32;
+  emit({Op::copy, bits, {variable(bits)}, {value}, text(name), type});
+}
+
 std::optional<Register> Builder::simplified(const Instruction& instruction) {
   const Registers& in = instruction.in;
   if (instruction.op == Op::select && known(in[0])) return known(in[0]) != 0U ? in[1] : in[2];

@@ -38,6 +38,9 @@ class Builder {
 
   void emit(Instruction instruction);
   void assign(Register to, Register from);
+  // Tells a trace that the source's variable `name` now has this value: by a copy that nothing
+  // reads, with the name as its immediate and the variable's type as its `from`.
+  void show(const std::string& name, Scalar type, Register value);
 
   // Each gives a new register, or a constant.
   Register compute(Instruction instruction);

@@ -117,6 +117,7 @@ class Lowering {
   Registers read_parts(std::size_t index, PackedType type);
   Register predicate(const Operand& from);
   void write(const Operand& to, Register value, Scalar type);
+  void show_variables(std::string_view name, Register held, Scalar bits);
   void write_parts(const Registers& parts, PackedType type);
   void each_part(PackedType type, const std::function<Register(const Registers&)>& compute);
   void write_both(Register value, Scalar type, Register second);

@@ -114,8 +114,24 @@ void Lowering::write(const Operand& to, Register value, Scalar type) {
   if (home.kind != Home::Kind::cells)
     throw NotCovered{fmt::format("the declaration of {}", to.name)};
   const Scalar from = is_float(type) ? integer_type(bits_of(type)) : type;
-  set_cell(*at_.instance, home.first_cell,
-           build_.convert(at_.instance->survey().cells[home.first_cell].type(), from, value));
+  const Scalar bits = at_.instance->survey().cells[home.first_cell].type();
+  const Register held = build_.convert(bits, from, value);
+  set_cell(*at_.instance, home.first_cell, held);
+  if (options_.keeps_every_line) show_variables(to.name, held, bits);
+}
+
+void Lowering::show_variables(std::string_view name, Register held, Scalar bits) {
+  const auto [first, end] =
+      module_.register_variables_in(*at_.instance->survey().routine).equal_range(name);
+  for (auto named = first; named != end; ++named) {
+    const cuda::ptx::RegisterVariable& variable = named->second;
+    const bool is_real = variable.kind == ElementType::Kind::floating && bits_of(bits) >= 32;
+    const bool has_sign = variable.kind == ElementType::Kind::signed_integer;
+    build_.show(variable.name,
+                is_real ? (held.is_wide() ? Scalar::f64 : Scalar::f32)
+                        : integer_type(bits_of(bits), has_sign),
+                held);
+  }
 }
 
 void Lowering::write_parts(const Registers& parts, PackedType type) {

@@ -74,7 +74,7 @@ Attempt::Attempt(const LaunchRequest& request, const Grid& grid, const Simulator
                 .robust_buffers = request.robust_buffers,
                 .budget = request.budget,
                 .is_sample = !sample.empty()}},
-      order_(grid.blocks.volume(), request.schedule, options.variation.seed) {}
+      order_(grid.blocks.volume(), request.schedule, options.variation.seed, request.shuffle) {}
 
 Ending Attempt::run() {
   if (setting_.mode == Mode::side_by_side) return run_side_by_side();

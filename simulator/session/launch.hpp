@@ -35,6 +35,7 @@ struct LaunchRequest {
 
   LaneOrder lanes = LaneOrder::by_rows;
   Schedule schedule = Schedule::forward;
+  std::optional<u64> shuffle;  // a seed for the order in which blocks start
   bool robust_buffers = false;
   bool is_watched = true;  // If not, it only runs, and nothing but a trap or a hang is a finding.
   bool records_footprint = false;

@@ -94,6 +94,7 @@ class Lowering {
   [[nodiscard]] std::optional<Place> line_in(const Source& at) const;
   void name_arguments();
   [[nodiscard]] std::string name_of(Id variable) const;
+  void show_variable(const Pointer& changed);
 
   // In control.cpp.
   Registers inline_call(Id function, std::vector<Value> arguments);

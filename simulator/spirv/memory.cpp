@@ -437,7 +437,10 @@ bool Lowering::lower_memory(const Source& at) {
   switch (at.op) {
     case spv::OpVariable: frames_.back().values[at.result] = declare(at); break;
     case spv::OpLoad: define(at, load(with_operands(at[0], 1))); break;
-    case spv::OpStore: store(with_operands(at[0], 2), parts(at[1])); break;
+    case spv::OpStore:
+      store(with_operands(at[0], 2), parts(at[1]));
+      if (options_.traced) show_variable(pointer(at[0]));
+      break;
     case spv::OpCopyMemory: {
       Pointer target = pointer(at[0]);
       const std::size_t second = apply_operands(target.access, at, 2);

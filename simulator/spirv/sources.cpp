@@ -145,4 +145,27 @@ std::string Lowering::name_of(Id variable) const {
   return name.empty() ? fmt::format("%{}", variable) : name == "indexable" ? "an array" : name;
 }
 
+// A scalar by its name, and the parts of a vector or of a short array by theirs.
+void Lowering::show_variable(const Pointer& changed) {
+  constexpr std::string_view kComponents = "xyzw";
+  if (changed.variable == 0 || module_.name(changed.variable).empty() ||
+      argument_names_.contains(changed.variable))
+    return;
+  const Type& whole = type(type(module_.definition(changed.variable).type).element);
+  const std::vector<Scalar>& kinds = scalars(whole.id);
+  if (kinds.size() > kComponents.size() || whole.kind == Type::Kind::structure) return;
+  // Through a parameter, the variable belongs to a caller.
+  const auto owner = std::ranges::find_if(
+      frames_, [&](const Frame& frame) { return frame.values.contains(changed.variable); });
+  const Registers cells =
+      (owner == frames_.end() ? globals_ : owner->values).at(changed.variable).pointer->cells;
+  for (std::size_t i = 0; i < cells.size(); ++i) {
+    if (std::ranges::count(changed.cells, cells[i]) == 0) continue;
+    const std::string part = whole.is_scalar()                  ? ""
+                             : whole.kind == Type::Kind::vector ? fmt::format(".{}", kComponents[i])
+                                                                : fmt::format("[{}]", i);
+    build_.show(name_of(changed.variable) + part, kinds[i], cells[i]);
+  }
+}
+
 }  // namespace lanewise::sim::spirv

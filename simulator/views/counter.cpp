@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "common/text.hpp"
 #include "simulator/detectors/wording.hpp"
 
 namespace lanewise::sim {
@@ -45,6 +46,17 @@ u64 bank_conflicts(const AccessEvent& event) {
   }
   return conflicts;
 }
+
+// Each has a place for the count.
+constexpr std::array<const char*, kCostNames.size()> kCostWordings{
+    "one thread reads buffers {}",
+    "one thread writes buffers {}",
+    "one thread reads shared memory {}",
+    "one thread writes shared memory {}",
+    "one thread waits at a barrier {}",
+    "a launch changes buffers atomically {}",
+    "a launch moves a sector of 32 bytes {}",
+    "a launch has a bank conflict {}"};
 
 }  // namespace
 
@@ -91,6 +103,100 @@ std::vector<LineCounts> LineCounter::lines() const {
         static_cast<double>(std::max<u64>(tally.all_lanes, 1));
   }
   return all;
+}
+
+CostCounter::CostCounter(const Costs& limits) {
+  for (std::size_t cost = 0; cost < kCostNames.size(); ++cost) {
+    if (limits.contains(kCostNames[cost])) limits_[cost] = limits.at(kCostNames[cost]);
+  }
+}
+
+void CostCounter::launch_started(const Grid& grid) {
+  for (std::size_t cost = 0; cost < kCostNames.size(); ++cost) earlier_[cost] = worst(cost);
+  launch_ = {};
+  threads_.clear();
+  is_cuda_ = grid.program->is_cuda();
+}
+
+void CostCounter::block_ended(const Block& block, bool /*has_stopped*/) {
+  threads_.erase(block.number);
+}
+
+void CostCounter::reach(std::size_t cost, u64 count, const Actor& actor) {
+  Count& own = launch_[cost];
+  own.most = std::max(own.most, count);
+  if (own.excess || count <= limits_[cost].value_or(count)) return;
+  own.excess = {.kind = FindingKind::too_costly, .message = line_of(actor)};
+  add_location(*own.excess, actor, fmt::format("passes the limit on `{}` here", kCostNames[cost]));
+}
+
+void CostCounter::count_each_thread(Cost cost, const Step& step) {
+  const auto which = static_cast<std::size_t>(cost);
+  std::vector<PerCost<u64>>& threads = threads_[step.block.number];
+  threads.resize(step.grid.slots());
+  step.lanes.for_each(
+      [&](u32 lane) { reach(which, ++threads[step.slot(lane)][which], step.actor(lane)); });
+}
+
+void CostCounter::count_launch(Cost cost, const Step& step, u64 more) {
+  const auto which = static_cast<std::size_t>(cost);
+  reach(which, launch_[which].most + more, step.actor(step.lanes.first()));
+}
+
+// An atomic counts as a write. Sectors and banks are those of NVIDIA's warps.
+void CostCounter::accessed(const AccessEvent& event) {
+  const Step& step = event.step;
+  const bool reads = event.how.op == Op::load;
+  const bool is_warp = step.grid.width == kWarpLanes;
+  if (event.memory.space == Space::buffer) {
+    count_each_thread(reads ? Cost::reads : Cost::writes, step);
+    if (event.how.op == Op::atomic) count_launch(Cost::atomics, step, step.lanes.count());
+    if (is_warp)
+      count_launch(Cost::sectors, step, pieces_touched(event, step.lanes, kSectorBytes).size());
+  } else if (event.memory.space == Space::shared) {
+    count_each_thread(reads ? Cost::shared_reads : Cost::shared_writes, step);
+    if (is_warp) count_launch(Cost::bank_conflicts, step, bank_conflicts(event));
+  }
+}
+
+void CostCounter::met(std::span<const Step> steps, Scope scope) {
+  if (scope < Scope::block) return;
+  for (const Step& step : steps) count_each_thread(Cost::barriers, step);
+}
+
+const CostCounter::Count& CostCounter::worst(std::size_t cost) const {
+  return launch_[cost].most > earlier_[cost].most ? launch_[cost] : earlier_[cost];
+}
+
+Costs CostCounter::most() const {
+  Costs all;
+  for (std::size_t cost = 0; cost < kCostNames.size(); ++cost)
+    all[kCostNames[cost]] = worst(cost).most;
+  return all;
+}
+
+std::vector<Finding> CostCounter::excesses() const {
+  std::vector<Finding> all;
+  for (std::size_t cost = 0; cost < kCostNames.size(); ++cost) {
+    const Count& count = worst(cost);
+    if (!count.excess) continue;
+    all.emplace_back(*count.excess).message +=
+        fmt::format(": {}, and the limit on `{}` is {}",
+                    fmt::format(fmt::runtime(kCostWordings[cost]), plural(count.most, "time")),
+                    kCostNames[cost], *limits_[cost]);
+  }
+  return all;
+}
+
+std::string CostCounter::within_limits() const {
+  std::vector<std::string> parts;
+  for (std::size_t cost = 0; cost < kCostNames.size(); ++cost) {
+    if (limits_[cost])
+      parts.push_back(
+          fmt::format("{} {} of {}", kCostNames[cost], worst(cost).most, *limits_[cost]));
+  }
+  return fmt::format("the {} is within its limits: {}", is_cuda_ ? "kernel" : "shader",
+                     join(parts));
 }
 
 }  // namespace lanewise::sim

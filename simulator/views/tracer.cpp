@@ -1,45 +1,54 @@
 #include "simulator/views/tracer.hpp"
 
+#include <algorithm>
+#include <utility>
+
 #include "common/text.hpp"
 #include "simulator/detectors/wording.hpp"
 
 namespace lanewise::sim {
 namespace {
 
-// PTX often moves a float as plain bits, so a buffer's own type is the better guide.
-ElementType type_stored(const AccessEvent& event, const Window& window) {
-  const ElementType moved = element_type_of(event.step.instruction().type);
-  if (!window.is_allocation()) return moved;
-  const ElementType held = (*event.step.grid.memory)[window.number].type.value_or(moved);
-  return held.record == nullptr && event.how.bytes % held.size == 0 ? held : moved;
-}
+constexpr std::size_t kMostValuesOfAStep = 16;
 
-std::string value_stored(const AccessEvent& event, u32 lane) {
-  const Window& window = event.memory;
-  const u64 begin =
-      window.space == Space::local ? event.step.slot(lane) * window.size : window.begin;
-  const auto bytes = window.storage->bytes(begin + event.offset(lane), event.how.bytes);
-  const ElementType type = type_stored(event, window);
-  std::vector<std::string> parts;
-  for (std::size_t i = 0; i < event.how.bytes / type.size; ++i) {
-    const std::string text = Element::at(type, bytes, i).to_string();
-    parts.push_back(text.substr(0, text.find(" (")));
+// "y[0]=1 y[1]=4", or "sum=3 in each lane"
+std::string stores_of(const TracedValue& value) {
+  std::vector<std::string> stores;
+  for (std::size_t lane = 0; lane < value.lanes.size(); ++lane) {
+    if (!value.lanes[lane].empty()) stores.push_back(value.places[lane] + '=' + value.lanes[lane]);
   }
-  return parts.size() == 1 ? parts[0] : "(" + join(parts) + ")";
+  const bool all_alike =
+      stores.size() > 1 && std::ranges::count(stores, stores[0]) == std::ssize(stores);
+  return all_alike ? stores[0] + " in each lane" : join(stores, " ");
 }
 
 }  // namespace
 
-void Tracer::launch_started(const Grid& /*grid*/) {
+// A loop's code lies together, and ends with a jump back.
+void Tracer::launch_started(const Grid& grid) {
+  earlier_ = steps();
+  steps_.clear();
   ++launch_;
-  steps_before_launch_ = steps_.size();
+  grid_ = &grid;
+  values_ = TracedValues(*grid.program);
   place_.reset();
+  loops_.clear();
+  loop_ends_.clear();
+  for (u32 pc = 0; pc < grid.program->code.size(); ++pc) {
+    const Instruction& at = grid.program->code[pc];
+    if ((at.op == Op::jump || at.op == Op::branch) && at.target <= pc) loop_ends_[at.target] = pc;
+    if (at.op == Op::branch && at.other <= pc) loop_ends_[at.other] = pc;
+  }
 }
 
 void Tracer::launch_undone() {
-  steps_.resize(steps_before_launch_);
-  was_cut_short_ = was_cut_short_ && steps_.size() == kMostSteps;
+  was_cut_short_ = was_cut_short_ && steps_.empty();
+  steps_.clear();
   --launch_;
+}
+
+void Tracer::block_ended(const Block& block, bool /*has_stopped*/) {
+  if (block.number == traced_.block && !was_cut_short_) end_step(block);
 }
 
 bool Tracer::follows(const Step& step) const {
@@ -47,53 +56,109 @@ bool Tracer::follows(const Step& step) const {
          !was_cut_short_;
 }
 
+void Tracer::count_rounds(u32 pc) {
+  while (!loops_.empty() && (pc < loops_.back().first || pc > loops_.back().last))
+    loops_.pop_back();
+  const auto loop = loop_ends_.find(pc);
+  if (loop == loop_ends_.end()) return;
+  if (!loops_.empty() && loops_.back().first == pc) {
+    ++loops_.back().round;
+    has_looped_ = true;
+  } else {
+    loops_.push_back({pc, loop->second});
+  }
+}
+
 // A line that is left and entered again, by a loop or by other lanes, is a new step. A header's
 // lines count as the line that called them, until its lanes part.
 void Tracer::stepped(const Step& step) {
+  if (!follows(step)) return;
+  count_rounds(step.pc);
+  std::optional<TracedValue> changed = values_.stepped(step);
   const Op op = step.instruction().op;
-  if (!follows(step) || op == Op::jump || op == Op::exit || op == Op::unset ||
-      op == Op::unset_memory)
-    return;
   const Program& program = *step.grid.program;
-  if (step.instruction().place == 0 && program.places.size() > 1) return;
+  if (op == Op::jump || op == Op::exit || op == Op::unset || op == Op::unset_memory ||
+      (step.instruction().place == 0 && program.places.size() > 1))
+    return;
   const Place* shown = &place_of(program, step.pc);
   const Place* caller = shown;
   while (caller->file != 0 && caller->caller != 0) caller = &program.places[caller->caller];
   if (shown->file == 0 || !calling_lanes_ || (step.lanes - calling_lanes_))
     calling_lanes_ = step.lanes;
-  const bool is_folded = shown != caller && caller->line != 0 && step.lanes == calling_lanes_;
-  const Place& place = is_folded ? *caller : *shown;
-  const bool goes_on = place_ && place_->file == place.file && place_->line == place.line &&
-                       step.lanes == lanes_ &&
-                       (step.pc > pc_ || is_folded || steps_.back().stores.empty());
+  is_in_header_ = shown != caller && caller->line != 0 && step.lanes == calling_lanes_;
+  const Place& place = is_in_header_ ? *caller : *shown;
+  const bool starts_round = std::exchange(has_looped_, false) && !is_in_header_;
+  if (!place_ || place_->file != place.file || place_->line != place.line || step.lanes != lanes_ ||
+      starts_round)
+    start_step(step, place);
+  if (changed && !is_in_header_ && !was_cut_short_) add_value(*std::move(changed));
+}
+
+void Tracer::start_step(const Step& step, const Place& place) {
+  end_step(step.block);
   place_ = place;
   lanes_ = step.lanes;
-  pc_ = step.pc;
-  was_cut_short_ = !goes_on && steps_.size() == kMostSteps;
-  if (goes_on || was_cut_short_) return;
+  const auto room = [&] { return kMostSteps - std::min(earlier_.size(), kMostSteps); };
+  if (steps_.size() >= 2 * room()) {
+    fold_loops(steps_, kept_rounds_);
+    while (steps_.size() > room() && kept_rounds_ > 1) fold_loops(steps_, kept_rounds_ /= 2);
+    was_cut_short_ = steps_.size() >= room();
+    if (was_cut_short_) return steps_.resize(room());
+  }
 
-  std::string lanes;
-  for (u32 lane = 0; lane < step.grid.width; ++lane) lanes += step.lanes.has(lane) ? '#' : '.';
-  steps_.push_back({{program.files.at(place.file).name, place.line, source_line(program, place)},
-                    launch_,
-                    lanes});
+  const Program& program = *step.grid.program;
+  const SourceFile& file = program.files.at(place.file);
+  texts_.try_emplace(file.name, file.text);
+  TraceStep& added =
+      steps_.emplace_back(TraceStep{{file.name, place.line, source_line(program, place)}, launch_});
+  for (u32 lane = 0; lane < step.grid.width; ++lane)
+    added.lanes += step.lanes.has(lane) ? '#' : '.';
+  for (const Loop& loop : loops_) added.rounds.push_back(loop.round);
+}
+
+// After a barrier, this has what the other warps wrote meanwhile.
+void Tracer::end_step(const Block& block) {
+  if (!steps_.empty()) steps_.back().shared = values_.shared_memory(*grid_, block);
+}
+
+// A variable that one line sets twice has its last value.
+void Tracer::add_value(TracedValue value) {
+  std::vector<TracedValue>& values = steps_.back().values;
+  std::erase_if(values, [&](const TracedValue& earlier) {
+    return earlier.name == value.name && earlier.places.empty() && value.places.empty();
+  });
+  if (values.size() < kMostValuesOfAStep) values.push_back(std::move(value));
 }
 
 void Tracer::accessed(const AccessEvent& event) {
   const Step& step = event.step;
+  if (step.block.number == traced_.block) values_.learn_type(event);
   const auto& regions = step.grid.program->regions;
-  if (!follows(step) || !event.wrote || steps_.empty() ||
+  const Space space = event.memory.space;
+  const bool is_shown = event.wrote || (event.how.op == Op::load &&
+                                        (space == Space::buffer || space == Space::shared));
+  if (!follows(step) || !is_shown || steps_.empty() ||
       (event.window < regions.size() && regions[event.window].is_stack))
     return;
-  std::vector<std::string> stores;
-  event.wrote.for_each([&](u32 lane) {
-    stores.push_back(fmt::format("{}={}",
-                                 variable_at(step.actor(lane), event.window, event.offset(lane)),
-                                 value_stored(event, lane)));
-  });
-  const bool all_alike =
-      stores.size() > 1 && std::ranges::count(stores, stores[0]) == std::ssize(stores);
-  steps_.back().stores.push_back(all_alike ? stores[0] + " in each lane" : join(stores, " "));
+  TracedValue value = values_.moved_by(event);
+  std::vector<std::string>& stores = steps_.back().stores;
+  if (event.wrote && stores.size() < kMostValuesOfAStep) stores.push_back(stores_of(value));
+  add_value(std::move(value));
+}
+
+std::vector<TraceStep> Tracer::steps() const {
+  std::vector<TraceStep> latest = steps_;
+  fold_loops(latest, kept_rounds_);
+  std::vector<TraceStep> all = earlier_;
+  std::ranges::move(latest, std::back_inserter(all));
+  return all;
+}
+
+std::vector<TracedFile> Tracer::files() const {
+  std::vector<TracedFile> all;
+  all.reserve(texts_.size());
+  for (const auto& [name, text] : texts_) all.push_back({name, text});
+  return all;
 }
 
 }  // namespace lanewise::sim

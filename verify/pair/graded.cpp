@@ -19,11 +19,16 @@ void relocate_sources(Manifest& manifest, const Grading& grading) {
       if (!grading.sides[api]) side.reset();
       if (!side) continue;
       side->file = mirrored(grading.sources, side->file);
+      if (side->preamble) side->preamble = mirrored(grading.sources, *side->preamble);
       for (std::string& folder : side->include) folder = mirrored(grading.sources, folder);
     }
   }
 }
 
 fs::path answers_at(const fs::path& answers, u32 lanes) { return answers / std::to_string(lanes); }
+
+fs::path stored_answers(const fs::path& answers, const Settings& chosen) {
+  return answers / to_string(chosen);
+}
 
 }  // namespace lanewise

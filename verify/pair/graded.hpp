@@ -23,4 +23,7 @@ void relocate_sources(Manifest& manifest, const Grading& grading);
 // The folder with the outputs at that width, or for 0, those that are the same at every width.
 std::filesystem::path answers_at(const std::filesystem::path& answers, u32 lanes);
 
+// In a handout's `answers`, the folder for the case in which the params with a list have `chosen`.
+std::filesystem::path stored_answers(const std::filesystem::path& answers, const Settings& chosen);
+
 }  // namespace lanewise

@@ -82,6 +82,8 @@ std::set<std::string> shaping_params(const Manifest& manifest) {
   return names;
 }
 
+}  // namespace
+
 std::vector<u32> read_lanes(const Node& list) {
   std::vector<u32> lanes;
   for (const Node& node : list.one_or_more()) {
@@ -92,8 +94,6 @@ std::vector<u32> read_lanes(const Node& list) {
   if (lanes.empty()) list.fail("the list is empty");
   return lanes;
 }
-
-}  // namespace
 
 std::vector<const ParamSpec*> size_params(const Manifest& manifest, const Settings& chosen) {
   const std::set<std::string> shaping = shaping_params(manifest);
@@ -138,7 +138,8 @@ Manifest read_manifest(const fs::path& what) {
       format != nullptr && format->value != Value(kFormat)) {
     format->fail(fmt::format("this lanewise reads format = {}; use a newer one", kFormat));
   }
-  root.allow_keys({"format", "name", "lanes", "reference", "params", "buffers", "pass"});
+  root.allow_keys(
+      {"format", "name", "lanes", "reference", "params", "buffers", "pass", "limits", "answers"});
   manifest.name = read_name(root, manifest.path);
 
   if (const Node* lanes = root.find("lanes")) manifest.lanes = read_lanes(*lanes);
@@ -155,6 +156,11 @@ Manifest read_manifest(const fs::path& what) {
     manifest.passes.push_back(read_pass(node, manifest, numbers));
   }
   if (manifest.passes.empty()) root.fail("it needs at least one [[pass]]");
+  if (const Node* limits = root.find("limits")) {
+    limits->allow_keys({kCostNames.begin(), kCostNames.end()});
+    for (const Node& node : limits->table()) manifest.limits.emplace(node.key, numbers.read(node));
+  }
+  if (const Node* answers = root.find("answers")) manifest.answers = read_path(*answers, manifest);
   if (const Node* reference = root.find("reference")) {
     for (const Node& word : reference->list()) manifest.reference.push_back(word.text());
     if (manifest.reference.empty()) reference->fail("the list is empty");

@@ -55,6 +55,7 @@ struct BufferSpec {
   std::string valid;
   bool width_dependent = false;
   std::optional<Expression> expected_lanes;
+  std::optional<Expression> shown_columns;
 };
 
 struct ArgumentSpec {
@@ -113,6 +114,8 @@ struct Manifest {
   std::vector<PassSpec> passes;
   std::vector<std::string> reference;  // a command
   std::vector<u32> lanes;
+  std::map<std::string, Expression> limits;
+  std::optional<std::filesystem::path> answers;  // has a folder of expected values for each case
 
   // Null if there is none of that name.
   [[nodiscard]] const BufferSpec* buffer(std::string_view wanted) const;
@@ -127,6 +130,9 @@ std::vector<const ParamSpec*> size_params(const Manifest& manifest, const Settin
 
 // `what` is a manifest or its folder. Throws InputError with the line and the key.
 Manifest read_manifest(const std::filesystem::path& what);
+
+struct Node;
+std::vector<u32> read_lanes(const Node& list);
 
 // What a pair is called unless its manifest says.
 std::string default_name(const std::filesystem::path& what);

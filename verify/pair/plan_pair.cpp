@@ -37,7 +37,10 @@ class PairPlanner {
     }
     plan_.passes = plan_passes(manifest_, scope_.values(), plan_.buffers);
     require_room(plan_.buffers, device_);
+    for (const auto& [name, most] : manifest_.limits)
+      plan_.limits[name] = most.integer(scope_.values(), 0, kLargestInteger);
     take_expected_files();
+    take_stored_answers();
     const bool is_lazy = fills_only_what_is_touched();
     for (const auto& [b, filler] : fillers) {
       if (is_lazy) {
@@ -72,6 +75,8 @@ class PairPlanner {
                   .valid = spec.valid,
                   .width_dependent = spec.width_dependent};
     if (spec.count) buffer.count = spec.count->integer(scope_.values(), 0, kLargestInteger / 8);
+    if (spec.shown_columns)
+      buffer.shown_columns = static_cast<u32>(spec.shown_columns->integer(scope_.values(), 1, 64));
     const auto given = request_.inputs.find(spec.name);
     const auto file = given != request_.inputs.end() ? given->second : spec.file;
     if (!file) return buffer;
@@ -145,6 +150,19 @@ class PairPlanner {
       } else {
         expect(spec.name, load_array(file, spec.type), file);
       }
+    }
+  }
+
+  void take_stored_answers() {
+    if (!manifest_.answers || what_changed()) return;
+    const auto folder = stored_answers(*manifest_.answers, request_.chosen);
+    const u32 width = required_width().value_or(device_.subgroup_size);
+    for (const Buffer& buffer : plan_.buffers) {
+      const auto file =
+          answers_at(folder, buffer.width_dependent ? width : 0) / (buffer.name + ".npy");
+      std::error_code ignored;
+      if (buffer.role == Role::output && !buffer.expected && std::filesystem::exists(file, ignored))
+        expect(buffer.name, load_array(file, buffer.type), file);
     }
   }
 

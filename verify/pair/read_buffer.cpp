@@ -156,7 +156,7 @@ void read_contents(const Node& node, const Manifest& manifest, const NumberReade
 
 BufferSpec read_buffer(const Node& node, const Manifest& manifest, const NumberReader& numbers) {
   node.allow_keys({"type", "count", "fill", "range", "file", "output", "scratch", "compare",
-                   "expected", "valid", "width_dependent", "expected_lanes"});
+                   "expected", "valid", "width_dependent", "expected_lanes", "show"});
   std::string plain = node.key;
   std::ranges::replace(plain, '-', '_');
   if (!is_identifier(plain) || plain == "null") {
@@ -168,7 +168,8 @@ BufferSpec read_buffer(const Node& node, const Manifest& manifest, const NumberR
       .type = type.kind == Node::Kind::list ? read_record(type) : read_type(type.text(), type),
       .count = numbers.read(node, "count"),
       .width_dependent = read_flag(node, "width_dependent"),
-      .expected_lanes = numbers.read(node, "expected_lanes")};
+      .expected_lanes = numbers.read(node, "expected_lanes"),
+      .shown_columns = numbers.read(node, "show")};
   if (read_flag(node, "output")) buffer.role = Role::output;
   if (read_flag(node, "scratch")) {
     if (buffer.role == Role::output) node.fail("it is both 'output' and 'scratch'; keep one");
@@ -176,7 +177,7 @@ BufferSpec read_buffer(const Node& node, const Manifest& manifest, const NumberR
   }
   read_contents(node, manifest, numbers, buffer);
 
-  for (const char* key : {"compare", "expected", "valid"}) {
+  for (const char* key : {"compare", "expected", "valid", "show"}) {
     if (node.find(key) != nullptr && buffer.role != Role::output) {
       node.at(key).fail("only an output is compared; add output = true");
     }

@@ -1,5 +1,6 @@
 #include "verify/simulator/workload.hpp"
 
+#include "common/data/random.hpp"
 #include "common/data/record.hpp"
 #include "common/error.hpp"
 #include "common/io/host_memory.hpp"
@@ -42,7 +43,9 @@ SimulatedWorkload::SimulatedWorkload(Api api, const Device& device, const Simula
     : session_(options),
       placed_{plan.buffers},
       launcher_(api == Api::cuda ? make_kernel_launcher(session_) : make_shader_launcher(session_)),
-      schedule_(options.variation.schedule) {
+      schedule_(options.variation.schedule),
+      limits_(options.holds_limits ? plan.limits : Costs{}) {
+  if (plan.shuffles_blocks && schedule_ == Schedule::forward) shuffle_ = options.variation.seed;
   for (const Pass& pass : plan.passes) {
     if (pass[api]) require_within_limits(*pass[api], device);
   }
@@ -93,24 +96,37 @@ void SimulatedWorkload::add_stage(const Launch& launch) {
 std::vector<Finding> SimulatedWorkload::run() {
   if (std::exchange(has_run_, true)) {
     schedule_ = schedule_ == Schedule::forward ? Schedule::roughly_forward : Schedule::forward;
+    if (shuffle_) shuffle_ = RandomStream(*shuffle_, "next run")[0].bits;
     run_stages({});
-    return session_.findings().all();
+  } else {
+    record_run();
   }
+  std::vector<Finding> findings = session_.findings().all();
+  std::ranges::copy(excesses_, std::back_inserter(findings));
+  return findings;
+}
 
+void SimulatedWorkload::record_run() {
   LineCounter counter;
+  CostCounter cost(limits_);
   Tracer tracer(options().traced.value_or(TracedWarp{}));
+  const bool counts_cost = options().counts_lines || !limits_.empty();
   std::vector<Observer*> views;
   if (options().counts_lines) views.push_back(&counter);
+  if (counts_cost) views.push_back(&cost);
   if (options().traced) views.push_back(&tracer);
   Progress progress = run_stages(views);
   if (progress.calls_not_printed > 0) {
     progress.printed.push_back(fmt::format("and {} more; the limit is {} lines",
                                            progress.calls_not_printed, kMostPrintedLines));
   }
-  insight_.recording = {std::move(progress.printed), counter.lines(), tracer.steps()};
+  insight_.recording = {std::move(progress.printed), counter.lines(), tracer.steps(),
+                        tracer.files(), counts_cost ? cost.most() : Costs{}};
+  excesses_ = cost.excesses();
+  if (!limits_.empty() && excesses_.empty() && insight_.has_stored)
+    notes_.push_back(remark(cost.within_limits()));
   if (tracer.was_cut_short())
     notes_.push_back(remark(fmt::format("the trace stops after {} steps", Tracer::kMostSteps)));
-  return session_.findings().all();
 }
 
 // Where blocks may be sampled, the launches that are still to come keep a part of the budget.
@@ -118,6 +134,7 @@ LaunchRequest SimulatedWorkload::request_for(const Stage& stage, const Progress&
   const u64 budget = options().budget;
   LaunchRequest request = stage.request;
   request.schedule = schedule_;
+  request.shuffle = shuffle_;
   request.budget = budget - std::min(progress.work, budget - 1);
   if (!options().samples_blocks && !options().most_blocks) return request;
 

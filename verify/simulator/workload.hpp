@@ -54,6 +54,7 @@ class SimulatedWorkload final : public Workload {
     u64 calls_not_printed = 0;
   };
 
+  void record_run();
   void weigh(Api api, const Plan& plan);
   void add_stage(const Launch& launch);
   [[nodiscard]] LaunchRequest request_for(const Stage& stage, const Progress& progress) const;
@@ -72,6 +73,9 @@ class SimulatedWorkload final : public Workload {
   bool lacks_memory_ = false;  // to run every block
   bool has_run_ = false;
   Schedule schedule_;
+  std::optional<u64> shuffle_;
+  Costs limits_;
+  std::vector<Finding> excesses_;
   Insight insight_;
   std::vector<Note> notes_;
 };

@@ -68,7 +68,7 @@ class TwiceCompiled final : public Workload {
         simulator_(std::move(simulator)),
         options_(options),
         budget_(budget) {
-    options_.counts_lines = false;
+    options_.counts_lines = options_.holds_limits = false;
   }
 
   Memory& memory(std::size_t buffer) override { return optimised_->memory(buffer); }

@@ -42,6 +42,7 @@ void add_widths(const SimulatedRun& first, std::span<const u32> widths, Result& 
     Simulation simulation = first.varied(variation);
     simulation.options.counts_lines =
         first.simulation().options.counts_lines && !has_shader && i == 0;
+    simulation.options.holds_limits = first.simulation().options.holds_limits;
     try {
       const SimulatedRun run(std::move(simulation));
       parts[i] = width_run_of(run.plan(), run.run(), run.width(), standard).part;
@@ -110,6 +111,8 @@ class RunsAtLanes {
       simulation_.options.counts_lines = request.counts_lines;
       simulation_.options.traced = request.traced;
     }
+    simulation_.options.holds_limits =
+        !request.traced && (!request.grading || request.grading->holds_limits);
     widths_ = request.lanes;
     if (widths_.empty() || !simulation_.sides.vulkan) widths_ = {kWarpLanes};
   }

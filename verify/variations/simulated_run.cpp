@@ -77,7 +77,7 @@ Simulation SimulatedRun::varied(const Variation& variation) const {
   other.sides = {.cuda = false, .vulkan = true};
   other.options.variation = variation;
   other.options.budget *= kRoom;
-  other.options.counts_lines = false;
+  other.options.counts_lines = other.options.holds_limits = false;
   other.options.traced.reset();
   if (sample() != nullptr) other.options.most_blocks = sample()->blocks_run;
   if (variation.width != simulation_.options.variation.width) other.plan.reset();
