@@ -31,7 +31,7 @@ include(cmake/Toolchain.cmake)
 include(cmake/Cuda.cmake)
 include(cmake/Parts.cmake)
 
-#The CPU references round each operation as it is written, so the compiler must not fuse any.
+# The CPU references round each operation as it is written, so the compiler must not fuse any.
 add_library(lanewise_options INTERFACE)
 target_include_directories(lanewise_options INTERFACE ${PROJECT_SOURCE_DIR})
 target_compile_options(lanewise_options INTERFACE $<$<COMPILE_LANGUAGE:CXX>:
@@ -40,13 +40,13 @@ target_compile_options(lanewise_options INTERFACE $<$<COMPILE_LANGUAGE:CXX>:
   -fno-semantic-interposition $<$<BOOL:${LANEWISE_WERROR}>:-Werror>>)
 
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
-#GCC 12 raises these falsely : inside std::string and std::variant, and in a batch of files.
+  # GCC 12 raises these falsely: inside std::string and std::variant, and in a batch of files.
   target_compile_options(lanewise_options INTERFACE
     $<$<COMPILE_LANGUAGE:CXX>:-Wno-restrict -Wno-subobject-linkage
       -Wno-free-nonheap-object -Wno-maybe-uninitialized>)
 endif()
 
-#By default GCC spends a tenth of a batch's time on collecting its own garbage.
+# By default GCC spends a tenth of a batch's time on collecting its own garbage.
 target_compile_options(lanewise_options INTERFACE
   $<$<COMPILE_LANG_AND_ID:CXX,GNU>:--param=ggc-min-heapsize=786432>)
 
@@ -119,6 +119,11 @@ lanewise_part(simulator/spirv USES simulator/program vulkan/frontend)
 lanewise_part(simulator/ptx USES cuda/ptx simulator/program common/backend)
 lanewise_part(simulator/views FAST USES simulator/detectors)
 lanewise_part(simulator/session FAST USES simulator/views simulator/spirv simulator/ptx)
+
+# GCC would load a set of lanes as one vector just after storing it as two words, which stalls.
+foreach(part arithmetic machine detectors)
+  target_compile_options(lanewise_simulator_${part} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-tree-slp-vectorize>)
+endforeach()
 
 lanewise_part(verify/simulator USES simulator/session cuda/frontend)
 lanewise_part(verify/pair USES common/result LINKS lanewise::toml)

@@ -58,56 +58,71 @@ HWY_INLINE void count_from_the_lowest(Places& places, LaneBits chosen, u32 lanes
   places.reach = hn::GetLane(hn::MaxOfLanes(kTag<i32>, most)) - hn::GetLane(least);
 }
 
-// NOLINTNEXTLINE(misc-definitions-in-headers): each inclusion is in a namespace of its own.
-bool find_places(const Addressing& from, LaneBits chosen, u32 lanes, Places& places) {
-  const std::size_t model = first_of(chosen);
-  const Vector<u32> zeros = all<u32>(0);
-  Mask<u32> any_too_far = hn::Ne(zeros, zeros);
-  Vector<u32> all_bits = zeros;
-  Vector<u32> off_the_run = zeros;
-  Vector<u32> changes = zeros;
-  Vector<u32> run = hn::Mul(hn::Iota(kTag<u32>, static_cast<u32>(0 - model)), all<u32>(from.bytes));
-  for (std::size_t lane = 0; lane < lanes; lane += kLanes<u32>) {
-    const Mask<u32> takes_part = mask_at<u32>(chosen, lane);
-    Mask<u32> too_far = hn::Ne(zeros, zeros);
-    const Vector<u32> distance =
-        hn::IfThenElseZero(takes_part, distances(from, lane, model, too_far));
-    any_too_far = hn::Or(any_too_far, hn::And(too_far, takes_part));
-    all_bits = hn::Or(all_bits, distance);
-    off_the_run = hn::Or(off_the_run, hn::IfThenElseZero(takes_part, hn::Xor(distance, run)));
-    run = hn::Add(run, all<u32>(from.bytes * kLanes<u32>));
-    changes = hn::Or(changes, hn::Xor(distance, load<u32>(places.deltas.data(), lane)));
-    store<u32>(distance, places.deltas.data(), lane);
-  }
-  const bool was_alike =
-      places.chosen[0] == chosen[0] && places.chosen[1] == chosen[1] && places.bytes == from.bytes;
-  places.bytes = 0;
-  if (!hn::AllFalse(kTag<u32>, any_too_far)) return false;
-  places.bytes = from.bytes;
+HWY_INLINE bool is_zero(Vector<u32> bits) {
+  return hn::AllTrue(kTag<u32>, hn::Eq(bits, all<u32>(0)));
+}
 
-  const auto is_zero = [&](Vector<u32> bits)
-                           HWY_ATTR { return hn::AllTrue(kTag<u32>, hn::Eq(bits, zeros)); };
-  places.lowest = from.indices == nullptr ? 0 : from.indices[model] * from.stride;
-  if (from.bases != nullptr)
-    places.lowest += from.bases[2 * model] | u64{from.bases[2 * model + 1]} << 32;
-  if (was_alike && is_zero(changes)) return true;
-  places.chosen = chosen;
+// For deltas that are still distances from the first lane.
+HWY_INLINE void find_pattern(Places& places, LaneBits chosen, u32 lanes) {
+  const u32 first = first_of(chosen);
+  Vector<u32> all_bits = all<u32>(0);
+  Vector<u32> off_the_run = all_bits;
+  Vector<u32> run = hn::Mul(hn::Iota(kTag<u32>, 0 - first), all<u32>(places.bytes));
+  for (std::size_t lane = 0; lane < lanes; lane += kLanes<u32>) {
+    const Vector<u32> distance = load<u32>(places.deltas.data(), lane);
+    all_bits = hn::Or(all_bits, distance);
+    off_the_run =
+        hn::Or(off_the_run, hn::IfThenElseZero(mask_at<u32>(chosen, lane), hn::Xor(distance, run)));
+    run = hn::Add(run, all<u32>(places.bytes * kLanes<u32>));
+  }
   places.reach = places.delta_bits = places.step = 0;
   places.has_no_gaps = true;
-  if (is_zero(all_bits)) return true;
+  if (is_zero(all_bits)) return;
 
   const u32 count = count_of(chosen);
-  places.delta_bits = from.bytes & (0 - from.bytes);
-  places.reach = (count - 1) * from.bytes;
-  const std::size_t end =
+  places.delta_bits = places.bytes & (0 - places.bytes);
+  places.reach = (count - 1) * places.bytes;
+  const u32 end =
       chosen[1] != 0 ? 128 - std::countl_zero(chosen[1]) : 64 - std::countl_zero(chosen[0]);
-  if (is_zero(off_the_run) && model + count == end) {
-    places.step = count == lanes ? from.bytes : 0;
-    return true;
+  if (is_zero(off_the_run) && first + count == end) {
+    places.step = count == lanes ? places.bytes : 0;
+    return;
   }
   places.has_no_gaps = false;
   while (!is_zero(hn::And(all_bits, all<u32>(places.delta_bits - 1)))) places.delta_bits /= 2;
   count_from_the_lowest(places, chosen, lanes);
+}
+
+// NOLINTNEXTLINE(misc-definitions-in-headers): each inclusion is in a namespace of its own.
+bool find_places(const Addressing& given, LaneBits chosen, u32 lanes, Places& places) {
+  const Addressing from = given;  // so that no store to `places` can be thought to change it
+  const std::size_t model = first_of(chosen);
+  Vector<u32> changes = all<u32>(0);
+  const Mask<u32> none = hn::Ne(changes, changes);
+  Mask<u32> any_too_far = none;
+  for (std::size_t lane = 0; lane < lanes; lane += kLanes<u32>) {
+    const Mask<u32> takes_part = mask_at<u32>(chosen, lane);
+    Mask<u32> too_far = none;
+    const Vector<u32> distance =
+        hn::IfThenElseZero(takes_part, distances(from, lane, model, too_far));
+    any_too_far = hn::Or(any_too_far, hn::And(too_far, takes_part));
+    changes = hn::Or(changes, hn::Xor(distance, load<u32>(places.deltas.data(), lane)));
+    store<u32>(distance, places.deltas.data(), lane);
+  }
+  if (!hn::AllFalse(kTag<u32>, any_too_far)) {
+    places.bytes = 0;
+    return false;
+  }
+
+  places.lowest = from.indices == nullptr ? 0 : from.indices[model] * from.stride;
+  if (from.bases != nullptr)
+    places.lowest += from.bases[2 * model] | u64{from.bases[2 * model + 1]} << 32;
+  if (places.chosen[0] != chosen[0] || places.chosen[1] != chosen[1] ||
+      places.bytes != from.bytes || !is_zero(changes)) {
+    places.chosen = chosen;
+    places.bytes = from.bytes;
+    find_pattern(places, chosen, lanes);
+  }
   return true;
 }
 
@@ -141,8 +156,7 @@ HWY_INLINE bool pick_words(const std::byte* lowest, u64 room, const u32* deltas,
   constexpr u32 kBytes = kLanes<u32> * sizeof(u32);
   const Vector<u32> beyond = hn::Sub(load<u32>(deltas, 0), all<u32>(deltas[0]));
   const Vector<u32> stray_bits = hn::AndNot(all<u32>(kBytes - sizeof(u32)), beyond);
-  if (deltas[0] + kBytes > room || !hn::AllTrue(kTag<u32>, hn::Eq(stray_bits, all<u32>(0))))
-    return false;
+  if (deltas[0] + kBytes > room || !is_zero(stray_bits)) return false;
   words = hn::TableLookupLanes(load<u32>(reinterpret_cast<const u32*>(lowest + deltas[0]), 0),
                                hn::IndicesFromVec(kTag<u32>, hn::ShiftRight<2>(beyond)));
   return true;
