@@ -133,7 +133,7 @@ std::string CardTuning::describe(const TunedParams& tuned) const {
   return fmt::format("{}, as {}", to_string(tuned.params),
                      tuned.is_shipped
                          ? "shipped for this kind of card; `lanewise tune` measures yours"
-                         : fmt::format("`lanewise tune` measured here ({})", kept_file().string()));
+                         : "`lanewise tune` measured here");
 }
 
 void CardTuning::keep(TunedParams tuned) {
