@@ -57,6 +57,9 @@ bool is_pitch(const Operand& param) {
 
 // A shader often packs into words what its kernel gives a type of its own.
 void reconcile(Operand& declared, const Operand& kernels) {
+  if (kernels.image && !declared.image)
+    declared.doubt = "the kernel takes it as an object, so it needs `image`";
+  if (kernels.image || declared.image) return;
   if (declared.type == kernels.type || declared.type.record != nullptr) return;
   if (!kernels.doubt.empty()) {
     declared.doubt = kernels.doubt;
@@ -69,6 +72,18 @@ void reconcile(Operand& declared, const Operand& kernels) {
         kernels.components, ceil_div(declared.components * declared.type.size, kernels.type.size));
     declared.type = kernels.type;
   }
+}
+
+// With one axis it has a texel for each element, and with three it has one slice.
+std::string image_line(const Operand& operand, std::vector<std::string> size) {
+  const Operand::Image& image = operand.image.value();
+  if (image.axes == 1) size = {join(size, " * ")};
+  std::ranges::transform(size, size.begin(), toml_string);
+  size.resize(image.axes, "1");
+  return fmt::format("image = {{ format = \"{}\", size = [{}]{} }}  # CHECK{}\n",
+                     image.format->name, join(size),
+                     image.is_texel_buffer ? ", memory = \"linear\"" : "",
+                     operand.doubt.empty() ? "" : ": " + operand.doubt);
 }
 
 // As C lays it out.
@@ -211,11 +226,15 @@ std::string DraftTables::text() const {
     text += fmt::format("{} = {}\n", param.name, guess_for(param));
   if (buffers_.empty()) text += "\n[buffers]\n";
   for (const Operand& each : buffers_) {
-    text += fmt::format(
-        "\n[buffers.{}]\ntype = {}{}\ncount = \"{}{}\"  # CHECK\n", each.name,
-        each.type.record != nullptr ? spelling_of(each.type) : toml_string(each.type.name()),
-        each.doubt.empty() ? "" : "  # CHECK: " + terminal_escaped(each.doubt),
-        join(extents_, " * "), each.components == 1 ? "" : fmt::format(" * {}", each.components));
+    text += fmt::format("\n[buffers.{}]\n", each.name);
+    text += each.image ? image_line(each, extents_)
+                       : fmt::format(
+                             "type = {}{}\ncount = \"{}{}\"  # CHECK\n",
+                             each.type.record != nullptr ? spelling_of(each.type)
+                                                         : toml_string(each.type.name()),
+                             each.doubt.empty() ? "" : "  # CHECK: " + terminal_escaped(each.doubt),
+                             join(extents_, " * "),
+                             each.components == 1 ? "" : fmt::format(" * {}", each.components));
     if (each.is_read) text += "fill = \"random\"\n";
     if (!each.is_written) continue;
     text += each.is_read ? "output = true  # CHECK: it may be both read and written.\n"

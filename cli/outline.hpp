@@ -22,6 +22,14 @@ struct Operand {
   bool is_read = true;
   bool is_written = true;
   std::string doubt;  // about its type
+
+  // Of a buffer that is an image. Its format is null until one side says.
+  struct Image {
+    const TexelFormat* format = nullptr;
+    u32 axes = 2;
+    bool is_texel_buffer = false;
+  };
+  std::optional<Image> image;
 };
 
 struct Outline {

@@ -5,6 +5,7 @@
 #include "common/text.hpp"
 #include "cuda/frontend/inspect.hpp"
 #include "cuda/frontend/launch_limits.hpp"
+#include "cuda/frontend/objects.hpp"
 
 namespace lanewise::cli {
 namespace {
@@ -60,6 +61,15 @@ std::optional<std::pair<ElementType, u64>> numbers_in(const std::string& type) {
 Operand operand_of(const cuda::Parameter& parameter, const std::string& type,
                    const std::string& name) {
   using enum cuda::Parameter::Kind;
+  if (parameter.object != cuda::ObjectKind::none) {
+    const bool is_surface = parameter.object == cuda::ObjectKind::surface;
+    return {
+        .kind = Operand::Kind::buffer,
+        .name = name,
+        .is_written = is_surface,
+        .doubt = "a kernel names no format",
+        .image = Operand::Image{TexelFormat::named("r32f"), parameter.axes, parameter.is_fetched}};
+  }
   const auto numbers = numbers_in(type);
   const std::size_t star = type.find('*');
   if (parameter.kind == pointer || (parameter.size == 8 && star != kNone)) {
@@ -163,11 +173,12 @@ Outline outline_kernel(const SourceFile& file, const std::string& hint) {
     const std::vector<cuda::KernelSignature> entries = cuda::ptx_entries(made.ptx);
     const cuda::KernelSignature* likely = choose(entries, file.entry, hint);
     if (likely != nullptr || !file.entry.empty()) {
-      const cuda::KernelSignature kernel =
+      cuda::KernelSignature kernel =
           likely != nullptr
               ? *likely
               : cuda::find_entry(entries, made.symbol.empty() ? file.entry : made.symbol,
                                  code.source.name);
+      cuda::find_needs(kernel, made.ptx);
       const bool is_overloaded =
           std::ranges::count(entries, kernel.name, &cuda::KernelSignature::name) > 1;
       if (likely != nullptr) name = is_overloaded ? kernel.signature : kernel.name;

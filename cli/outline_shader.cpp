@@ -46,6 +46,21 @@ std::optional<ElementType> record_of(const vulkan::Shader& shader, const Type& s
   return record_type(fields, size);
 }
 
+Operand image_of(const vulkan::Binding& binding, const vulkan::ImageDeclaration& declared) {
+  const bool has_sign = declared.element.kind == ElementType::Kind::signed_integer;
+  const char* const guess = declared.element.is_float() ? "rgba32f"
+                            : has_sign                  ? "rgba32i"
+                                                        : "rgba32ui";
+  return {.kind = Operand::Kind::buffer,
+          .name = binding.name,
+          .is_read = !binding.write_only,
+          .is_written = binding.is_writable(),
+          .doubt = declared.format == nullptr ? "the shader names no format" : "",
+          .image = Operand::Image{
+              declared.format != nullptr ? declared.format : TexelFormat::named(guess),
+              declared.dimensions + (declared.is_layered ? 1 : 0), declared.is_buffer}};
+}
+
 Operand buffer_of(const vulkan::Shader& shader, const vulkan::Binding& binding) {
   Operand buffer{.kind = Operand::Kind::buffer,
                  .name = binding.name,
@@ -53,7 +68,8 @@ Operand buffer_of(const vulkan::Shader& shader, const vulkan::Binding& binding) 
                  .is_read = !binding.write_only,
                  .is_written = !binding.read_only};
   const vulkan::MemoryLayout layout(shader);
-  const Type& block = shader.type(shader.type_of(binding.variables.front()).element);
+  const Type& declared = shader.type(shader.type_of(binding.variables.front()).element);
+  const Type& block = declared.members.empty() ? shader.type(declared.element) : declared;
   const vulkan::StoredType last = layout.part({block.id}, block.members.size() - 1).type;
   if (shader.type(last.id).kind != Type::Kind::runtime_array) return buffer;
   const vulkan::StoredPart second = layout.part(last, 1);
@@ -121,10 +137,16 @@ Outline outline_shader(const SourceFile& file) {
   if (shader.entry_names().size() > 1) outline.remark = "it has " + join(shader.entry_names());
   std::vector<Operand>& operands = outline.operands.emplace();
   for (const vulkan::Binding& binding : interface.bindings) {
-    operands.push_back(
-        binding.uniform
+    // A sampler needs no argument: it takes its settings from an image.
+    if (binding.kind == vulkan::Binding::Kind::sampler) continue;
+    const Operand operand =
+        binding.image ? image_of(binding, *binding.image)
+        : binding.uniform
             ? Operand{Operand::Kind::aggregate, binding.name, {}, scalars_of(*binding.uniform)}
-            : buffer_of(shader, binding));
+            : buffer_of(shader, binding);
+    for (u32 i = 0; i < binding.descriptors(); ++i)
+      operands.emplace_back(operand).name += binding.count ? std::to_string(i) : "";
+    outline.is_2d |= binding.image && binding.image->dimensions > 1;
   }
   std::ranges::move(scalars_of(interface.push_constants), std::back_inserter(operands));
   return outline;

@@ -32,8 +32,10 @@ void fit_to_shader(Launch& launch) {
   const vulkan::Shader shader(vulkan::compile(launch.code), launch);
   const vulkan::Interface interface = vulkan::reflect(shader, launch.shader);
   if (interface.local_size.volume() > 0) launch.block = interface.local_size;  // as in a manifest
-  for (std::size_t i = 0; i < interface.bindings.size(); ++i)
-    launch.args.emplace_back(kBuffers.at(i % kBuffers.size()));
+  for (const vulkan::Binding& binding : interface.bindings) {
+    for (u32 i = 0; i < std::min(binding.descriptors(), 64U); ++i)
+      launch.args.emplace_back(kBuffers.at(launch.args.size() % kBuffers.size()));
+  }
   launch.shader.push_default = 50;
   for (const vulkan::Member& member : interface.push_constants.members) {
     if (member.type == ElementType::of<u64>())

@@ -23,6 +23,9 @@ OFFERED = [
     "EXT_host_query_reset", "EXT_inline_uniform_block", "EXT_private_data",
     "EXT_pipeline_creation_cache_control", "EXT_subgroup_size_control",
 
+    "KHR_format_feature_flags2", "KHR_image_format_list", "KHR_sampler_mirror_clamp_to_edge",
+    "EXT_descriptor_indexing", "EXT_image_robustness", "EXT_shader_image_atomic_int64",
+
     "KHR_16bit_storage", "KHR_8bit_storage", "KHR_cooperative_matrix", "KHR_relaxed_block_layout",
     "KHR_shader_atomic_int64", "KHR_shader_bfloat16", "KHR_shader_clock",
     "KHR_shader_expect_assume", "KHR_shader_float16_int8", "KHR_shader_float_controls",

@@ -11,8 +11,8 @@ from pathlib import Path
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
-# A compute shader that has only buffers cannot use these, and enabling them can cost time.
-NOT_FOR_BUFFERS = re.compile(
+# A compute shader cannot use these, but for those of FOR_IMAGES, and enabling them can cost time.
+FOR_DRAWING = re.compile(
     r"image|sampl|texel|texture|attachment|(?<!ar)ray|micromap|sphere|invocation_reorder|mesh|"
     r"fragment|geometry|tessell|viewport|clip|cull|draw|multi_?view|layer(?!ed)|shading_?rate|stencil|"
     r"interpol|transform_?feedback|helper|depth|vertex|lod|sparse|descriptor|NonUniformIndexing|"
@@ -22,6 +22,12 @@ NOT_FOR_BUFFERS = re.compile(
     re.IGNORECASE,
 )
 
+FOR_IMAGES = re.compile(
+    r"StorageImage(Read|Write|Extended)|ImageGatherExtended|runtimeDescriptorArray|descriptor_indexing|"
+    r"(Buffer|Image)Array(Dynamic|NonUniform)Indexing|ImageInt64Atomics|Int64Image|shader_image_(atomic_)?int64|"
+    r"shaderImageFloat32Atomic",
+    re.IGNORECASE,
+)
 BASELINE = ("VK_VERSION_1_0", "VK_VERSION_1_1", "VK_VERSION_1_2")  # Every usable device has these.
 CORE_STRUCTURES = {
     "VkPhysicalDeviceFeatures": "",
@@ -50,6 +56,10 @@ OTHER_EXTENSIONS = {
 
 # It may not be enabled beside the core feature, which does the same.
 SUPERSEDED = {"VK_EXT_buffer_device_address": "VK_VERSION_1_2"}
+
+
+def is_unwanted(name: str) -> bool:
+    return bool(FOR_DRAWING.search(name)) and (not FOR_IMAGES.search(name) or "sparse" in name.lower())
 
 
 def for_vulkan(element: Element) -> bool:
@@ -93,7 +103,7 @@ class Registry:
         return SUPERSEDED.get(name, promoted or name) in BASELINE
 
     def want_extension(self, name: str) -> bool:
-        if name not in self.extensions or self.is_in_baseline(name) or NOT_FOR_BUFFERS.search(name):
+        if name not in self.extensions or self.is_in_baseline(name) or is_unwanted(name):
             return False
         if name not in self.wanted_extensions:
             self.wanted_extensions.add(name)
@@ -111,7 +121,7 @@ class Registry:
                 return BASELINE[-1]
             return extension if self.want_extension(extension) else None
         if feature := enable.get("feature"):
-            if NOT_FOR_BUFFERS.search(feature):
+            if is_unwanted(feature):
                 return None
             if feature in self.core_features:
                 self.wanted_features.add(feature)
@@ -135,7 +145,7 @@ class Registry:
             enables = entry.findall("enable")
             if any(e.get("version", "").replace("API_", "") in BASELINE for e in enables):
                 table[name] = []
-            elif not NOT_FOR_BUFFERS.search(name):
+            elif not is_unwanted(name):
                 enables.sort(key=lambda enable: "property" not in enable.attrib)  # The first is listed.
                 found = list(dict.fromkeys(filter(None, map(self.alternative, enables))))
                 if found:
@@ -156,7 +166,7 @@ class Registry:
                 # A structure that became part of the core may not be chained beside it.
                 switches = self.switches(name)
                 if not set(switches) & self.core_features:
-                    kept = [s for s in switches if not NOT_FOR_BUFFERS.search(s)]
+                    kept = [s for s in switches if not is_unwanted(s)]
                     structures.setdefault(self.resolved(name), (extension, kept))
         return [(name, source, switches) for name, (source, switches) in structures.items()]
 

@@ -106,13 +106,13 @@ TEST_F(CliExitCode, AKernelAlonePassesAndSaysWhatWasChecked) {
 }
 
 TEST_F(CliExitCode, ASideThatWasNotExaminedIsNoPass) {
-  write_pair("y[i] = (size_t)malloc(i);", "y[i] = i;");
+  write_pair("y[i] = texCubemap<float>(i, 1, 1, 1);", "y[i] = i;");
   EXPECT_THAT(checked("s p --junit r.xml", 3).gaps, ElementsAre(is_gap(GapKind::not_covered)));
   EXPECT_THAT(read_text(folder / "r.xml"), HasSubstr(R"(errors="1")"));
   checked("s --api vulkan", 0);
   checked("p", 3, "LANEWISE_CUDA_HOME=/nonexistent");
   // A finding outranks it.
-  write_pair("y[i] = (size_t)malloc(i);", "y[0] = i;");
+  write_pair("y[i] = texCubemap<float>(i, 1, 1, 1);", "y[0] = i;");
   checked("s", 1);
 }
 
@@ -157,7 +157,7 @@ TEST_F(CliExitCode, AKernelIsJudgedAsItIsWritten) {
       "+ 1;";
   write_kernel(right);
   checked("k --device sim", 0);
-  write_kernel(right + " if (i == 63) y[64] = (size_t)malloc(4);");
+  write_kernel(right + " if (i == 63) y[64] = texCubemap<float>(i, 1, 1, 1);");
   EXPECT_THAT(checked("k --device sim", 3).findings, IsEmpty());
 }
 

@@ -339,10 +339,11 @@ TEST_F(SimSource, GoingRoundABarrierIsNotedAndReturningIsNot) {
       is_noted("if (x[0] == 0) { __syncthreads(); } if (t < 32) asm(\"bar.sync 1, 32;\");"));
 }
 
-TEST_F(SimSource, AGridBarrierIsNamedAndAGridsRankIsRun) {
+TEST_F(SimSource, AKernelWithAGridBarrierIsLaunchedCooperatively) {
   const std::string groups = "#include <cooperative_groups.h>";
-  EXPECT_THAT(run(groups, "cooperative_groups::this_grid().sync();", {}).refusal,
-              HasSubstr("k.cu:3: grid.sync() needs a cooperative launch"));
+  expect_values(
+      run(groups, "y[64 + t] = t; cooperative_groups::this_grid().sync(); y[t] = y[127 - t];", {}),
+      [](u32 t) { return 63 - t; });
   expect_values(run(groups, "y[t] = cooperative_groups::this_grid().thread_rank();"),
                 [](u32 t) { return t; });
 }

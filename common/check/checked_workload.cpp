@@ -254,7 +254,7 @@ Finding CheckedWorkload::finding_at(FindingKind kind, std::size_t b, i64 index,
   return {.kind = kind,
           .buffer = buffer,
           .index = index,
-          .message = fmt::format("{}: {} {}", name_, element_name(buffer, index, field), what),
+          .message = fmt::format("{}: {} {}", name_, buffers_[b].name_of(index, field), what),
           .field = field};
 }
 

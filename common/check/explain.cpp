@@ -17,6 +17,7 @@ WrongElement describe_element(const Discrepancy& found, std::span<const Version>
   const Scalar part = found.wrong_part ? *found.wrong_part(i) : Scalar{found.type, found.type.size};
   const u64 index = found.actual.index_of(i, found.type.size);
   WrongElement element{.index = index, .field = part.name};
+  if (found.image != nullptr) element.texel = found.image->place_of(index);
   for (const Version& version : versions) {
     const auto bytes = version.values.element(index, found.type.size);
     if (bytes.empty()) continue;
@@ -90,6 +91,7 @@ Discrepancy discrepancy_of(const Buffer& buffer, const Excerpt& actual, const Ex
   const std::span<const std::byte> ours = *found.actual.data();
   const std::span<const std::byte> theirs = *found.standard.data();
   found.wrong.resize(std::min(ours.size(), theirs.size()) / type.size);
+  if (buffer.image) found.image = &*buffer.image;
   if (type.record != nullptr) {
     found.wrong_part = [=, rule = buffer.rule](std::size_t i) {
       return first_wrong(rule, *type.record, ours, theirs, i);

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "common/check/excerpt.hpp"
+#include "common/data/image.hpp"
 #include "common/data/record.hpp"
 
 namespace lanewise {
@@ -30,6 +31,7 @@ struct Discrepancy {
   Excerpt standard;         // and no data if those were never written.
   std::optional<ThreadMap> threads;
   std::function<const Scalar*(std::size_t)> wrong_part;  // of a wrong record: the first
+  const ImageShape* image = nullptr;
 };
 
 // Statements that hold for all the wrong elements. There may be none.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "common/data/record.hpp"
 #include "common/error.hpp"
 #include "common/text.hpp"
 
@@ -13,6 +14,11 @@ bool exceeds(const Dim3& size, const Dim3& limit) {
 }
 
 }  // namespace
+
+std::string Buffer::name_of(i64 index, std::string_view field) const {
+  return image && static_cast<u64>(index) < count ? name + image->place_of(index)
+                                                  : element_name(name, index, field);
+}
 
 std::size_t index_of(std::span<const Buffer> buffers, std::string_view name) {
   const auto found = std::ranges::find(buffers, name, &Buffer::name);

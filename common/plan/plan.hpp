@@ -14,6 +14,7 @@
 
 #include "common/data/array.hpp"
 #include "common/data/element.hpp"
+#include "common/data/image.hpp"
 #include "common/device.hpp"
 #include "common/plan/argument.hpp"
 #include "common/plan/code.hpp"
@@ -42,13 +43,16 @@ struct Buffer {
   std::string valid;             // names the output whose first element says how many count
   bool width_dependent = false;  // its meaning depends on the subgroup width
   Shape shape;                   // for saving; flat if empty
-  bool image = false;
-  Generator generate;     // in place of `contents`, for a large buffer of a simulated case
+  bool is_picture = false;       // Its bytes are saved as a PNG file too.
+  Generator generate;            // in place of `contents`, for a large buffer of a simulated case
   u32 shown_columns = 0;  // If not 0, wrong values are shown beside the right ones, in such rows.
+  std::optional<ImageShape> image;
 
   [[nodiscard]] std::size_t bytes() const { return count * type.size; }
   [[nodiscard]] bool has_contents() const { return contents || generate; }
   [[nodiscard]] bool changed_in_place() const { return role != Role::input && has_contents(); }
+  // "y[3]", "y[3].d" with a record's field, or in an image "y(3, 1).g".
+  [[nodiscard]] std::string name_of(i64 index, std::string_view field = "") const;
 };
 
 std::size_t index_of(std::span<const Buffer> buffers, std::string_view name);

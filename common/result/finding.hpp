@@ -43,6 +43,7 @@ struct WrongElement {
   std::optional<std::uint64_t> lane;
 
   std::string field;  // in a record, the first wrong number: "d", "qs[5]"
+  std::string texel;  // in an image: "(3, 1).g"
 };
 
 // What can be said about the elements behind a finding.

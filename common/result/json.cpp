@@ -338,6 +338,7 @@ struct Codec<WrongElement> {
   static void each(auto& element, auto&& field) {
     field("index", element.index);
     field("field", element.field);
+    field("texel", element.texel);
     field("values", element.values);
     field("ulp", element.ulp);
     field("block", element.block);

@@ -17,7 +17,8 @@ std::vector<Exercise> make_catalog() {
                           matmul::exercise,       wmma::exercise,           overhead::exercise,
                           reduce::exercise,       scan::exercise,           compact::exercise,
                           histogram::exercise,    sort::exercise,           gemm::exercise,
-                          coalescing::exercise,   bank_conflicts::exercise, cuda_warp::exercise}) {
+                          coalescing::exercise,   bank_conflicts::exercise, texture::exercise,
+                          cuda_warp::exercise}) {
     all.push_back(make());
   }
   for (const ops::Operation& operation : ops::table()) all.push_back(ops::exercise_of(operation));

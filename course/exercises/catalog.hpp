@@ -33,6 +33,7 @@ namespace gemm { Exercise exercise(); }
 namespace wmma { Exercise exercise(); }
 namespace coalescing { Exercise exercise(); }
 namespace bank_conflicts { Exercise exercise(); }
+namespace texture { Exercise exercise(); }
 namespace cuda_warp { Exercise exercise(); }
 
 }  // namespace lanewise::exercises

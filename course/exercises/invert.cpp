@@ -33,7 +33,7 @@ void build(PlanBuilder& plan, const std::string& kernel) {
   }
 
   Buffer& image = plan.buffer("image");
-  image.image = true;
+  image.is_picture = true;
   if (image.shape.empty())
     image.shape = channels == 1 ? Shape{height, width} : Shape{height, width, channels};
   plan.launch({"invert", kernel, {{"CHANNELS", std::to_string(channels)}}}, grid, {kTile, kTile},

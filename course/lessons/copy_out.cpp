@@ -75,8 +75,10 @@ class PairWriter {
   }
 
   void add_buffer(const Buffer& buffer) {
-    tables += fmt::format("\n[buffers.{}]\ntype = \"{}\"\ncount = {}\n", buffer.name,
-                          buffer.type.name(), buffer.count);
+    tables += fmt::format("\n[buffers.{}]\n", buffer.name);
+    tables += buffer.image
+                  ? fmt::format("image = {}\n", buffer.image->spelling())
+                  : fmt::format("type = \"{}\"\ncount = {}\n", buffer.type.name(), buffer.count);
     if (buffer.contents)
       add_array("file", "input/" + buffer.name + ".npy", buffer, buffer.contents);
     if (buffer.role == Role::scratch) tables += "scratch = true\n";

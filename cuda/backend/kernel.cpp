@@ -8,13 +8,12 @@
 namespace lanewise::cuda {
 namespace {
 
-// With the opt-in that more than 48 KiB needs.
-u64 most_shared_bytes() {
+u64 device_attribute(cudaDeviceAttr which) {
   int device = 0;
-  int bytes = 0;
+  int value = 0;
   LANEWISE_CUDA(cudaGetDevice(&device));
-  LANEWISE_CUDA(cudaDeviceGetAttribute(&bytes, cudaDevAttrMaxSharedMemoryPerBlockOptin, device));
-  return bytes;
+  LANEWISE_CUDA(cudaDeviceGetAttribute(&value, which, device));
+  return value;
 }
 
 }  // namespace
@@ -41,13 +40,18 @@ void LoadedKernel::launch(Dim3 grid, Dim3 block, void** parameters, cudaStream_t
                           std::size_t shared_bytes) const {
   if (grid.volume() == 0) return;  // Vulkan allows an empty grid, and CUDA calls it an error.
   const auto narrow = [](u64 number) { return static_cast<unsigned>(number); };
+  if (entry().is_cooperative) {
+    return LANEWISE_DRIVER(cuLaunchCooperativeKernel, function_, narrow(grid.x), narrow(grid.y),
+                           narrow(grid.z), narrow(block.x), narrow(block.y), narrow(block.z),
+                           narrow(shared_bytes), stream, parameters);
+  }
   LANEWISE_DRIVER(cuLaunchKernel, function_, narrow(grid.x), narrow(grid.y), narrow(grid.z),
                   narrow(block.x), narrow(block.y), narrow(block.z), narrow(shared_bytes), stream,
                   parameters, nullptr);
 }
 
 void LoadedKernel::require_launchable(const Launch& launch) const {
-  const CardLimits card{.shared_bytes = most_shared_bytes()};
+  const CardLimits card{.shared_bytes = device_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin)};
   if (const auto refusal = launch_refusal(compiled_, {{}, launch.block, launch.shared_bytes}, card))
     throw Unsupported("kernel {} cannot be launched: {}", compiled_.stats.name,
                       to_string(*refusal));
@@ -56,6 +60,13 @@ void LoadedKernel::require_launchable(const Launch& launch) const {
     LANEWISE_DRIVER(cuFuncSetAttribute, function_, kGranted,
                     static_cast<int>(card.shared_bytes - *compiled_.stats.shared_bytes));
   }
+  if (!entry().is_cooperative) return;
+  const u64 resident =
+      stats(launch).blocks_per_sm.value() * device_attribute(cudaDevAttrMultiProcessorCount);
+  if (launch.grid.volume() <= resident) return;
+  throw Unsupported("kernel {} cannot be launched: {}", compiled_.stats.name,
+                    to_string(LaunchRefusal{
+                        LaunchRefusal::Cause::not_resident, {launch.grid.volume()}, {resident}}));
 }
 
 std::byte* LoadedKernel::constant_address(const std::string& symbol) const {

@@ -19,9 +19,13 @@ void StreamWorkload::add_launch(const Launch& launch) {
   const LoadedKernel& kernel = context_.kernel(launch.code);
   const auto values = std::make_shared<std::vector<Bytes>>();
   rebindings_.emplace_back([this, launch, values, &kernel] {
-    *values = pack_arguments(launch, kernel.entry(), [&](const Pointer& pointer) {
-      return pointer.buffer.empty() ? 0
-                                    : std::bit_cast<u64>(address(pointer.buffer) + pointer.offset);
+    const Launch given = with_objects(
+        launch, kernel.entry(), buffers_,
+        [&](const Buffer& image, ObjectKind kind) { return images_.object(image, kind); });
+    *values = pack_arguments(given, kernel.entry(), [&](const Pointer& pointer) -> u64 {
+      if (pointer.buffer.empty()) return 0;
+      images_.note_use_as_buffer(buffers_[index_of(buffers_, pointer.buffer)]);
+      return std::bit_cast<u64>(address(pointer.buffer) + pointer.offset);
     });
     for (std::size_t i = 0; i < launch.args.size(); ++i) {
       const auto* pointer = std::get_if<Pointer>(&launch.args[i].value);
@@ -68,10 +72,12 @@ void StreamWorkload::relocate() {
 std::vector<Finding> StreamWorkload::run() {
   set_up_();
   constants_.clear();
+  images_.queue(Images::Copy::upload);
   passes_.run(steps_.size(), [&](std::size_t begin, std::size_t end) {
     for (std::size_t i = begin; i < end; ++i) steps_[i]();
     context_.finish();
   });
+  images_.queue(Images::Copy::download);
   return {};
 }
 
@@ -83,6 +89,7 @@ void StreamWorkload::checkpoint() {
 
 std::vector<double> StreamWorkload::time(std::size_t samples, Workload* prelude,
                                          std::span<const std::size_t> splits) {
+  images_.queue(Images::Copy::upload);
   std::vector<std::vector<Event>> marks(samples);
   for (auto& events : marks)
     std::generate_n(std::back_inserter(events), splits.size() + 2, make_event);
@@ -91,6 +98,7 @@ std::vector<double> StreamWorkload::time(std::size_t samples, Workload* prelude,
     auto next = events.begin();
     const auto mark = [&] { LANEWISE_CUDA(cudaEventRecord((next++)->get(), context_.stream())); };
     for (DeviceMemory& memory : memories_) memory.queue_restore();
+    images_.queue(Images::Copy::restore);
     set_up_();
     context_.hold_stream();
     if (prelude != nullptr) dynamic_cast<StreamWorkload&>(*prelude).queue();
@@ -105,6 +113,7 @@ std::vector<double> StreamWorkload::time(std::size_t samples, Workload* prelude,
     context_.finish();
   }
 
+  images_.queue(Images::Copy::download);
   std::vector<double> microseconds;
   for (const auto& events : marks) {
     for (std::size_t i = 1; i < events.size(); ++i) {

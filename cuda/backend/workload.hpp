@@ -5,6 +5,7 @@
 
 #include "common/backend/backend.hpp"
 #include "common/backend/pass_names.hpp"
+#include "cuda/backend/images.hpp"
 #include "cuda/backend/memory.hpp"
 
 namespace lanewise::cuda {
@@ -40,6 +41,7 @@ class StreamWorkload final : public Workload {
   Context& context_;
   std::vector<Buffer> buffers_;
   std::deque<DeviceMemory> memories_;
+  Images images_{context_, [this](std::string_view buffer) { return address(buffer); }};
   std::vector<std::function<void()>> steps_;
   std::function<void()> set_up_ = [] {};
   std::vector<std::function<void()>> rebindings_;  // each gives a step its new addresses

@@ -10,6 +10,7 @@
 #include "cuda/frontend/failure.hpp"
 #include "cuda/frontend/nvrtc.hpp"
 #include "cuda/frontend/nvrtc_library.hpp"
+#include "cuda/frontend/objects.hpp"
 #include "cuda/frontend/plain_paths.hpp"
 #include "cuda/frontend/toolkit.hpp"
 
@@ -135,8 +136,9 @@ CompiledKernel compile(const Code& code, int architecture) {
 }
 
 CompiledKernel kernel_in(const Translation& made, const Code& code) {
-  const KernelSignature entry = find_entry(
+  KernelSignature entry = find_entry(
       ptx_entries(made.ptx), made.symbol.empty() ? code.entry : made.symbol, code.source.name);
+  find_needs(entry, made.ptx);
   if (made.cubin.empty()) return {.ptx = made.ptx, .entry = entry, .stats = {code.entry}};
   const auto logged = [&](std::string_view unit) {
     return logged_number(made.log, entry.symbol, unit);

@@ -6,6 +6,7 @@
 #include "common/lists.hpp"
 #include "cuda/frontend/arguments.hpp"
 #include "cuda/frontend/launch_limits.hpp"
+#include "cuda/frontend/objects.hpp"
 #include "cuda/frontend/source_text.hpp"
 #include "cuda/frontend/toolkit.hpp"
 
@@ -59,15 +60,20 @@ Inspection inspect(const Plan& plan) {
       kernel = compile_without_gpu(pass.cuda->code);
       for (const std::string& note : notes_on(pass.cuda->code)) add_once(found.notes, note);
     }
-    pack_arguments(*pass.cuda, kernel.entry, [](const Pointer&) { return 0; });
+    pack_arguments(
+        with_objects(*pass.cuda, kernel.entry, plan.buffers, [](auto&&...) { return 0; }),
+        kernel.entry, [](const Pointer&) { return 0; });
     if (!pass.cuda->constant_memory.empty()) {
       constant_copies(*pass.cuda, ptx_constants(kernel.ptx), plan.buffers);
     }
 
     KernelStats stats = kernel.stats;
     if (stats.shared_bytes) *stats.shared_bytes += pass.cuda->shared_bytes;
-    const auto refusal =
-        launch_refusal(kernel, {pass.cuda->grid, pass.cuda->block, pass.cuda->shared_bytes});
+    const auto refusal = launch_refusal(kernel, {pass.cuda->grid,
+                                                 pass.cuda->block,
+                                                 pass.cuda->shared_bytes,
+                                                 {},
+                                                 kernel.entry.is_cooperative});
     // An empty grid is left out, and never launched.
     if (refusal && refusal->cause != LaunchRefusal::Cause::empty)
       add_once(found.refusals, fmt::format("{}: {}", pass.cuda->code.entry, to_string(*refusal)));

@@ -53,6 +53,12 @@ std::optional<LaunchRefusal> launch_refusal(const CompiledKernel& kernel, const 
         shared_memory, {std::max(shared, launch.shared_bytes)}, {card.shared_bytes}};
   if (const auto& granted = launch.shared_bytes_granted; granted && launch.shared_bytes > *granted)
     return LaunchRefusal{shared_memory_unasked, {launch.shared_bytes}, {*granted}};
+  if (!launch.is_cooperative) return std::nullopt;
+  const u64 resident =
+      card.sm_count *
+      calculate_residency(card.sm, {threads, kernel.stats.registers.value_or(0), shared}).blocks;
+  if (launch.grid.volume() > resident)
+    return LaunchRefusal{not_resident, {launch.grid.volume()}, {resident}};
   return std::nullopt;
 }
 
@@ -77,6 +83,9 @@ std::string to_string(const LaunchRefusal& refusal) {
                          refusal.registers, refusal.allowed.x, refusal.asked.x);
     case shared_memory:
       return fmt::format("{} bytes of shared memory are over the limit of {} for a block",
+                         refusal.asked.x, refusal.allowed.x);
+    case not_resident:
+      return fmt::format("a cooperative launch has {} blocks, and only {} can be resident at once",
                          refusal.asked.x, refusal.allowed.x);
     case shared_memory_unasked: break;
   }

@@ -20,6 +20,7 @@ struct CardLimits {
   u64 block_threads = 1024;
   u64 shared_bytes = 227 << 10;  // for one block of a kernel that asks
   SmLimits sm = kH100;
+  u64 sm_count = 132;
 };
 
 struct LaunchShape {
@@ -27,6 +28,7 @@ struct LaunchShape {
   Dim3 block;
   u64 shared_bytes = 0;                     // dynamic
   std::optional<u64> shared_bytes_granted;  // unless set, the kernel has asked for all there is
+  bool is_cooperative = false;
 };
 
 struct LaunchRefusal {
@@ -40,6 +42,7 @@ struct LaunchRefusal {
     registers,
     shared_memory,          // static and dynamic together
     shared_memory_unasked,  // dynamic, over what was granted
+    not_resident,           // All blocks of a cooperative launch must be, at once.
   };
 
   Cause cause = Cause::empty;

@@ -9,6 +9,8 @@
 
 namespace lanewise::cuda {
 
+enum class ObjectKind { none, texture, surface };
+
 struct Parameter {
   // PTX alone cannot tell a pointer from a 64-bit integer; a mangled name can.
   enum class Kind { pointer, integer, floating, pointer_or_integer, unknown };
@@ -17,6 +19,10 @@ struct Parameter {
   std::size_t size = 0;
   std::size_t alignment = 1;
   std::string type;  // as C++ spells it, or else as PTX does
+  ObjectKind object = ObjectKind::none;
+  // Of an object: how many coordinates it is given, and whether as for tex1Dfetch.
+  u32 axes = 2;
+  bool is_fetched = false;
 };
 
 struct KernelSignature {
@@ -26,6 +32,9 @@ struct KernelSignature {
   std::vector<Parameter> parameters;
   std::optional<Dim3> largest_block;   // .maxntid, which bounds only the product
   std::optional<Dim3> required_block;  // .reqntid
+  // These, and a parameter's `object`, are known only once find_needs has looked.
+  bool uses_objects = false;
+  bool is_cooperative = false;  // It asks for the workspace of the grid's barrier.
 };
 
 // A variable in __constant__ memory.

@@ -19,7 +19,9 @@ std::string describe_element(const std::string& buffer, const WrongElement& elem
         fmt::format("{} {}", api == kApis.end() ? party : title(*api), to_string(value)));
   }
   std::string text =
-      element_name(buffer, static_cast<i64>(element.index), element.field) + ": " + join(values);
+      (element.texel.empty() ? element_name(buffer, static_cast<i64>(element.index), element.field)
+                             : buffer + element.texel) +
+      ": " + join(values);
   if (element.ulp) text += fmt::format("; {} ULP", *element.ulp);
   if (element.block) text += fmt::format("; block {}", *element.block);
   if (element.warp && element.lane)

@@ -48,6 +48,28 @@ struct Copy3D {
   Direction direction;
 };
 
+struct ChannelFormat {
+  std::array<u32, 4> bits;
+  u32 kind;
+};
+
+// Its union, as the widest of its members.
+struct ResourceDescription {
+  enum class Type : u32 { array, mipmapped, linear, pitched } type;
+  u64 memory;  // an array's handle, or an address
+  ChannelFormat channels;
+  std::array<u64, 3> sizes;  // of linear memory its bytes; else its width, height and pitch
+};
+
+struct TextureDescription {
+  std::array<u32, 3> address;
+  u32 filter, reads_floats, is_srgb;
+  std::array<u32, 4> border;
+  u32 is_normalized, most_anisotropy, level_filter;
+  float lod_bias, least_lod, most_lod;
+  u32 is_exactly_trilinear, is_seamless;
+};
+
 struct FillNode {
   Address address;
   u64 pitch;

@@ -17,10 +17,13 @@ std::map<std::thread::id, std::map<std::string, u64>>& refusals() {
 void report_refusal(const Refused& refused) {
   constexpr std::size_t kMostPending = 100;
   const std::string_view call = this_call().name;
-  const std::string message = fmt::format(
-      "{} fails with {}: {}. The program does not fetch that with cudaGetLastError",
-      call.starts_with("cudaLaunchKernel") || call.starts_with("__") ? "a launch" : call,
-      name_of(refused.status), refused.what());
+  const std::string message =
+      fmt::format("{} fails with {}: {}. The program does not fetch that with cudaGetLastError",
+                  call.starts_with("cudaLaunchKernel") ||
+                          call.starts_with("cudaLaunchCooperative") || call.starts_with("__")
+                      ? "a launch"
+                      : call,
+                  name_of(refused.status), refused.what());
   auto& tickets = refusals()[std::this_thread::get_id()];
   if (tickets.size() < kMostPending && !tickets.contains(message))
     tickets[message] = device_in_use->simulation.report_provisionally(
@@ -49,8 +52,8 @@ int fail_other_library() {
 void* function_for(std::string_view name, int major) {
   static const auto* const known = [] {
     auto* all = new std::map<std::string_view, void*>;
-    for (const Entries& entries : {device_calls(), memory_calls(), copy_calls(), kernel_calls(),
-                                   stream_calls(), graph_calls()})
+    for (const Entries& entries : {device_calls(), memory_calls(), copy_calls(), texture_calls(),
+                                   kernel_calls(), stream_calls(), graph_calls()})
       for (const Entry& each : entries) all->emplace(each.name, each.function);
     return all;
   }();

@@ -70,6 +70,7 @@ void* function_for(std::string_view name, int major);
 Entries device_calls();
 Entries memory_calls();
 Entries copy_calls();
+Entries texture_calls();
 Entries kernel_calls();
 Entries stream_calls();
 Entries graph_calls();

@@ -135,14 +135,34 @@ Copy Copy::of_bytes(Address to, Address from, u64 size, Direction direction) {
   return {{to}, {from}, {size, 1, 1}, direction};
 }
 
-Copy Copy::of_box(const Copy3D& box) {
-  if (box.from_array != 0 || box.to_array != 0) throw Unsupported("CUDA arrays are not simulated");
-  const auto rows = [](const PitchedPointer& pointer, const Position& at) {
+Rows rows_in(const CudaArray& array, const Position& at, const Extent& extent) {
+  const ImageView::Level& level = array.first_level();
+  const auto fits = [](u64 start, u64 length, u64 all) {
+    return start <= all && length <= all - start;
+  };
+  if (!fits(at.x, extent.width, level.row_pitch) || !fits(at.y, extent.height, level.size[1]) ||
+      !fits(at.z, extent.depth, array.slices())) {
+    throw Refused(Status::invalid_value,
+                  "{} rows of {} bytes, from byte {} of row {}, do not fit an array of {}",
+                  extent.height * extent.depth, extent.width, at.x, at.y, array.view.extent_at(0));
+  }
+  return {array.address + at.z * level.slice_pitch() + at.y * level.row_pitch + at.x,
+          level.row_pitch, level.slice_pitch()};
+}
+
+// With an array at either end, the width counts its elements, and so does an x within it.
+Copy Copy::of_box(Device& device, const Copy3D& box) {
+  Handles<CudaArray>& arrays = device.textures.arrays;
+  const Handle either = box.from_array != 0 ? box.from_array : box.to_array;
+  const u64 unit = either == 0 ? 1 : arrays[either].view.format->bytes;
+  const Extent extent{box.extent.width * unit, box.extent.height, box.extent.depth};
+  const auto rows = [&](Handle array, const PitchedPointer& pointer, const Position& at) {
+    if (array != 0) return rows_in(arrays[array], {at.x * unit, at.y, at.z}, extent);
     const u64 slice = pointer.pitch * pointer.height;
     return Rows{pointer.address + at.z * slice + at.y * pointer.pitch + at.x, pointer.pitch, slice};
   };
-  return {rows(box.to, box.to_position), rows(box.from, box.from_position), box.extent,
-          box.direction};
+  return {rows(box.to_array, box.to, box.to_position),
+          rows(box.from_array, box.from, box.from_position), extent, box.direction};
 }
 
 Node node_for(Device& device, const Copy& copy) {

@@ -13,6 +13,9 @@ struct Rows {
   u64 slice = 0;  // from one layer to the next
 };
 
+// A box of an array, whose x and width count bytes. Refuses one that does not fit.
+Rows rows_in(const CudaArray& array, const Position& at, const Extent& extent);
+
 struct Copy {
   Rows to;
   Rows from;
@@ -20,7 +23,7 @@ struct Copy {
   Direction direction = Direction::inferred;
 
   static Copy of_bytes(Address to, Address from, u64 size, Direction direction);
-  static Copy of_box(const Copy3D& box);
+  static Copy of_box(Device& device, const Copy3D& box);
 };
 
 struct Fill {

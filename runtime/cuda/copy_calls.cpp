@@ -15,7 +15,47 @@ Copy of_rows(Device& /*device*/, Address to, u64 to_pitch, Address from, u64 fro
   return {{to, to_pitch}, {from, from_pitch}, {width, height, 1}, direction};
 }
 
-Copy of_box(Device& /*device*/, const Copy3D* box) { return Copy::of_box(at(box)); }
+Copy of_box(Device& device, const Copy3D* box) { return Copy::of_box(device, at(box)); }
+
+Copy rows_to_array(Device& device, Handle to, u64 x, u64 y, Address from, u64 pitch, u64 width,
+                   u64 height, Direction direction) {
+  const Extent extent{width, height, 1};
+  return {rows_in(device.textures.arrays[to], {x, y, 0}, extent), {from, pitch}, extent, direction};
+}
+
+Copy rows_from_array(Device& device, Address to, u64 pitch, Handle from, u64 x, u64 y, u64 width,
+                     u64 height, Direction direction) {
+  const Extent extent{width, height, 1};
+  return {{to, pitch}, rows_in(device.textures.arrays[from], {x, y, 0}, extent), extent, direction};
+}
+
+Copy rows_of_arrays(Device& device, Handle to, u64 to_x, u64 to_y, Handle from, u64 x, u64 y,
+                    u64 width, u64 height, Direction direction) {
+  const Extent extent{width, height, 1};
+  return {rows_in(device.textures.arrays[to], {to_x, to_y, 0}, extent),
+          rows_in(device.textures.arrays[from], {x, y, 0}, extent), extent, direction};
+}
+
+// The older calls copy a run of bytes, which goes on from row to row.
+Address byte_in(Device& device, Handle array, u64 x, u64 y) {
+  return rows_in(device.textures.arrays[array], {x, y, 0}, {}).address;
+}
+
+Copy bytes_to_array(Device& device, Handle to, u64 x, u64 y, Address from, u64 size,
+                    Direction direction) {
+  return Copy::of_bytes(byte_in(device, to, x, y), from, size, direction);
+}
+
+Copy bytes_from_array(Device& device, Address to, Handle from, u64 x, u64 y, u64 size,
+                      Direction direction) {
+  return Copy::of_bytes(to, byte_in(device, from, x, y), size, direction);
+}
+
+Copy bytes_of_arrays(Device& device, Handle to, u64 to_x, u64 to_y, Handle from, u64 x, u64 y,
+                     u64 size, Direction direction) {
+  return Copy::of_bytes(byte_in(device, to, to_x, to_y), byte_in(device, from, x, y), size,
+                        direction);
+}
 
 Copy of_peers(Device& /*device*/, Address to, int to_device, Address from, int from_device,
               u64 size) {
@@ -88,7 +128,13 @@ void get_symbol_size(Device& device, u64* size, const void* symbol) {
 
 Entries copy_calls() {
   Entries entries{entry<get_symbol_address>("cudaGetSymbolAddress"),
-                  entry<get_symbol_size>("cudaGetSymbolSize")};
+                  entry<get_symbol_size>("cudaGetSymbolSize"),
+                  entry<BothForms<rows_of_arrays>::now, Role::work>("cudaMemcpy2DArrayToArray"),
+                  entry<BothForms<bytes_of_arrays>::now, Role::work>("cudaMemcpyArrayToArray")};
+  add_both<rows_to_array>(entries, "cudaMemcpy2DToArray", "cudaMemcpy2DToArrayAsync");
+  add_both<rows_from_array>(entries, "cudaMemcpy2DFromArray", "cudaMemcpy2DFromArrayAsync");
+  add_both<bytes_to_array>(entries, "cudaMemcpyToArray", "cudaMemcpyToArrayAsync");
+  add_both<bytes_from_array>(entries, "cudaMemcpyFromArray", "cudaMemcpyFromArrayAsync");
   add_both<of_bytes>(entries, "cudaMemcpy", "cudaMemcpyAsync");
   add_both<of_rows>(entries, "cudaMemcpy2D", "cudaMemcpy2DAsync");
   add_both<of_box>(entries, "cudaMemcpy3D", "cudaMemcpy3DAsync");

@@ -79,6 +79,10 @@ void Device::reset() {
   ready_graphs.clear();
   graphs.clear();
   streams.reset();
+  textures.views.clear();
+  textures.objects.clear();
+  textures.arrays.clear();
+  simulation.session().heap().clear();
   allocations.free_all();
   modules.unload_all();
   preferences = {};

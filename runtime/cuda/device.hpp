@@ -1,5 +1,6 @@
 #pragma once
 
+#include "runtime/cuda/arrays.hpp"
 #include "runtime/cuda/modules.hpp"
 #include "runtime/cuda/streams.hpp"
 
@@ -41,6 +42,7 @@ struct Device {
   Allocations allocations;
   Queue queue;
   Streams streams;
+  Textures textures{memory()};
   Handles<Graph> graphs{"graph", Status::invalid_value};
   Handles<ReadyGraph> ready_graphs{"executable graph", Status::invalid_value};
 

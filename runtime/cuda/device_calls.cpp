@@ -67,7 +67,11 @@ u64& limit_of(Device& device, int limit) {
   return device.preferences.limits[limit];
 }
 
-void set_limit(Device& device, int limit, u64 value) { limit_of(device, limit) = value; }
+void set_limit(Device& device, int limit, u64 value) {
+  constexpr int kHeapSize = 2;
+  limit_of(device, limit) = value;
+  if (limit == kHeapSize) device.simulation.session().heap().limit = value;
+}
 void get_limit(Device& device, u64* value, int limit) { at(value) = limit_of(device, limit); }
 void set_cache(Device& device, int preference) { device.preferences.cache = preference; }
 void get_cache(Device& device, int* preference) { at(preference) = device.preferences.cache; }

@@ -88,7 +88,9 @@ Node kernel_node(Device& device, const KernelNode* launch) {
   return node_for(device, at(launch), at(launch).shared_bytes);
 }
 
-Node box_node(Device& device, const Copy3D* box) { return node_for(device, Copy::of_box(at(box))); }
+Node box_node(Device& device, const Copy3D* box) {
+  return node_for(device, Copy::of_box(device, at(box)));
+}
 
 Node bytes_node(Device& device, Address to, Address from, u64 size, Direction direction) {
   return node_for(device, Copy::of_bytes(to, from, size, direction));

@@ -81,13 +81,22 @@ void launch_kernel(Device& device, const void* function, Size3 grid, Size3 block
                         node_for(device, {function, grid, block, 0, arguments}, shared_bytes));
 }
 
+void launch_together(Device& device, const void* function, Size3 grid, Size3 block,
+                     void** arguments, u64 shared_bytes, Handle stream) {
+  device.streams.submit(
+      stream, node_for(device, {function, grid, block, 0, arguments}, shared_bytes, true));
+}
+
+bool asks_to_cooperate(const LaunchAttribute& attribute) {
+  constexpr u32 kCooperative = 2;
+  return attribute.id == kCooperative && attribute.value[0] != 0;
+}
+
 void require_simulated(const LaunchAttribute& attribute) {
-  enum : u32 { kCooperative = 2, kCluster = 4, kEvent = 7, kCompletionEvent = 12, kUpdatable = 13 };
+  enum : u32 { kCluster = 4, kEvent = 7, kCompletionEvent = 12, kUpdatable = 13 };
   const AttributeValue& value = attribute.value;
   if (attribute.id == kCluster && Size3{value[0], value[1], value[2]}.wide().volume() > 1)
     throw Unsupported("a launch with clusters of blocks is not simulated");
-  if (attribute.id == kCooperative && value[0] != 0)
-    throw Unsupported("a cooperative launch is not simulated");
   if (attribute.id == kEvent || attribute.id == kCompletionEvent || attribute.id == kUpdatable)
     throw Unsupported("the launch attribute {} is not simulated", attribute.id);
 }
@@ -95,9 +104,10 @@ void require_simulated(const LaunchAttribute& attribute) {
 void launch_configured(Device& device, const LaunchConfiguration* configuration,
                        const void* function, void** arguments) {
   const LaunchConfiguration& how = at(configuration);
-  for (const LaunchAttribute& attribute : std::span(how.attributes, how.attribute_count))
-    require_simulated(attribute);
-  launch_kernel(device, function, how.grid, how.block, arguments, how.shared_bytes, how.stream);
+  const std::span attributes(how.attributes, how.attribute_count);
+  std::ranges::for_each(attributes, require_simulated);
+  (std::ranges::any_of(attributes, asks_to_cooperate) ? launch_together : launch_kernel)(
+      device, function, how.grid, how.block, arguments, how.shared_bytes, how.stream);
 }
 
 Function& function_of(Device& device, const void* stub) {
@@ -185,6 +195,7 @@ Entries kernel_calls() {
       entry<get_kernel, query>("cudaGetKernel"),
       entry<launch_kernel, work>("__cudaLaunchKernel"),
       entry<launch_kernel, work>("cudaLaunchKernel"),
+      entry<launch_together, work>("cudaLaunchCooperativeKernel"),
       entry<launch_configured, work>("cudaLaunchKernelExC"),
       entry<get_function_attributes>("cudaFuncGetAttributes"),
       entry<set_function_attribute>("cudaFuncSetAttribute"),

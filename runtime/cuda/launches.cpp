@@ -14,6 +14,7 @@ Status status_for(cuda::LaunchRefusal::Cause cause) {
     case block:
     case block_threads:
       return this_call().major < 13 ? Status::invalid_configuration : Status::invalid_value;
+    case not_resident: return Status::cooperative_too_large;
     case registers: return Status::out_of_resources;
     default: return Status::invalid_value;
   }
@@ -50,17 +51,18 @@ void run_kernel(Device& device, const Function& function, const sim::LaunchReque
 
 }  // namespace
 
-Node node_for(Device& device, const KernelNode& launch, u64 shared_bytes) {
+Node node_for(Device& device, const KernelNode& launch, u64 shared_bytes, bool is_cooperative) {
   const auto function = device.modules.function(launch.function, device.loader());
   const cuda::KernelSignature& entry = function->facts.entry;
   sim::LaunchRequest request{.kernel = function->kernel,
                              .grid = launch.grid.wide(),
                              .block = launch.block.wide(),
                              .shared_bytes = shared_bytes,
+                             .is_cooperative = is_cooperative,
                              .records_footprint = true};
-  if (const auto refusal = cuda::launch_refusal(
-          function->facts,
-          {request.grid, request.block, shared_bytes, function->most_dynamic_shared()}))
+  if (const auto refusal =
+          cuda::launch_refusal(function->facts, {request.grid, request.block, shared_bytes,
+                                                 function->most_dynamic_shared(), is_cooperative}))
     throw Refused(status_for(refusal->cause), "`{}` does not run, since {}", entry.name,
                   to_string(*refusal));
 

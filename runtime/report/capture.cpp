@@ -104,6 +104,7 @@ Capture::~Capture() {
 
 // Ranges that overlap become one buffer, of bytes unless all of them start at an element.
 void Capture::hold(const CapturedPointer& pointer) {
+  if (pointer.image) return hold_image(pointer);
   if (pointer.address == 0) return;
   Held joined{plain_name(pointer.name), pointer.type, pointer.reach};
   std::vector<u64> edges{pointer.address, pointer.reach.address, end_of(pointer.reach)};
@@ -111,6 +112,7 @@ void Capture::hold(const CapturedPointer& pointer) {
     if (other.range.address >= end_of(pointer.reach) ||
         pointer.reach.address >= end_of(other.range))
       return false;
+    if (other.image) throw Unsupported("{} is both an image and a buffer", other.name);
     const u64 begin = std::min(joined.range.address, other.range.address);
     joined = {other.name,
               other.type.size < joined.type.size ? other.type : joined.type,
@@ -123,6 +125,27 @@ void Capture::hold(const CapturedPointer& pointer) {
   }
   while (std::ranges::count(buffers_, joined.name, &Held::name) > 0) joined.name += '_';
   buffers_.push_back(std::move(joined));
+}
+
+// An image that is only read may be given twice, with two samplers.
+void Capture::hold_image(const CapturedPointer& pointer) {
+  if (pointer.address == 0) {
+    samplers_[plain_name(pointer.name) + "_sampler"] = pointer.image.value();
+    return;
+  }
+  if (std::ranges::any_of(buffers_, [&](const Held& other) { return is_image_of(other, pointer); }))
+    return;
+  Held held{.name = plain_name(pointer.name),
+            .type = pointer.type,
+            .range = pointer.reach,
+            .image = pointer.image};
+  while (std::ranges::count(buffers_, held.name, &Held::name) > 0) held.name += '_';
+  buffers_.push_back(std::move(held));
+}
+
+bool Capture::is_image_of(const Held& buffer, const CapturedPointer& pointer) {
+  return buffer.image && pointer.image && buffer.range.address == pointer.address &&
+         buffer.image->spelling() == pointer.image->spelling();
 }
 
 sim::Address Capture::copy_of(sim::Range range) const {
@@ -150,6 +173,12 @@ void Capture::follow(const sim::Footprint& footprint) {
     buffer.is_read = read.first_within(buffer.range.address, end_of(buffer.range)).has_value();
     buffer.is_written =
         written.first_within(buffer.range.address, end_of(buffer.range)).has_value();
+    const auto overlaps = [&](const Held& other) {
+      return other.range.address < end_of(buffer.range) &&
+             buffer.range.address < end_of(other.range);
+    };
+    if (buffer.is_written && std::ranges::count_if(buffers_, overlaps) > 1)
+      throw Unsupported("it writes {}, which it is given in two ways", buffer.name);
     sim::ByteSet whole;
     whole.add(buffer.range.address, end_of(buffer.range));
     outside -= whole;
@@ -161,7 +190,9 @@ void Capture::follow(const sim::Footprint& footprint) {
       return range != nullptr && first >= range->address && first < end_of(*range);
     };
     const sim::Allocation& allocation = *session_.memory().near(begin);
-    const bool is_of_the_code = allocation.window.space == sim::Space::constant;
+    // What is freed by now was the launch's own: the grid's barrier, or a piece of the heap.
+    const bool is_of_the_code =
+        allocation.window.space == sim::Space::constant || allocation.is_freed;
     if (!is_of_the_code && std::ranges::none_of(launch_.request.arguments, holds_it))
       throw Unsupported("it uses {}, which is none of its arguments", allocation.name);
   }
@@ -198,12 +229,12 @@ void Capture::try_other_schedules() {
 
 std::string Capture::write_buffer(const Held& buffer, const fs::path& folder) const {
   const u64 count = buffer.range.size / buffer.type.size;
-  std::string table = fmt::format("[buffers.{}]\ntype = \"{}\"\ncount = {}\n", buffer.name,
-                                  buffer.type.name(), count);
+  std::string table = fmt::format("[buffers.{}]\n", buffer.name);
+  table += buffer.image ? fmt::format("image = {}\n", buffer.image->spelling())
+                        : fmt::format("type = \"{}\"\ncount = {}\n", buffer.type.name(), count);
   const auto add_file = [&](const char* key, const std::string& file, sim::Address address) {
-    write_npy(
-        folder / file,
-        {buffer.type, {count}, std::make_shared<Bytes>(bytes_at(address, buffer.range.size))});
+    write_npy(folder / file, {buffer.type, buffer.image ? buffer.image->shape() : Shape{count},
+                              std::make_shared<Bytes>(bytes_at(address, buffer.range.size))});
     table += fmt::format("{} = \"{}\"\n", key, file);
   };
   if (buffer.is_read || !buffer.is_overwritten)
@@ -221,8 +252,11 @@ std::string Capture::spelling(const CapturedValue& value) const {
   if (const auto* number = std::get_if<Element>(&value))
     return fmt::format("\"{}:{}\"", number->type.name(), number_text(*number));
   const auto& pointer = std::get<CapturedPointer>(value);
+  if (pointer.image && pointer.address == 0)
+    return in_quotes(plain_name(pointer.name) + "_sampler");
   for (const Held& buffer : buffers_) {
-    if (pointer.reach.address < buffer.range.address ||
+    if (is_image_of(buffer, pointer)) return in_quotes(buffer.name);
+    if (buffer.image || pointer.image || pointer.reach.address < buffer.range.address ||
         pointer.reach.address >= end_of(buffer.range))
       continue;
     const u64 offset = (pointer.address - buffer.range.address) / buffer.type.size;
@@ -261,6 +295,8 @@ std::string Capture::write_pass(const fs::path& folder) const {
 
 void Capture::write(const sim::LaunchResult& result, const fs::path& root) {
   if (result.ending != sim::Ending::finished) throw Unsupported("its first launch did not finish");
+  if (launch_.request.first_block != Dim3{0, 0, 0})
+    throw Unsupported("a manifest has no dispatch with a base");
   follow(result.footprint);
   if (std::ranges::any_of(launch_.request.kernel->program->accesses, &sim::Access::is_atomic))
     try_other_schedules();
@@ -271,6 +307,8 @@ void Capture::write(const sim::LaunchResult& result, const fs::path& root) {
     if (std::holds_alternative<ShaderOrigin>(launch_.origin))
       manifest += fmt::format("lanes = [{}]\n", launch_.request.kernel->width);
     for (const Held& buffer : buffers_) manifest += '\n' + write_buffer(buffer, folder);
+    for (const auto& [name, shape] : samplers_)
+      manifest += fmt::format("\n[buffers.{}]\nimage = {}\nfill = 0\n", name, shape.spelling());
     manifest += '\n' + write_pass(folder);
     write_file(folder / "pair.toml", {bytes_of(manifest)});
   } catch (const Error&) {

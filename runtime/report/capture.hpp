@@ -32,9 +32,12 @@ class Capture {
     bool is_written = false;
     bool is_overwritten = false;  // all of it
     Order order = Order::fixed;
+    std::optional<ImageShape> image;
   };
 
   void hold(const CapturedPointer& pointer);
+  void hold_image(const CapturedPointer& pointer);
+  static bool is_image_of(const Held& buffer, const CapturedPointer& pointer);
   void follow(const sim::Footprint& footprint);
   void try_other_schedules();
   [[nodiscard]] sim::Address copy_of(sim::Range range) const;
@@ -48,6 +51,7 @@ class Capture {
   const ProgramLaunch& launch_;
   CapturedArguments arguments_;
   std::vector<Held> buffers_;
+  std::map<std::string, ImageShape> samplers_;  // that stand alone, each as an image of one texel
 };
 
 }  // namespace lanewise::runtime

@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "cuda/frontend/ptx.hpp"
+#include "simulator/memory/views.hpp"
 
 namespace lanewise::runtime {
 namespace {
@@ -16,12 +17,49 @@ Element element_in(const Bytes& bytes, u64 offset, ElementType type) {
   return element;
 }
 
+// A pair has one filter and one address mode for an image, and its coordinates follow from those.
+void take_sampler(ImageShape& shape, const SamplerState& sampler, bool is_of_kernel) {
+  const auto modes = std::span(sampler.address).first(std::min<std::size_t>(shape.size.size(), 2));
+  shape.filter = sampler.magnify;
+  shape.address = modes[0];
+  const bool is_normalized = !is_of_kernel || shape.address >= AddressMode::wrap;
+  if (sampler.minify != sampler.magnify || modes.back() != modes[0] ||
+      modes[0] == AddressMode::mirror_once || sampler.is_normalized != is_normalized ||
+      (modes[0] == AddressMode::border && sampler.border != Texel{}))
+    throw Unsupported("a manifest cannot describe one of its samplers");
+}
+
+CapturedPointer image_in(const sim::Allocation& view, const sim::AddressSpace& memory,
+                         std::string name, bool is_of_kernel) {
+  const ImageView& image = view.resource->image.value();
+  const ImageView::Level& level = image.levels.front();
+  if (image.levels.size() > 1 || level.row_pitch != u64{level.size[0]} * image.format->bytes ||
+      image.swizzle != ImageView().swizzle || view.window.storage == nullptr)
+    throw Unsupported("a manifest has no image with levels, a pitch or a swizzle, as {} has",
+                      view.name);
+  ImageShape shape{image.format, {level.size.begin(), level.size.begin() + image.dimensions}};
+  if (image.is_layered) shape.size.push_back(image.layers);
+  if (is_of_kernel && image.is_layered) shape.cuda_memory = ImageShape::CudaMemory::layered;
+  if (is_of_kernel && image.is_buffer) shape.cuda_memory = ImageShape::CudaMemory::linear;
+  if (view.resource->sampler && !image.is_buffer)
+    take_sampler(shape, *view.resource->sampler, is_of_kernel);
+  const sim::Address first = sim::range_under(memory, view).address + level.offset;
+  return {first,           {first, shape.texels() * image.format->bytes},
+          std::move(name), image.format->element(),
+          false,           shape};
+}
+
 // If the eight bytes at `offset` point into an allocation, all of which it may then reach.
 std::optional<CapturedPointer> pointer_in(const Bytes& bytes, u64 offset,
                                           const sim::AddressSpace& memory, std::string name) {
   if (offset % kCapturedAddress.size != 0 || offset + kCapturedAddress.size > bytes.size())
     return {};
   const sim::Address address = element_in(bytes, offset, kCapturedAddress).bits;
+  const sim::Allocation* const object = address >> 32 == static_cast<u32>(address)
+                                            ? sim::view_at(memory, static_cast<u32>(address))
+                                            : nullptr;
+  if (object != nullptr && object->resource->image)
+    return image_in(*object, memory, std::move(name), true);
   const sim::Allocation* allocation = memory.holding({address, 0});
   if (allocation == nullptr) return {};
   return CapturedPointer{address, {allocation->address, allocation->size}, std::move(name)};
@@ -66,7 +104,7 @@ CapturedArgument parameter_in(const Bytes& bytes, const cuda::Parameter& paramet
   if (parameter.kind == unknown) return struct_in(bytes, memory, name);
   const std::optional<ElementType> numbers = numbers_in(parameter.type);
   auto found = parameter.kind == floating ? std::nullopt : pointer_in(bytes, 0, memory, name);
-  if (found) found->type = numbers.value_or(kCapturedWord);
+  if (found && !found->image) found->type = numbers.value_or(kCapturedWord);
   if (found || parameter.kind == pointer) return {{found.value_or(CapturedPointer())}};
 
   ElementType type{
@@ -124,6 +162,33 @@ Bytes contents_of(const sim::LaunchArgument& argument, u64 size, sim::AddressSpa
   return bytes;
 }
 
+// One argument for each descriptor. A sampler is given as an image that is filtered so.
+void add_descriptors(const vulkan::Binding& binding, const Bytes& table,
+                     const sim::AddressSpace& memory, std::vector<CapturedArgument>& arguments) {
+  const auto add = [&](CapturedPointer pointer) { arguments.push_back({{std::move(pointer)}}); };
+  for (u32 i = 0; table.empty() && i < binding.descriptors(); ++i) add({});
+  if (binding.kind == vulkan::Binding::Kind::buffer) {
+    for (const sim::BufferHandle& handle : view_as<sim::BufferHandle>(table)) {
+      const sim::Allocation& view = *memory.near(handle.address);
+      const sim::Range range = sim::range_under(memory, view);
+      add({range.address, range, view.name, binding.element});
+    }
+    return;
+  }
+  for (const sim::ResourceHandle handle : view_as<sim::ResourceHandle>(table)) {
+    const sim::Allocation& view = *sim::view_at(memory, static_cast<u32>(handle));
+    if (!view.resource->lack.empty()) throw Unsupported("{} has no descriptor", view.name);
+    if (view.resource->image) {
+      add(image_in(view, memory, view.name, false));
+      continue;
+    }
+    CapturedPointer sampler{.name = view.name,
+                            .image = ImageShape{TexelFormat::named("r8"), {1, 1}}};
+    take_sampler(*sampler.image, view.resource->sampler.value(), false);
+    add(std::move(sampler));
+  }
+}
+
 // A uniform block becomes a struct, so that its numbers can be read and changed in the manifest.
 CapturedArguments arguments_of_shader(const vulkan::Interface& interface,
                                       const sim::LaunchRequest& request,
@@ -139,7 +204,9 @@ CapturedArguments arguments_of_shader(const vulkan::Interface& interface,
   for (std::size_t i = 0; i < interface.bindings.size(); ++i) {
     const vulkan::Binding& binding = interface.bindings[i];
     const auto* range = std::get_if<sim::Range>(&request.arguments[i]);
-    if (binding.uniform && spells_out) {
+    if (binding.has_handles()) {
+      add_descriptors(binding, std::get<Bytes>(request.arguments[i]), memory, captured.arguments);
+    } else if (binding.uniform && spells_out) {
       captured.arguments.push_back({members_of(request.arguments[i], *binding.uniform), true});
     } else if (range == nullptr || range->size == 0) {
       captured.arguments.push_back({{CapturedPointer()}});

@@ -12,6 +12,7 @@ struct CapturedPointer {
   std::string name;
   ElementType type;
   bool is_address = false;  // A shader takes it as a number, and not as a binding.
+  std::optional<ImageShape> image;
 };
 
 using CapturedValue = std::variant<Element, CapturedPointer>;

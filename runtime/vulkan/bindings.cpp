@@ -31,7 +31,10 @@ DescriptorSet& set_to_push(CommandBuffer& commands, const PipelineLayout& layout
     throw InvalidCall("names set {}, which its layout lacks", number);
   auto fresh = std::make_shared<DescriptorSet>(layout.sets[number]);
   std::shared_ptr<const DescriptorSet>& bound = commands.bound.sets[number].descriptors;
-  if (bound) fresh->buffers = bound->buffers;
+  if (bound) {
+    fresh->buffers = bound->buffers;
+    fresh->images.insert(bound->images.begin(), bound->images.end());
+  }
   bound = fresh;
   return *fresh;
 }
@@ -63,16 +66,15 @@ const BoundState& ready_state(const CommandBuffer& commands) {
   return commands.bound;
 }
 
-void record_dispatch(CommandBuffer& commands, u32 x, u32 y, u32 z) {
+void record_dispatch_base(CommandBuffer& commands, u32 base_x, u32 base_y, u32 base_z, u32 x, u32 y,
+                          u32 z) {
   commands.record([=, bound = ready_state(commands)](Queue& queue) {
-    dispatch(queue, bound, {x, y, z});
+    dispatch(queue, bound, {x, y, z}, {base_x, base_y, base_z});
   });
 }
 
-void record_dispatch_base(CommandBuffer& commands, u32 base_x, u32 base_y, u32 base_z, u32 x, u32 y,
-                          u32 z) {
-  if ((base_x | base_y | base_z) != 0) throw Unsupported("a base other than 0 is not simulated");
-  record_dispatch(commands, x, y, z);
+void record_dispatch(CommandBuffer& commands, u32 x, u32 y, u32 z) {
+  record_dispatch_base(commands, 0, 0, 0, x, y, z);
 }
 
 void record_dispatch_indirect(CommandBuffer& commands, BufferObject& buffer, u64 offset) {

@@ -22,9 +22,10 @@ PFN_vkVoidFunction find_any_command(const char* name) { return find_command(name
 Commands gather_commands() {
   std::unordered_map<std::string_view, PFN_vkVoidFunction> simulated;
   for (const Entries& entries :
-       {instance_entries(), physical_device_entries(), memory_entries(), descriptor_entries(),
-        pipeline_entries(), command_buffer_entries(), binding_entries(), transfer_entries(),
-        barrier_entries(), query_entries(), queue_entries(), signal_entries(),
+       {instance_entries(), physical_device_entries(), memory_entries(), format_entries(),
+        image_entries(), image_transfer_entries(), descriptor_entries(), pipeline_entries(),
+        command_buffer_entries(), binding_entries(), transfer_entries(), barrier_entries(),
+        query_entries(), queue_entries(), signal_entries(),
         Entries{LANEWISE_ENTRY(vkGetDeviceProcAddr, find_device_command),
                 LANEWISE_ENTRY(vkGetInstanceProcAddr, find_any_command)}}) {
     for (const Entry& entry : entries) simulated[without_suffix(entry.name)] = entry.function;

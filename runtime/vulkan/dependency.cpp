@@ -9,7 +9,8 @@ constexpr Stages kDeviceStages = ~VK_PIPELINE_STAGE_2_HOST_BIT;
 Stages named_by(Stages mask) {
   if ((mask & VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT) != 0) return mask | kDeviceStages;
   if ((mask & VK_PIPELINE_STAGE_2_ALL_TRANSFER_BIT) != 0)
-    mask |= VK_PIPELINE_STAGE_2_COPY_BIT | VK_PIPELINE_STAGE_2_CLEAR_BIT;
+    mask |=
+        VK_PIPELINE_STAGE_2_COPY_BIT | VK_PIPELINE_STAGE_2_CLEAR_BIT | VK_PIPELINE_STAGE_2_BLIT_BIT;
   if ((mask & VK_PIPELINE_STAGE_2_ALL_GRAPHICS_BIT) != 0) mask |= kIndirectRead.stages;
   return mask;
 }
@@ -33,6 +34,7 @@ bool takes_in(Scope scope, Scope use) {
 
 std::string masks_for(Scope use) {
   const bool writes = (use.accesses & kAnyWrite) != 0;
+  if (use.stages == kTransition.stages) return "the layout transition";
   if (use.stages == kIndirectRead.stages) return "DRAW_INDIRECT and INDIRECT_COMMAND_READ";
   if (use.stages != kStorageRead.stages)
     return writes ? "TRANSFER and TRANSFER_WRITE" : "TRANSFER and TRANSFER_READ";

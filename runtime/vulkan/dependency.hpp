@@ -33,6 +33,12 @@ constexpr Scope kStorageWrite{
 // Older editions of the specification count a uniform buffer under SHADER_READ too.
 constexpr Scope kUniformRead{VK_PIPELINE_STAGE_2_COMPUTE_SHADER_BIT,
                              kAnyRead | VK_ACCESS_2_UNIFORM_READ_BIT | VK_ACCESS_2_SHADER_READ_BIT};
+constexpr Scope kSampledRead{
+    VK_PIPELINE_STAGE_2_COMPUTE_SHADER_BIT,
+    kAnyRead | VK_ACCESS_2_SHADER_READ_BIT | VK_ACCESS_2_SHADER_SAMPLED_READ_BIT};
+// A layout transition rewrites its image between the two sides of its barrier, in no stage of
+// Vulkan's.
+constexpr Scope kTransition{Stages{1} << 63, kAnyWrite};
 constexpr Scope kIndirectRead{VK_PIPELINE_STAGE_2_DRAW_INDIRECT_BIT,
                               kAnyRead | VK_ACCESS_2_INDIRECT_COMMAND_READ_BIT};
 constexpr Scope kCopyRead{VK_PIPELINE_STAGE_2_COPY_BIT, kAnyRead | VK_ACCESS_2_TRANSFER_READ_BIT};

@@ -44,22 +44,58 @@ std::byte& inline_byte(DescriptorSet& set, Place place) {
   return block[place.second];
 }
 
+bool is_texel_buffer(VkDescriptorType type) {
+  return type == VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER ||
+         type == VK_DESCRIPTOR_TYPE_STORAGE_TEXEL_BUFFER;
+}
+
+bool has_sampler(VkDescriptorType type) {
+  return type <= VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER;
+}
+
+template <class Info>
+Info info_at(const std::byte* bytes) {
+  std::array<Info, 1> info{};
+  std::memcpy(info.data(), bytes, sizeof info);
+  return info[0];
+}
+
+// An immutable sampler stays.
+void set_image(DescriptorSet& set, Place place, ImageDescriptor descriptor) {
+  const auto& immutable = set.layout->bindings.at(place.first).samplers;
+  if (!immutable.empty()) descriptor.sampler = immutable[place.second];
+  set.images[place] = std::move(descriptor);
+}
+
+void write_image(DescriptorSet& set, Place place, VkDescriptorType type,
+                 const VkDescriptorImageInfo& info) {
+  ImageDescriptor made{.layout = info.imageLayout};
+  if (has_sampler(type) && set.layout->bindings.at(place.first).samplers.empty())
+    made.sampler = share(get<SamplerObject>(info.sampler));
+  if (type != VK_DESCRIPTOR_TYPE_SAMPLER) made.view = share(get<ImageViewObject>(info.imageView));
+  set_image(set, place, std::move(made));
+}
+
 void write_entry(DescriptorSet& set, const VkDescriptorUpdateTemplateEntry& entry,
                  const void* data) {
-  const bool is_inline = entry.descriptorType == VK_DESCRIPTOR_TYPE_INLINE_UNIFORM_BLOCK;
-  if (!is_inline && !is_buffer(entry.descriptorType))
-    throw Unsupported("descriptors of images, samplers and texel buffers are not simulated");
+  const VkDescriptorType type = entry.descriptorType;
   const std::byte* const first = static_cast<const std::byte*>(data) + entry.offset;
   for (u32 i = 0; i < entry.descriptorCount; ++i) {
     const Place place = place_after(*set.layout, {entry.dstBinding, entry.dstArrayElement}, i);
-    if (is_inline) {
+    const std::byte* const given = first + i * entry.stride;
+    if (type == VK_DESCRIPTOR_TYPE_INLINE_UNIFORM_BLOCK) {
       inline_byte(set, place) = first[i];
-      continue;
+    } else if (is_buffer(type)) {
+      const auto info = info_at<VkDescriptorBufferInfo>(given);
+      const auto& buffer = get<BufferObject>(info.buffer);
+      set.buffers[place] = {buffer.part(info.offset, info.range), buffer.address + buffer.size};
+    } else if (is_texel_buffer(type)) {
+      set.images[place] = {.texels = share(get<BufferViewObject>(info_at<VkBufferView>(given)))};
+    } else if (type <= VK_DESCRIPTOR_TYPE_STORAGE_IMAGE) {
+      write_image(set, place, type, info_at<VkDescriptorImageInfo>(given));
+    } else {
+      throw Unsupported("descriptors of type {} are not simulated", static_cast<u32>(type));
     }
-    VkDescriptorBufferInfo info{};
-    std::memcpy(&info, first + i * entry.stride, sizeof info);
-    const auto& buffer = get<BufferObject>(info.buffer);
-    set.buffers[place] = {buffer.part(info.offset, info.range), buffer.address + buffer.size};
   }
 }
 
@@ -73,7 +109,10 @@ void copy_descriptors(const VkCopyDescriptorSet& copy) {
       inline_byte(target, to) = inline_byte(source, from);
     } else if (source.buffers.contains(from)) {
       target.buffers[to] = source.buffers[from];
+    } else if (source.images.contains(from)) {
+      set_image(target, to, source.images[from]);
     } else {
+      target.images.erase(to);
       target.buffers.erase(to);
     }
   }
@@ -96,6 +135,9 @@ void create_set_layout(const VkDescriptorSetLayoutCreateInfo* info, VkDescriptor
         flags != nullptr && i < flags->bindingCount &&
         (flags->pBindingFlags[i] & VK_DESCRIPTOR_BINDING_PARTIALLY_BOUND_BIT) != 0;
     layout.bindings[given.binding] = {given.descriptorType, given.descriptorCount, is_partial};
+    if (!has_sampler(given.descriptorType) || given.pImmutableSamplers == nullptr) continue;
+    for (VkSampler sampler : std::span(given.pImmutableSamplers, given.descriptorCount))
+      layout.bindings[given.binding].samplers.push_back(share(get<SamplerObject>(sampler)));
   }
   for (auto& [number, binding] : layout.bindings) {
     if (!is_dynamic(binding.type)) continue;
@@ -141,13 +183,28 @@ void update_by_template(DescriptorSet& set, VkDescriptorUpdateTemplate update, c
 
 }  // namespace
 
+DescriptorSet::DescriptorSet(std::shared_ptr<const SetLayout> its_layout)
+    : layout(std::move(its_layout)) {
+  for (const auto& [number, binding] : layout->bindings) {
+    for (u32 i = 0; binding.type == VK_DESCRIPTOR_TYPE_SAMPLER && i < binding.samplers.size(); ++i)
+      set_image(*this, {number, i}, {});
+  }
+}
+
 void DescriptorSet::write(const VkWriteDescriptorSet& write) {
-  const auto* block = chained<VkWriteDescriptorSetInlineUniformBlock>(
-      write.pNext, VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET_INLINE_UNIFORM_BLOCK);
-  write_entry(*this,
-              {write.dstBinding, write.dstArrayElement, write.descriptorCount, write.descriptorType,
-               0, sizeof(VkDescriptorBufferInfo)},
-              block == nullptr ? write.pBufferInfo : block->pData);
+  const auto take = [&](const void* infos, std::size_t stride) {
+    write_entry(*this,
+                {write.dstBinding, write.dstArrayElement, write.descriptorCount,
+                 write.descriptorType, 0, stride},
+                infos);
+  };
+  if (const auto* block = chained<VkWriteDescriptorSetInlineUniformBlock>(
+          write.pNext, VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET_INLINE_UNIFORM_BLOCK))
+    return take(block->pData, 1);
+  if (is_buffer(write.descriptorType))
+    return take(write.pBufferInfo, sizeof(VkDescriptorBufferInfo));
+  if (is_texel_buffer(write.descriptorType)) return take(write.pTexelBufferView, sizeof(u64));
+  take(write.pImageInfo, sizeof(VkDescriptorImageInfo));
 }
 
 void DescriptorSet::write(VkDescriptorUpdateTemplate update, const void* data) {

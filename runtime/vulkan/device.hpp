@@ -9,6 +9,7 @@ namespace lanewise::runtime::icd {
 
 struct LogicalDevice : ObjectOf<VkDevice> {
   bool has_robust_buffers = false;
+  bool has_robust_images = false;
   std::map<std::pair<u32, u32>, VkQueue> queues;  // by family and index
   Members members;                                // the same
 };
@@ -35,6 +36,7 @@ constexpr VkPhysicalDeviceMemoryProperties kMemory{
 constexpr u32 kMostPushDescriptors = 32;
 
 const Properties& device_properties();
+VkImageFormatProperties image_limits(VkImageType type);
 bool offers_feature(std::string_view name);
 
 }  // namespace lanewise::runtime::icd

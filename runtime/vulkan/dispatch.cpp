@@ -2,6 +2,7 @@
 
 #include <cstdio>
 
+#include "runtime/vulkan/bound_images.hpp"
 #include "runtime/vulkan/device.hpp"
 
 namespace lanewise::runtime::icd {
@@ -34,7 +35,7 @@ class Dispatch {
   Dispatch(const BoundState& bound, Dim3 grid)
       : bound_(bound), pipeline_(*bound.pipeline), lowered_(pipeline_.lowered()), grid_(grid) {}
 
-  void run(Queue& queue) {
+  void run(Queue& queue, Dim3 first_block) {
     if (!lowered_.kernel || !is_within_limits()) return define_all_bound();
     for (const vulkan::Binding& binding : lowered_.interface.bindings)
       arguments_.push_back(argument_for(binding));
@@ -47,6 +48,7 @@ class Dispatch {
           .grid = grid_,
           .block = lowered_.interface.local_size,
           .arguments = std::move(arguments_),
+          .first_block = first_block,
           .robust_buffers = pipeline_.has_robust_buffers,
           .records_footprint = true}});
     for (const sim::Printed& printed : launched.result.printed) {
@@ -59,6 +61,7 @@ class Dispatch {
     std::vector<Use> uses;
     for (sim::Touched& touched : launched.result.footprint) {
       if (uses_stand_in(touched, launched.label)) continue;
+      images_.check_layouts(touched, launched.label);
       const Scope scope = scope_of(touched);
       uses.push_back({scope, std::move(touched)});
     }
@@ -82,24 +85,72 @@ class Dispatch {
   }
 
   sim::LaunchArgument argument_for(const vulkan::Binding& binding) {
-    const auto is_used = [&](vulkan::Id variable) { return lowered_.shader->uses(variable); };
-    if (std::ranges::none_of(binding.variables, is_used)) return Bytes();
+    if (!binding.is_used) return Bytes();
     const u32 number = binding.slot.binding;
     const auto bound = bound_.sets.find(binding.slot.set);
-    if (bound == bound_.sets.end()) return stand_in(binding, "no descriptor set is bound there");
+    if (bound == bound_.sets.end()) return lacking(binding, "no descriptor set is bound there");
     const DescriptorSet& set = *bound->second.descriptors;
     if (set.inline_blocks.contains(number)) return set.inline_blocks.at(number);
     const auto declared = set.layout->bindings.find(number);
     if (declared == set.layout->bindings.end())
-      return stand_in(binding, "the set's layout lacks it");
-    const auto given = set.buffers.find({number, 0});
-    const bool is_required = !declared->second.is_partially_bound;
+      return lacking(binding, "the set's layout lacks it");
+    if (!binding.has_handles()) return buffer_for(binding, bound->second, 0);
+
+    Bytes table;
+    for (u32 i = 0; i < descriptors_in(binding, set); ++i) {
+      const std::string name =
+          binding.count ? fmt::format("{}[{}]", binding.name, i) : binding.name;
+      if (binding.kind == vulkan::Binding::Kind::buffer) {
+        sim::append_handle(table,
+                           images_.views().add_buffer(name, buffer_for(binding, bound->second, i)));
+        continue;
+      }
+      const auto given = set.images.find({number, i});
+      sim::append_handle(
+          table, images_.add(binding, name, given == set.images.end() ? nullptr : &given->second,
+                             "its descriptor was never written"));
+    }
+    return table;
+  }
+
+  // An array whose length is open ends with the last descriptor that was written.
+  static u32 descriptors_in(const vulkan::Binding& binding, const DescriptorSet& set) {
+    u32 count = binding.descriptors();
+    const auto reach = [&](const auto& written) {
+      auto after = written.upper_bound({binding.slot.binding, ~u32{0}});
+      if (after != written.begin() && (--after)->first.first == binding.slot.binding)
+        count = std::max(count, after->first.second + 1);
+    };
+    if (binding.count == 0U) {
+      reach(set.buffers);
+      reach(set.images);
+    }
+    return count;
+  }
+
+  sim::LaunchArgument lacking(const vulkan::Binding& binding, std::string_view why) {
+    if (!binding.has_handles()) return stand_in(binding, why);
+    Bytes table;
+    for (u32 i = 0; i < binding.descriptors(); ++i) {
+      if (binding.kind == vulkan::Binding::Kind::buffer)
+        sim::append_handle(table, images_.views().add_buffer(binding.name, stand_in(binding, why)));
+      else
+        sim::append_handle(table, images_.add(binding, binding.name, nullptr, why));
+    }
+    return table;
+  }
+
+  sim::Range buffer_for(const vulkan::Binding& binding, const BoundState::Set& bound, u32 element) {
+    const DescriptorSet& set = *bound.descriptors;
+    const SetLayout::Binding& declared = set.layout->bindings.at(binding.slot.binding);
+    const auto given = set.buffers.find({binding.slot.binding, element});
+    const bool is_required = !declared.is_partially_bound;
     if (given == set.buffers.end())
       return stand_in(binding, "its descriptor was never written", is_required);
 
     sim::Range range = given->second.range;
-    if (const auto dynamic = declared->second.first_dynamic)
-      range = moved(given->second, bound->second.dynamic_offsets.at(*dynamic), binding);
+    if (const auto dynamic = declared.first_dynamic)
+      range = moved(given->second, bound.dynamic_offsets.at(*dynamic + element), binding);
     if (driver().memory().holding(range) == nullptr)
       return stand_in(binding, "its buffer's memory has been freed", is_required);
     hold_range_to_profile(binding, range);
@@ -135,6 +186,8 @@ class Dispatch {
     constexpr u64 kRoom = 16 << 20;
     const std::string lack = fmt::format("`{}` (set {}, binding {}), and {}", binding.name,
                                          binding.slot.set, binding.slot.binding, why);
+    if (!absent_.empty() && absent_.back().first.lack() == lack)
+      return absent_.back().first.range();
     return absent_
         .emplace_back(std::piecewise_construct, std::tuple(lack, kRoom), std::tuple(is_required))
         .first.range();
@@ -193,6 +246,7 @@ class Dispatch {
       return {kStorageWrite.stages,
               kStorageWrite.accesses | (touched.is_atomic ? kStorageRead.accesses : 0)};
     }
+    if (images_.is_sampled(touched)) return kSampledRead;
     const auto holds_it = [&](sim::Range range) {
       return touched.bytes.first_within(range.address, range.address + range.size).has_value();
     };
@@ -201,10 +255,15 @@ class Dispatch {
 
   // What it would have written is unknown, and must not be taken for unset memory.
   void define_all_bound() const {
+    const auto define = [](sim::Range range) {
+      if (driver().memory().holding(range) != nullptr) driver().memory().define(range);
+    };
     for (const auto& [number, set] : bound_.sets) {
-      for (const auto& [place, descriptor] : set.descriptors->buffers) {
-        if (driver().memory().holding(descriptor.range) != nullptr)
-          driver().memory().define(descriptor.range);
+      for (const auto& [place, descriptor] : set.descriptors->buffers) define(descriptor.range);
+      for (const auto& [place, descriptor] : set.descriptors->images) {
+        if (descriptor.texels) define(descriptor.texels->range);
+        if (descriptor.view)
+          define({descriptor.view->image->address, descriptor.view->view.bytes()});
       }
     }
   }
@@ -226,12 +285,13 @@ class Dispatch {
   std::list<std::pair<StandIn, bool>>
       absent_;  // with whether it is a fault though it is not reached
   std::optional<StandIn> pushed_;
+  BoundImages images_{pipeline_.has_robust_images};
 };
 
 }  // namespace
 
-void dispatch(Queue& queue, const BoundState& bound, Dim3 grid) {
-  if (grid.x != 0 && grid.y != 0 && grid.z != 0) Dispatch(bound, grid).run(queue);
+void dispatch(Queue& queue, const BoundState& bound, Dim3 grid, Dim3 first_block) {
+  if (grid.x != 0 && grid.y != 0 && grid.z != 0) Dispatch(bound, grid).run(queue, first_block);
 }
 
 void dispatch_indirect(Queue& queue, const BoundState& bound, sim::Range counts) {

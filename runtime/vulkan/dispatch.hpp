@@ -19,7 +19,7 @@ struct BoundState {
   PushMask pushed;
 };
 
-void dispatch(Queue& queue, const BoundState& bound, Dim3 grid);
+void dispatch(Queue& queue, const BoundState& bound, Dim3 grid, Dim3 first_block = {0, 0, 0});
 void dispatch_indirect(Queue& queue, const BoundState& bound, sim::Range counts);
 
 }  // namespace lanewise::runtime::icd

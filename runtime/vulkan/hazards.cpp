@@ -45,9 +45,13 @@ void Hazards::report(const Race& race, std::string_view missing) const {
       describe(race, allocation->name, {allocation->address, allocation->size}, missing));
 }
 
-bool Hazards::check(const Access& earlier, const Access& later) {
-  const Dependencies& order = earlier.dependencies;
+bool Hazards::check(const Access& earlier, const Access& later, const Barrier* within) {
   const u32 queue = later.dependencies.at().timeline;
+  std::optional<Dependencies> up_to_it;
+  if (within != nullptr)
+    up_to_it.emplace(earlier.dependencies)
+        .pass(queue, std::array{Barrier{within->source, kTransition}});
+  const Dependencies& order = up_to_it ? *up_to_it : earlier.dependencies;
   const Scope use = later.dependencies.use();
   const bool is_ordered = order.precedes(queue, use.stages);
   if (is_ordered && !earlier.touched.writes) return false;
@@ -86,7 +90,7 @@ void Hazards::supersede(const Access& later) {
   });
 }
 
-Moment Hazards::add(u32 queue, const Work& work, std::vector<Use> uses) {
+Moment Hazards::add(u32 queue, const Work& work, std::vector<Use> uses, const Barrier* within) {
   const auto held = HostWatch::lock();
   const Moment at{queue, ++commands_};
   std::list<Access> added;
@@ -104,10 +108,12 @@ Moment Hazards::add(u32 queue, const Work& work, std::vector<Use> uses) {
         continue;
       }
       const std::pair pair(earlier.dependencies.at().number, later.touched.variable);
-      if (!raced.contains(pair) && check(earlier, later)) raced.insert(pair);
+      if (!raced.contains(pair) && check(earlier, later, within)) raced.insert(pair);
     }
   }
-  for (const Access& later : added) {
+  for (Access& later : added) {
+    if (within != nullptr)
+      later.dependencies.pass(queue, std::array{Barrier{kTransition, within->target}});
     supersede(later);
     if (later.is_mapped) watch_.guard(later.touched);
   }

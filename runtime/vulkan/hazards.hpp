@@ -20,8 +20,9 @@ class Hazards {
  public:
   Hazards(Simulation& simulation, MappedMemory& mapped);
 
-  // Reports the races of a command that has just run, and keeps it.
-  Moment add(u32 queue, const Work& work, std::vector<Use> uses);
+  // Reports the races of a command that has just run, and keeps it. A layout transition comes with
+  // the barrier that it lies within.
+  Moment add(u32 queue, const Work& work, std::vector<Use> uses, const Barrier* within = nullptr);
 
   // An event's barriers concern only what came `before` it.
   void pass(u32 queue, std::span<const Barrier> barriers, const Clock* before = nullptr);
@@ -55,7 +56,7 @@ class Hazards {
   };
 
   // Returns whether it found a race.
-  bool check(const Access& earlier, const Access& later);
+  bool check(const Access& earlier, const Access& later, const Barrier* within);
   void supersede(const Access& later);
   // Returns whether it is to be kept.
   bool retire(Access& access);

@@ -84,6 +84,7 @@ VkResult create_device(const VkDeviceCreateInfo* info, VkDevice* handle) {
   }
   auto& device = create<LogicalDevice>(handle);
   device.has_robust_buffers = features.contains("robustBufferAccess");
+  device.has_robust_images = features.contains("robustImageAccess");
   for (const auto& family : std::span(info->pQueueCreateInfos, info->queueCreateInfoCount)) {
     for (u32 index = 0; index < family.queueCount; ++index)
       device.members.add(create<Queue>(&device.queues[{family.queueFamilyIndex, index}]).handle());

@@ -6,11 +6,6 @@
 namespace lanewise::runtime::icd {
 namespace {
 
-struct DeviceMemory : ObjectOf<VkDeviceMemory> {
-  sim::Range range;
-  std::byte* host = nullptr;  // if it can be mapped
-};
-
 VkResult allocate_memory(const VkMemoryAllocateInfo* info, VkDeviceMemory* handle) {
   static u64 allocations = 0;
   const u64 size = info->allocationSize;
@@ -57,21 +52,8 @@ void create_buffer(const VkBufferCreateInfo* info, VkBuffer* handle) {
   create<BufferObject>(handle).size = info->size;
 }
 
-// The size is not rounded up, so that an access by address that passes a buffer's end is seen.
-VkMemoryRequirements needs_of_buffer(u64 size) {
-  return {size, 256, (1U << kMemory.memoryTypeCount) - 1};
-}
-
-void answer_needs(u64 size, VkMemoryRequirements2* needs) {
-  needs->memoryRequirements = needs_of_buffer(size);
-  if (auto* dedicated = chained_output<VkMemoryDedicatedRequirements>(
-          needs->pNext, VK_STRUCTURE_TYPE_MEMORY_DEDICATED_REQUIREMENTS)) {
-    *dedicated = {dedicated->sType, dedicated->pNext};
-  }
-}
-
 void get_needs(BufferObject& buffer, VkMemoryRequirements* needs) {
-  *needs = needs_of_buffer(buffer.size);
+  *needs = memory_needs(buffer.size);
 }
 void get_needs2(const VkBufferMemoryRequirementsInfo2* info, VkMemoryRequirements2* needs) {
   answer_needs(get<BufferObject>(info->buffer).size, needs);
@@ -102,6 +84,19 @@ VkDeviceAddress get_address(const VkBufferDeviceAddressInfo* info) {
 }
 
 }  // namespace
+
+// The size is not rounded up, so that an access by address that passes a buffer's end is seen.
+VkMemoryRequirements memory_needs(u64 size) {
+  return {size, 256, (1U << kMemory.memoryTypeCount) - 1};
+}
+
+void answer_needs(u64 size, VkMemoryRequirements2* needs) {
+  needs->memoryRequirements = memory_needs(size);
+  if (auto* dedicated = chained_output<VkMemoryDedicatedRequirements>(
+          needs->pNext, VK_STRUCTURE_TYPE_MEMORY_DEDICATED_REQUIREMENTS)) {
+    *dedicated = {dedicated->sType, dedicated->pNext};
+  }
+}
 
 sim::Range BufferObject::part(u64 offset, u64 bytes) const {
   if (address == 0) throw InvalidCall("is given a buffer that has no memory bound to it");

@@ -5,6 +5,15 @@
 
 namespace lanewise::runtime::icd {
 
+struct DeviceMemory : ObjectOf<VkDeviceMemory> {
+  sim::Range range;
+  std::byte* host = nullptr;  // if it can be mapped
+};
+
+// Of a buffer or an image with that many bytes.
+VkMemoryRequirements memory_needs(u64 size);
+void answer_needs(u64 size, VkMemoryRequirements2* needs);
+
 struct BufferObject : ObjectOf<VkBuffer> {
   u64 size = 0;
   sim::Address address = 0;  // once it is bound

@@ -93,17 +93,6 @@ void get_memory_types2(VkPhysicalDeviceMemoryProperties2* memory) {
   memory->memoryProperties = kMemory;
 }
 
-// No format is supported.
-void get_format(VkFormat /*format*/, VkFormatProperties* properties) { *properties = {}; }
-void get_format2(VkFormat /*format*/, VkFormatProperties2* properties) {
-  properties->formatProperties = {};
-  if (auto* wide = chained_output<VkFormatProperties3>(properties->pNext,
-                                                       VK_STRUCTURE_TYPE_FORMAT_PROPERTIES_3)) {
-    *wide = {wide->sType, wide->pNext};
-  }
-}
-VkResult get_image_format() { return VK_ERROR_FORMAT_NOT_SUPPORTED; }
-
 void get_sparse_formats(VkFormat /*format*/, VkImageType /*type*/,
                         VkSampleCountFlagBits /*samples*/, VkImageUsageFlags /*usage*/,
                         VkImageTiling /*tiling*/, u32* count,
@@ -138,10 +127,6 @@ Entries physical_device_entries() {
       LANEWISE_ENTRY(vkGetPhysicalDeviceQueueFamilyProperties2, get_families2),
       LANEWISE_ENTRY(vkGetPhysicalDeviceMemoryProperties, get_memory_types),
       LANEWISE_ENTRY(vkGetPhysicalDeviceMemoryProperties2, get_memory_types2),
-      LANEWISE_ENTRY(vkGetPhysicalDeviceFormatProperties, get_format),
-      LANEWISE_ENTRY(vkGetPhysicalDeviceFormatProperties2, get_format2),
-      LANEWISE_ENTRY(vkGetPhysicalDeviceImageFormatProperties, get_image_format),
-      LANEWISE_ENTRY(vkGetPhysicalDeviceImageFormatProperties2, get_image_format),
       LANEWISE_ENTRY(vkGetPhysicalDeviceSparseImageFormatProperties, get_sparse_formats),
       LANEWISE_ENTRY(vkGetPhysicalDeviceSparseImageFormatProperties2, get_sparse_formats2),
       LANEWISE_ENTRY(vkGetPhysicalDeviceExternalBufferProperties,

@@ -71,6 +71,7 @@ void create_pipelines(LogicalDevice& device, VkPipelineCache /*cache*/, u32 coun
     pipeline.required_lanes = required_lanes_of(info.stage);
     pipeline.push_bytes = get<PipelineLayout>(info.layout).push_bytes;
     pipeline.has_robust_buffers = device.has_robust_buffers;
+    pipeline.has_robust_images = device.has_robust_images;
     if (const auto* feedback = chained<VkPipelineCreationFeedbackCreateInfo>(
             info.pNext, VK_STRUCTURE_TYPE_PIPELINE_CREATION_FEEDBACK_CREATE_INFO)) {
       *feedback->pPipelineCreationFeedback = {};
@@ -129,7 +130,7 @@ void lower(const Pipeline& pipeline, std::size_t digest, u32 lanes, LoweredShade
   const std::string source = source_name(lowered.shader->module());
   if (!is_named && !source.empty() && pipeline.entry_point == "main") lowered.name = source;
 
-  lowered.interface = vulkan::reflect_buffers(*lowered.shader);
+  lowered.interface = vulkan::reflect_bindable(*lowered.shader);
   hold_shader_to_profile(lowered);
   lowered.kernel = driver().simulation.session().load(
       *lowered.shader, lowered.interface, {.source = {file}, .compiler = Compiler::none}, lanes);

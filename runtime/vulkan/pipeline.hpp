@@ -39,6 +39,7 @@ struct Pipeline : ObjectOf<VkPipeline> {
   std::optional<u32> required_lanes;
   PushMask push_bytes;
   bool has_robust_buffers = false;
+  bool has_robust_images = false;
 
  private:
   const LoweredShader* lowered_ = nullptr;

@@ -11,7 +11,7 @@ constexpr u64 kLargestMemory = u64{4} << 30;
 
 u32 profile_limit(const char* name) { return static_cast<u32>(driver().profile.limits.at(name)); }
 
-// There are no images and no draws. Programs refuse a device that states less than these, though.
+// There are no draws. Programs refuse a device that states less than these, though.
 void set_graphics_limits(VkPhysicalDeviceLimits& limits) {
   limits.maxImageDimension1D = limits.maxImageDimension2D = limits.maxImageDimensionCube = 16384;
   limits.maxFramebufferWidth = limits.maxFramebufferHeight = 16384;
@@ -19,12 +19,13 @@ void set_graphics_limits(VkPhysicalDeviceLimits& limits) {
   limits.viewportBoundsRange[0] = -32768;
   limits.viewportBoundsRange[1] = 32767;
   limits.maxImageDimension3D = limits.maxImageArrayLayers = limits.maxFramebufferLayers = 2048;
-  limits.maxTexelBufferElements = 65536;
+  limits.maxTexelBufferElements = 1 << 27;
   limits.maxSamplerAllocationCount = 4000;
-  limits.maxPerStageDescriptorSamplers = limits.maxPerStageDescriptorSampledImages = 16;
-  limits.maxPerStageDescriptorStorageImages = limits.maxPerStageDescriptorInputAttachments = 8;
-  limits.maxDescriptorSetSamplers = limits.maxDescriptorSetSampledImages = 96;
-  limits.maxDescriptorSetStorageImages = limits.maxDescriptorSetInputAttachments = 48;
+  limits.maxPerStageDescriptorSamplers = limits.maxPerStageDescriptorSampledImages = 64;
+  limits.maxPerStageDescriptorStorageImages = 16;
+  limits.maxPerStageDescriptorInputAttachments = 8;
+  limits.maxDescriptorSetSamplers = limits.maxDescriptorSetSampledImages = 384;
+  limits.maxDescriptorSetStorageImages = limits.maxDescriptorSetInputAttachments = 96;
   limits.maxVertexInputAttributes = limits.maxVertexInputBindings = 16;
   limits.maxVertexInputAttributeOffset = 2047;
   limits.maxVertexInputBindingStride = 2048;
@@ -36,8 +37,8 @@ void set_graphics_limits(VkPhysicalDeviceLimits& limits) {
   limits.maxDrawIndirectCount = limits.maxViewports = limits.maxSampleMaskWords = 1;
   limits.maxSamplerLodBias = 2;
   limits.maxSamplerAnisotropy = 1;
-  limits.minTexelOffset = -8;
-  limits.maxTexelOffset = 7;
+  limits.minTexelOffset = limits.minTexelGatherOffset = -8;
+  limits.maxTexelOffset = limits.maxTexelGatherOffset = 7;
   limits.minTexelBufferOffsetAlignment = 256;
   limits.framebufferColorSampleCounts = limits.framebufferDepthSampleCounts =
       limits.framebufferStencilSampleCounts = limits.framebufferNoAttachmentsSampleCounts =
@@ -116,13 +117,19 @@ VkPhysicalDeviceVulkan12Properties properties_of_12() {
       .denormBehaviorIndependence = VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_ALL,
       .roundingModeIndependence = VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_ALL,
       .maxUpdateAfterBindDescriptorsInAllPools = kManyDescriptors,
+      .maxPerStageDescriptorUpdateAfterBindSamplers = kManyDescriptors,
       .maxPerStageDescriptorUpdateAfterBindUniformBuffers = kManyDescriptors,
       .maxPerStageDescriptorUpdateAfterBindStorageBuffers = kManyDescriptors,
+      .maxPerStageDescriptorUpdateAfterBindSampledImages = kManyDescriptors,
+      .maxPerStageDescriptorUpdateAfterBindStorageImages = kManyDescriptors,
       .maxPerStageUpdateAfterBindResources = kManyDescriptors,
+      .maxDescriptorSetUpdateAfterBindSamplers = kManyDescriptors,
       .maxDescriptorSetUpdateAfterBindUniformBuffers = kManyDescriptors,
       .maxDescriptorSetUpdateAfterBindUniformBuffersDynamic = 8,
       .maxDescriptorSetUpdateAfterBindStorageBuffers = kManyDescriptors,
       .maxDescriptorSetUpdateAfterBindStorageBuffersDynamic = 8,
+      .maxDescriptorSetUpdateAfterBindSampledImages = kManyDescriptors,
+      .maxDescriptorSetUpdateAfterBindStorageImages = kManyDescriptors,
       .supportedDepthResolveModes = VK_RESOLVE_MODE_SAMPLE_ZERO_BIT,
       .supportedStencilResolveModes = VK_RESOLVE_MODE_SAMPLE_ZERO_BIT,
       .maxTimelineSemaphoreValueDifference = ~u64{0},
@@ -187,6 +194,15 @@ bool offers_feature(std::string_view name) {
       " pipelineCreationCacheControl synchronization2 maintenance4"
       " descriptorBindingStorageBufferUpdateAfterBind descriptorBindingUniformBufferUpdateAfterBind"
       " descriptorBindingUpdateUnusedWhilePending descriptorBindingPartiallyBound"
+      // Images, and arrays of descriptors.
+      " shaderImageGatherExtended shaderStorageImageExtendedFormats samplerMirrorClampToEdge"
+      " shaderStorageImageReadWithoutFormat shaderStorageImageWriteWithoutFormat"
+      " shaderImageInt64Atomics shaderImageFloat32Atomics shaderImageFloat32AtomicAdd"
+      " shaderImageFloat32AtomicMinMax descriptorIndexing runtimeDescriptorArray"
+      " descriptorBindingVariableDescriptorCount descriptorBindingSampledImageUpdateAfterBind"
+      " descriptorBindingStorageImageUpdateAfterBind"
+      " descriptorBindingUniformTexelBufferUpdateAfterBind"
+      " descriptorBindingStorageTexelBufferUpdateAfterBind"
       // Numbers, and how they are stored.
       " shaderFloat64 shaderFloat16 shaderInt64 shaderInt16 shaderInt8 shaderBFloat16Type"
       " shaderBFloat16DotProduct shaderFloat8 shaderIntegerDotProduct shaderFloatControls2"
@@ -211,6 +227,8 @@ bool offers_feature(std::string_view name) {
       " shaderSubgroupExtendedTypes shaderSubgroupUniformControlFlow shaderMaximalReconvergence"
       " shaderSubgroupRotate shaderSubgroupRotateClustered cooperativeMatrix shaderSubgroupClock"
       " shaderDeviceClock shaderExpectAssume ";
+  if (name.ends_with("ArrayDynamicIndexing") || name.ends_with("ArrayNonUniformIndexing"))
+    return !name.starts_with("shaderInputAttachment");
   return kFeatures.find(fmt::format(" {} ", name)) != std::string_view::npos;
 }
 

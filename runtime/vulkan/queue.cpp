@@ -92,8 +92,8 @@ void Queue::add(std::function<void(Queue&)> run, std::function<bool()> is_ready)
       std::make_shared<Step>(Step{driver().call, std::move(run), std::move(is_ready)}));
 }
 
-void Queue::touch(const Work& work, std::vector<Use> uses) {
-  clock.join(driver().hazards.add(number, work, std::move(uses)));
+void Queue::touch(const Work& work, std::vector<Use> uses, const Barrier* within) {
+  clock.join(driver().hazards.add(number, work, std::move(uses), within));
 }
 
 void run_queues() {

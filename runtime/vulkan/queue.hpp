@@ -21,7 +21,7 @@ struct Queue : ObjectOf<VkQueue> {
 
   void add(std::function<void(Queue&)> run, std::function<bool()> is_ready = {});
   // A command has touched these bytes.
-  void touch(const Work& work, std::vector<Use> uses);
+  void touch(const Work& work, std::vector<Use> uses, const Barrier* within = nullptr);
   [[nodiscard]] Signal signal(Stages stages = VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT) const {
     return {clock, number, stages};
   }

@@ -36,7 +36,8 @@ Account past_the_end(const Actor& actor, const StrayEvent& event, const std::str
       access.element != 0 && access.region != kNone && access.first <= window.size;
   const u64 named = is_named ? (window.size - access.first) / access.element : 0;
   if (window.is_allocation()) {
-    const Allocation& buffer = (*actor.grid->memory)[window.number];
+    const Allocation* const reached = actor.grid->allocation_at(event.window);
+    const Allocation& buffer = reached != nullptr ? *reached : (*actor.grid->memory)[window.number];
     if (buffer.is_freed)
       return {touched, fmt::format("but {} has been freed", buffer.name), "Free it later."};
     const u64 element = element_bytes(buffer, actor);

@@ -16,11 +16,12 @@ struct Cures {
   std::string_view atomic_read;
 };
 
-Cures cures_for(const Program& program) {
+Cures cures_for(const Program& program, bool is_image = false) {
   if (program.is_cuda())
     return {"__syncthreads()", "__syncwarp()", "__threadfence()", "volatile", "atomicOr(p, 0)"};
   if (!program.is_hlsl)
-    return {"barrier()", "subgroupBarrier()", "memoryBarrierBuffer()", "coherent",
+    return {"barrier()", "subgroupBarrier()",
+            is_image ? "memoryBarrierImage()" : "memoryBarrierBuffer()", "coherent",
             "atomicOr(v, 0)"};
   return {"GroupMemoryBarrierWithGroupSync()", "only a barrier", "DeviceMemoryBarrier()",
           "globallycoherent", "InterlockedOr(v, 0, old)"};
@@ -30,9 +31,16 @@ Cures cures_for(const Program& program) {
 
 std::string RaceCheck::explanation(const Attempt& attempt, Record earlier, Fault fault) const {
   const Program& program = *grid_.program;
-  const Cures cures = cures_for(program);
   const AccessStep& first = step_of(earlier);
   const AccessStep& second = attempt.event.how;
+  const bool is_image = first.access->image || second.access->image;
+  const std::string_view memory = is_image ? "image" : "buffer";
+  const Cures cures = cures_for(program, is_image);
+  if (is_image && (program.is_cuda() || first.access->image.needs_sampler() ||
+                   second.access->image.needs_sampler())) {
+    return "and a texture need not see what its own launch writes. Write to another image, or in "
+           "another launch.";
+  }
   if (fault == Fault::scope_too_narrow)
     return "and the scope of these atomics does not hold both threads. Widen it.";
   if (fault == Fault::sizes_differ) {
@@ -55,8 +63,8 @@ std::string RaceCheck::explanation(const Attempt& attempt, Record earlier, Fault
                              !second.access->is_private;
     return fmt::format(
         "and though the two are in order, nothing makes the one visible to the other. Declare "
-        "the buffer `{}`{}.",
-        cures.coherent,
+        "the {} `{}`{}.",
+        memory, cures.coherent,
         could_fence
             ? ", or make the write available before its release, and visible after the acquire"
             : "");
@@ -78,7 +86,7 @@ std::string RaceCheck::explanation(const Attempt& attempt, Record earlier, Fault
     return fmt::format(
         "with only a {} between, which orders shared memory alone. Put {} before it{}.",
         cures.barrier, cures.fence,
-        second.access->is_private ? ", and declare the buffer `coherent`" : "");
+        second.access->is_private ? fmt::format(", and declare the {} `coherent`", memory) : "");
   }
   if (format_.pc_of(earlier) == attempt.event.step.pc)
     return "in the same instruction. Give each thread a place of its own, or use an atomic.";
@@ -162,7 +170,8 @@ void RaceCheck::report(const Attempt& attempt, Record earlier, bool was_write, F
     add_location(finding, first, fmt::format("{} {}", was_write ? "writes" : "reads", variable()));
     add_location(finding, second, fmt::format("{} {}", does, variable()));
     name_buffer(finding, second, event.memory, offset);
-    finding.is_of_compiled_code = grid_.program->is_cuda() && fault == Fault::not_visible;
+    finding.is_of_compiled_code = grid_.program->is_cuda() && fault == Fault::not_visible &&
+                                  !event.how.access->image && !step_of(earlier).access->image;
   };
   const Scope apart = format_.distance(earlier, attempt.record);
   findings.add_race({first, second, reader, apart > Scope::subgroup}, describe);

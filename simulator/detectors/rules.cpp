@@ -21,6 +21,13 @@ std::string breach_of(const Step& step, Lanes at_fault) {
                      group_word(program));
 }
 
+void describe_breach(Finding& finding, const Actor& actor, const std::string& deed,
+                     const std::string& cure) {
+  finding.message = fmt::format("{}: {} of {} {}.{}{}", line_of(actor), thread_of(actor),
+                                block_of(actor), deed, cure.empty() ? "" : " ", cure);
+  add_location(finding, actor, deed);
+}
+
 }  // namespace
 
 void RuleCheck::broke_rule(const Step& step, Lanes at_fault) {
@@ -28,11 +35,14 @@ void RuleCheck::broke_rule(const Step& step, Lanes at_fault) {
   const Actor actor =
       step.actor((step.instruction().op == Op::require ? at_fault : step.lanes).first());
   findings_.add(rule.kind, actor, actor, [&](Finding& finding) {
-    const std::string deed = breach_of(step, at_fault);
-    finding.message = fmt::format("{}: {} of {} {}.{}{}", line_of(actor), thread_of(actor),
-                                  block_of(actor), deed, rule.cure.empty() ? "" : " ", rule.cure);
-    add_location(finding, actor, deed);
+    describe_breach(finding, actor, breach_of(step, at_fault), rule.cure);
   });
+}
+
+void RuleCheck::misused(const Step& step, const Rule& rule) {
+  const Actor actor = step.actor(step.lanes.first());
+  findings_.add(rule.kind, actor, actor,
+                [&](Finding& finding) { describe_breach(finding, actor, rule.deed, rule.cure); });
 }
 
 }  // namespace lanewise::sim

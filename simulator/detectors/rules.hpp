@@ -10,6 +10,7 @@ class RuleCheck final : public Observer {
   explicit RuleCheck(Findings& findings) : findings_(findings) {}
 
   void broke_rule(const Step& step, Lanes at_fault) override;
+  void misused(const Step& step, const Rule& rule) override;
 
  private:
   Findings& findings_;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "common/text.hpp"
+#include "simulator/machine/images.hpp"
 
 namespace lanewise::sim {
 namespace {
@@ -28,16 +29,40 @@ Source shuffle_source(const Origin& origin) {
           "Use the result only where the source lane is there."};
 }
 
+bool is_outside_image(const Origin& origin) {
+  return instruction_of(origin.maker).op == Op::load && (origin.witness & kOutsideImage) != 0;
+}
+
+Source read_source(const Origin& origin) {
+  const Actor& maker = origin.maker;
+  const Allocation* const view = maker.grid->allocation_at(origin.window);
+  const bool is_image = view != nullptr && view->resource && view->resource->image;
+  if (is_outside_image(origin)) {
+    return {
+        maker,
+        is_image ? outside_of(*view, "reads", place_in(origin.witness)) : "reads outside an image",
+        "Clamp the coordinates, or check them first."};
+  }
+  const std::string variable = variable_at(maker, origin.window, origin.witness);
+  if (is_image && view->resource->was_discarded) {
+    return {maker, fmt::format("reads {}, which a transition has discarded", variable),
+            "Give the barrier the image's real oldLayout, in place of UNDEFINED."};
+  }
+  return {maker, fmt::format("reads {} before anything is written there", variable),
+          "Set it first."};
+}
+
+FindingKind kind_of_origin(const Origin& origin) {
+  const Op op = instruction_of(origin.maker).op;
+  if (is_outside_image(origin)) return FindingKind::out_of_bounds;
+  return is_access(op) || op == Op::unset ? FindingKind::uninitialized : FindingKind::undefined;
+}
+
 Source source_of(const Origin& origin) {
   const Actor& maker = origin.maker;
   const Instruction& made_by = instruction_of(maker);
   const Program& program = *maker.grid->program;
-  if (is_access(made_by.op)) {
-    return {maker,
-            fmt::format("reads {} before anything is written there",
-                        variable_at(maker, origin.window, origin.witness)),
-            "Set it first."};
-  }
+  if (is_access(made_by.op)) return read_source(origin);
   if (made_by.op == Op::shuffle) return shuffle_source(origin);
   if (made_by.op == Op::matrix_product) {
     return {maker, "multiplies matrices without all of its subgroup",
@@ -59,8 +84,7 @@ Source source_of(const Origin& origin) {
 void UndefinedCheck::report(const Origin& origin, const Actor& user,
                             const std::function<std::string(Finding&)>& use) {
   const Op op = instruction_of(origin.maker).op;
-  const auto kind =
-      is_access(op) || op == Op::unset ? FindingKind::uninitialized : FindingKind::undefined;
+  const FindingKind kind = kind_of_origin(origin);
   findings_.add(kind, origin.maker, origin.maker, [&](Finding& finding) {
     Source source = source_of(origin);
     if (op == Op::unset && origin.first_use == kNone) source.actor = user;
@@ -68,7 +92,7 @@ void UndefinedCheck::report(const Origin& origin, const Actor& user,
     finding.message =
         fmt::format("{}: {} of {} {}, and the {} value {} at {}.{}{}", line_of(source.actor),
                     thread_of(source.actor), block_of(source.actor), source.deed,
-                    kind == FindingKind::undefined ? "undefined" : "unset", fate,
+                    kind == FindingKind::uninitialized ? "unset" : "undefined", fate,
                     line_of(user, source.actor), source.cure.empty() ? "" : " ", source.cure);
     add_location(finding, source.actor, source.deed);
     add_location(finding, user, "has that value, which " + fate);

@@ -6,6 +6,7 @@
 
 #include "common/io/files.hpp"
 #include "common/text.hpp"
+#include "simulator/memory/views.hpp"
 
 namespace lanewise::sim {
 namespace {
@@ -97,6 +98,10 @@ std::string variable_at(const Actor& actor, u32 window, u64 offset) {
   auto element = static_cast<i64>(access.element);
   if (const Allocation* const allocation = actor.grid->allocation_at(window)) {
     name = allocation->name;
+    if (allocation->resource && allocation->resource->image) {
+      const ImageView& image = *allocation->resource->image;
+      return name + image.name_of(image.place_at(offset));
+    }
     element = static_cast<i64>(element_bytes(*allocation, actor));
     if (!allocation->type && static_cast<i64>(allocation->size) == element && offset == 0)
       element = 0;

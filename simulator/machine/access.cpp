@@ -121,9 +121,9 @@ Lanes Machine::drop_strays(RegisterFile& registers, const Step& step, const Acce
   if (!strays) return step.lanes;
 
   for (const Register out : step.instruction().out) registers.fill(out, strays, 0);
-  const bool is_bound =
-      memory != nullptr && how.access->region != kNone && memory->space == Space::buffer;
-  if (!conditions_.robust_buffers || !is_bound) {
+  const bool is_bound = how.access->is_bound || (memory != nullptr && how.access->region != kNone &&
+                                                 memory->space == Space::buffer);
+  if (!(conditions_.robust_buffers && is_bound) && !how.access->is_texel) {
     strays.for_each([&](u32 lane) {
       tell(&Observer::strayed, StrayEvent{step, lane, window, offsets[lane], how.bytes,
                                           is_open && offsets[lane] <= last});

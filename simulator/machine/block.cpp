@@ -11,10 +11,12 @@ u32 value_of(BuiltIn which, const Grid& grid, Dim3 block, u32 slot) {
         std::array{size.x, size.y, size.z}.at(static_cast<std::size_t>(which) % 3));
   };
   if (which <= BuiltIn::thread_z) return axis(position_in(grid.block, grid.threads[slot]));
-  if (which <= BuiltIn::block_z) return axis(block);
+  if (which <= BuiltIn::block_z) return axis(block) + axis(grid.first_block);
   if (which <= BuiltIn::grid_z) return axis(grid.blocks);
   if (which <= BuiltIn::threads_z) return axis(grid.block);
   if (which == BuiltIn::dynamic_shared_bytes) return static_cast<u32>(grid.shared_bytes);
+  if (which == BuiltIn::workspace_high) return static_cast<u32>(grid.workspace >> 32);
+  if (which == BuiltIn::workspace_low) return static_cast<u32>(grid.workspace);
   if (which == BuiltIn::lane) return slot % grid.width;
   return which == BuiltIn::subgroup ? slot / grid.width : grid.subgroups();
 }

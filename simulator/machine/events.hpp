@@ -110,6 +110,8 @@ class Observer {
   // `at_fault` are the lanes where the condition fails, that differ from the first, or are absent.
   virtual void broke_rule(const Step& /*step*/, Lanes /*at_fault*/) {}
 
+  // These lanes break a rule that rests on what an image or a pointer turns out to be.
+  virtual void misused(const Step& /*step*/, const Rule& /*rule*/) {}
   virtual void printed(const Step& /*step*/) {}
 
   // Each ends the run. A block that hangs comes back to the same state for ever.

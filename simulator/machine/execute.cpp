@@ -84,8 +84,8 @@ bool Machine::run_strand(Block& block, Subgroup& subgroup, Strand strand) {
     }
 
     const Step step{grid_, block, subgroup, pc, lanes};
-    if (executable_.access_steps[pc].access != nullptr) {
-      access(registers, step);
+    if (const Access* const how = executable_.access_steps[pc].access) {
+      how->image ? use_image(registers, step) : access(registers, step);
       ++pc;
       continue;
     }
@@ -145,6 +145,9 @@ bool Machine::run_other(Block& block, Subgroup& subgroup, const Step& step) {
   const Instruction& instruction = step.instruction();
   RegisterFile& registers = subgroup.registers;
   switch (instruction.op) {
+    case Op::query_image: use_image(registers, step); return true;
+    case Op::allocate:
+    case Op::release: call_heap(registers, step); return true;
     case Op::unset:
     case Op::unset_memory: unset(block, registers, step); return true;
     case Op::clock:

@@ -5,6 +5,8 @@
 
 namespace lanewise::sim {
 
+class Heap;
+
 // One launch of a program: its threads and its memory. It lasts as long as an undefined value in
 // memory refers to it.
 struct Grid : std::enable_shared_from_this<Grid> {
@@ -17,6 +19,9 @@ struct Grid : std::enable_shared_from_this<Grid> {
 
   const AddressSpace* memory = nullptr;
   std::vector<Window> arguments;  // for the regions that the launch supplies
+  Dim3 first_block{0, 0, 0};      // what is added to each block's position
+  Address workspace = 0;          // of a cooperative launch, whose blocks can all be resident
+  Heap* heap = nullptr;
 
   [[nodiscard]] u64 size_of(const Region& region) const {
     return region.is_dynamic ? shared_bytes : region.size;

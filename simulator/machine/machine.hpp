@@ -5,6 +5,8 @@
 
 namespace lanewise::sim {
 
+struct ImageStep;
+
 // Runs blocks of one launch on one core. A subgroup runs an instruction for all of a strand's lanes
 // at once, and always runs its hindmost strand, so lanes meet again as soon as their paths do.
 class Machine {
@@ -83,6 +85,22 @@ class Machine {
   Lanes store(RegisterFile& registers, const AccessEvent& event, const Target& target);
   void update(RegisterFile& registers, AccessEvent& event, const Target& target);
   void update_with_taints(RegisterFile& registers, AccessEvent& event, const Target& target);
+
+  // In images.cpp.
+  struct Readings;
+  void use_image(RegisterFile& registers, const Step& step);
+  template <class Touch>
+  void touch_texels(const ImageStep& on, Lanes lanes, const PerLane<u64>& offsets,
+                    const Touch& touch);
+  void read_tap(const ImageStep& on, u32 tap, Readings& read);
+  bool step_outside(const ImageStep& on, u32 lane, std::string_view verb) const;
+  void read_image(RegisterFile& registers, const ImageStep& on);
+  void write_image(const RegisterFile& registers, const ImageStep& on);
+  [[nodiscard]] std::optional<u64> offset_of_texel(const ImageStep& on, u32 lane) const;
+  void query_image(RegisterFile& registers, const ImageStep& on) const;
+
+  // In heap_calls.cpp.
+  void call_heap(RegisterFile& registers, const Step& step);
 
   // In meet.cpp: lanes that wait for one another.
   bool arrive_at_collective(Subgroup& subgroup, const Step& step);

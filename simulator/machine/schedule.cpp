@@ -55,6 +55,7 @@ Machine::Machine(const Executable& executable, const Grid& grid, const Condition
                                           : std::clamp<u64>(kRoomForBlocks / bytes_of_block(grid),
                                                             kReversedRun, kMostResidentBlocks)),
       is_partial_(conditions.is_sample) {
+  if (grid.workspace != 0) room_ = grid.blocks.volume();
   if (bytes_of_block(grid) > 3 * kRoomForBlocks) {
     throw Unsupported("a block of {} needs too much memory of its own", program_.name);
   }

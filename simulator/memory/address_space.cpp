@@ -53,6 +53,7 @@ void AddressSpace::free(Address address) {
   Allocation& allocation = *allocations_[number];
   at_host_address_.erase(allocation.address);
   allocation.is_freed = true;
+  empty_views_of(number);
   allocation.storage.reset();
   allocation.window = {.space = allocation.window.space, .number = number};
   freed_.push_back(number);
@@ -81,7 +82,7 @@ const Allocation* AddressSpace::near(Address address) const {
 
 const Allocation* AddressSpace::holding(Range range) const {
   const Allocation* const found = near(range.address);
-  if (found == nullptr || found->is_freed) return nullptr;
+  if (found == nullptr || found->is_freed || found->is_view) return nullptr;
   const u64 offset = range.address - found->address;
   return offset <= found->size && range.size <= found->size - offset ? found : nullptr;
 }

@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <map>
+#include <set>
 
 #include "simulator/memory/storage.hpp"
 
@@ -27,6 +28,8 @@ struct AllocationRequest {
   Address address = 0;
 };
 
+struct Resource;
+
 struct Allocation {
   std::string name;
   std::optional<ElementType> type;
@@ -35,6 +38,8 @@ struct Allocation {
   bool is_freed = false;
   std::unique_ptr<Storage> storage;  // null once it is freed
   Window window;                     // on all of it, or on nothing once it is freed
+  bool is_view = false;              // See views.hpp.
+  std::shared_ptr<const Resource> resource;
 };
 
 // The memory of a device. An allocation costs nothing until it is touched, and lies far from all
@@ -66,11 +71,20 @@ class AddressSpace {
   [[nodiscard]] const Allocation& operator[](u32 number) const { return *allocations_[number]; }
 
  private:
+  friend class Views;
+  friend class Heap;
+
   u32 take_number();
+  u32 open_view(std::string name, Range range, std::shared_ptr<const Resource> resource);
+  void close_view(u32 number);
+  void empty_views_of(u32 number);
+  // It then seems to be freed, and keeps its bytes.
+  void set_withheld(Address address, bool is_withheld);
 
   std::vector<std::unique_ptr<Allocation>> allocations_;
   std::deque<u32> freed_;                   // the oldest first
   std::map<Address, u32> at_host_address_;  // live ones only
+  std::set<u32> views_;                     // likewise
 };
 
 }  // namespace lanewise::sim

@@ -60,7 +60,10 @@ enum class Op : u8 {
   unset,         // Every `out` is unset. Takes the TextId of the variable's name, if it has one.
   unset_memory,  // So is the lane's part of a region. Takes an AccessId.
   clock,
-  length,  // of the array that ends a region; takes the AccessId of its first element
+  length,       // of the array that ends a region; takes the AccessId of its first element
+  allocate,     // in[0] bytes of the heap
+  release,      // what in[0] points at there
+  query_image,  // takes an AccessId, whose ImageUse says what is asked
 
   // in[0] and in[1] give the place, as for offset_of. Each takes an AccessId.
   load,

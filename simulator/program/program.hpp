@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 
+#include "common/data/image.hpp"
 #include "common/device.hpp"
 #include "common/result/finding.hpp"
 #include "simulator/program/instruction.hpp"
@@ -67,6 +68,42 @@ constexpr u64 address_of_allocation(Space space, u64 number) {
   return address_of_region(space, kMostRanges + number);
 }
 
+// What a load, a store or a query does with the image whose handle is in[0]. A load gives four
+// channels. Coordinates and the level are floats where a sampler is needed, and otherwise integers.
+struct ImageUse {
+  enum class Kind : u8 {
+    none,
+    texel,
+    sample,
+    gather,
+    size,     // gives the width, height, depth, layers and levels
+    address,  // gives a texel's, and whether the value there is undefined for lying outside
+  };
+  enum class Outside : u8 { is_dropped, clamps, traps };
+
+  // Where the operands start.
+  static constexpr std::size_t kCoordinates = 2;
+  static constexpr std::size_t kLayer = 5;
+  static constexpr std::size_t kLevel = 6;
+  static constexpr std::size_t kOffsets = 7;
+  static constexpr std::size_t kValues = 10;  // a store's four, or a sample's two gradients
+
+  Kind kind = Kind::none;
+  u8 dimensions = 0;
+  bool is_layered = false;
+  u8 component = 0;  // of a gather
+  // What a shader declares.
+  bool is_buffer = false;
+  bool has_integers = false;
+  // Of a kernel's surface.
+  u8 bytes = 0;
+  Outside outside = Outside::is_dropped;
+  const TexelFormat* format = nullptr;  // if a shader names it
+
+  [[nodiscard]] bool needs_sampler() const { return kind == Kind::sample || kind == Kind::gather; }
+  explicit operator bool() const { return kind != Kind::none; }
+};
+
 // The place of an access is in[0] + in[1] x stride + offset: in a region, or else an address.
 struct Access {
   u32 region = kNone;
@@ -84,6 +121,10 @@ struct Access {
   bool is_private = false;      // Nothing but the end of the launch orders it with another thread.
   Sync sync;                    // of an atomic
   u32 unused_parts = 0;         // of a load: a bit for each that nothing reads
+
+  bool is_bound = false;  // Its address is that of one of an array of buffers.
+  bool is_texel = false;  // It is Op::query_image's, which has judged it already.
+  ImageUse image;
 
   // What the source calls it: `name`, or with an `element` size, name[(place - first) / element].
   TextId name{};
@@ -168,6 +209,8 @@ enum class BuiltIn : u8 {
   threads_y,
   threads_z,
   dynamic_shared_bytes,
+  workspace_high,  // The halves of the address where a cooperative launch's blocks meet, or 0.
+  workspace_low,
   lane,
   subgroup,
   subgroups,

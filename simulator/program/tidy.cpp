@@ -113,7 +113,7 @@ class Tidier {
       }
     }
     for_each_instruction([&](const Instruction& load) {
-      if (load.op != Op::load) return;
+      if (load.op != Op::load || program_.access_of(load).image) return;
       u32 unused = 0;
       for (std::size_t part = 0; part < load.out.size(); ++part)
         unused |= is_read[load.out[part].row()] ? 0 : 1U << part;

@@ -148,8 +148,22 @@ void Lowering::call_routine(const Callee& target, const CallOperands& operands) 
   for (const Piece& piece : results) put(*at_.instance, piece);
 }
 
+void Lowering::call_heap(const CallOperands& operands) {
+  const bool allocates = operands.target->name == "malloc";
+  if (operands.arguments.size() != 1 || operands.results.size() != (allocates ? 1 : 0) ||
+      !is_passable(at_.instance->survey(), operands.arguments[0].variable) ||
+      (allocates && !is_passable(at_.instance->survey(), operands.results[0].variable)))
+    throw NotCovered{"this call of " + plain_name(operands.target->name)};
+  const Register given = fetch(*at_.instance, operands.arguments[0].variable, 0, Scalar::u64);
+  if (!allocates) return build_.emit({Op::release, Scalar::u64, {}, {given}});
+  const Register address = build_.variable(Scalar::u64);
+  build_.emit({Op::allocate, Scalar::u64, {address}, {given}});
+  put(*at_.instance, {operands.results[0].variable, 0, Scalar::u64, address});
+}
+
 void Lowering::call_library(const CallOperands& operands) {
   const std::string_view name = operands.target->name;
+  if (name == "malloc" || name == "free") return call_heap(operands);
   const bool prints = name == "vprintf";
   const auto is_variable = [&](const Operand& each) {
     return is_passable(at_.instance->survey(), each.variable);

@@ -148,6 +148,9 @@ void Lowering::lower_operation() {
     case Family::fence: return lower_fence();
     case Family::copy: return lower_copy();
     case Family::mbarrier: return lower_mbarrier();
+    case Family::texture: return lower_texture();
+    case Family::surface: return lower_surface();
+    case Family::image_query: return lower_image_query();
     case Family::matrix: return lower_matrix();
     case Family::warp: return lower_warp();
     case Family::barrier: return lower_barrier();
@@ -177,12 +180,11 @@ void Lowering::lower_hint() {
 
 // Cooperative groups trap at the grid's barrier if the launch gave them no workspace.
 void Lowering::lower_trap() {
-  if (!asks_for_grid_workspace_ || !may_be_in_cooperative_groups())
-    return build_.emit({.op = Op::trap, .immediate = build_.text("traps")});
+  const bool needs_workspace = asks_for_grid_workspace_ && may_be_in_cooperative_groups();
   build_.emit(
-      {.op = Op::give_up,
-       .immediate = build_.text(line_at_hand() +
-                                ": grid.sync() needs a cooperative launch, which is not covered")});
+      {.op = Op::trap,
+       .immediate = build_.text(
+           needs_workspace ? "calls grid.sync() in a launch that is not cooperative" : "traps")});
 }
 
 }  // namespace ptx

@@ -83,6 +83,7 @@ class Lowering {
   void lower_call();
   void call_routine(const Callee& target, const CallOperands& operands);
   void call_library(const CallOperands& operands);
+  void call_heap(const CallOperands& operands);
   std::vector<Piece> arguments_for(const Callee& target, std::span<const Operand> given);
   std::vector<Piece> results_of(Instance& target, std::span<const Operand> wanted);
   void push_frame(Instance& instance);
@@ -204,6 +205,14 @@ class Lowering {
   void lower_mbarrier();
   Register arrive_at_mbarrier(Register address, Register count);
   Register phase_of(Register state);
+
+  // In textures.cpp.
+  ImageUse take_geometry(ImageUse::Kind kind);
+  Registers place_in_image(const Operand& place, const ImageUse& use, Scalar coordinates);
+  Registers read_axes(std::size_t index, const ImageUse& use, Scalar type);
+  void lower_texture();
+  void lower_surface();
+  void lower_image_query();
 
   // In matrices.cpp.
   void lower_matrix();

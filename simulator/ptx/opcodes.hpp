@@ -34,6 +34,9 @@ enum class Family : u8 {
   fence,
   copy,
   mbarrier,
+  texture,
+  surface,
+  image_query,
   matrix,
   warp,
   barrier,
@@ -52,8 +55,8 @@ enum class Opcode : u8 {
   call, clz, cnot, copysign, cp, createpolicy, cvt, cvta, div, dp2a, dp4a, elect, exit, fence, fma,
   fns, function, hint, isspacep, ld, ldmatrix, logic, lop3, mad, mad24, madc, match, max, mbarrier,
   membar, min, mma, mov, mul, mul24, neg, invert, popc, prmt, rcp, red, redux, rem, ret, sad, selp,
-  set, setp, shf, shfl, shift, slct, sqrt, st, stmatrix, sub, subc, szext, testp, trap, vabsdiff2,
-  vabsdiff4, vote, wmma,
+  set, setp, shf, shfl, shift, slct, sqrt, st, stmatrix, sub, subc, surface, szext, testp, tex,
+  tld4, trap, txq, vabsdiff2, vabsdiff4, vote, wmma,
 };
 // clang-format on
 

@@ -53,7 +53,7 @@ Register Lowering::special_register(std::string_view name) {
   // These two hold the address of the grid's workspace, which only a cooperative launch has.
   if (name != "%envreg1" && name != "%envreg2") throw NotCovered{std::string(name)};
   asks_for_grid_workspace_ = true;
-  return {};
+  return build_.built_in(name == "%envreg1" ? workspace_high : workspace_low);
 }
 
 // Where cooperative groups of several warps meet.

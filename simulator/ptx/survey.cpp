@@ -83,7 +83,8 @@ std::vector<Mention> mentions_in(const Statement& at, const Body& body) {
       mentions.push_back(
           {operand.variable, i == 0, operand.number, transfer->bytes, transfer->element_bytes});
     } else {
-      const bool writes = i == 0 && (is_call ? operand.kind == Operand::Kind::list : !is_address);
+      const bool is_place = is_address || operand.kind == Operand::Kind::other;
+      const bool writes = i == 0 && (is_call ? operand.kind == Operand::Kind::list : !is_place);
       add_mentions(operand, {.writes = writes, .takes_address = !is_call}, mentions);
     }
   }

@@ -2,6 +2,7 @@
 
 #include "common/data/parallel.hpp"
 #include "common/error.hpp"
+#include "simulator/memory/heap.hpp"
 
 namespace lanewise::sim {
 namespace {
@@ -159,6 +160,7 @@ Findings Attempt::conclude(LaunchResult& result) {
 
 void Attempt::undo() {
   journal_.undo();
+  setting_.grid.heap->undo();
   if (setting_.mode == Mode::side_by_side || cores_.empty()) return;
   for (Observer* const observer : request_.observers) observer->launch_undone();
 }

@@ -56,6 +56,9 @@ class Core final : Observer {
   void missed_lanes(const Step& /*step*/, Lanes /*missing*/) override { is_unsafe_ = true; }
   void missed_threads(std::span<const Step> /*steps*/) override { is_unsafe_ = true; }
   void broke_rule(const Step& /*step*/, Lanes /*at_fault*/) override { is_unsafe_ = true; }
+  void misused(const Step& /*step*/, const Rule& /*rule*/) override {
+    is_unsafe_ = has_strayed_ = true;
+  }
 
   Findings findings_;
   AccessScreen screen_;

@@ -30,12 +30,14 @@ struct LaunchRequest {
   u64 shared_bytes = 0;  // a kernel's dynamic shared memory
 
   // A kernel's parameters; or a shader's bindings, in the order of its interface, and then its push
-  // constants.
+  // constants. An image, a sampler or an array of buffers is the bytes of its handles.
   std::vector<LaunchArgument> arguments;
 
   LaneOrder lanes = LaneOrder::by_rows;
   Schedule schedule = Schedule::forward;
-  std::optional<u64> shuffle;  // a seed for the order in which blocks start
+  std::optional<u64> shuffle;   // a seed for the order in which blocks start
+  Dim3 first_block{0, 0, 0};    // as vkCmdDispatchBase gives it
+  bool is_cooperative = false;  // Its blocks may wait for one another at the grid's barrier.
   bool robust_buffers = false;
   bool is_watched = true;  // If not, it only runs, and nothing but a trap or a hang is a finding.
   bool records_footprint = false;

@@ -20,6 +20,7 @@ std::shared_ptr<Grid> grid_for(const LaunchRequest& request, const AddressSpace&
   grid->width = kernel.width;
   grid->threads = assign_lanes(request.block, kernel.width, request.lanes, seed);
   grid->memory = &memory;
+  grid->first_block = request.first_block;
   for (const LaunchArgument& argument : request.arguments) {
     if (const auto* range = std::get_if<Range>(&argument)) {
       grid->arguments.push_back(memory.window_on(*range));
@@ -59,8 +60,16 @@ LaunchResult Session::launch(const LaunchRequest& request) {
   const DefaultFloatEnvironment floats;
   std::deque<Storage> held;
   const std::shared_ptr<Grid> grid = grid_for(request, memory_, options_.variation.seed, held);
+  grid->heap = &heap_;
+  if (request.is_cooperative) {
+    constexpr u64 kWorkspaceBytes = 64;
+    grid->workspace = memory_.allocate({"the grid's barrier", kWorkspaceBytes});
+    memory_.fill({grid->workspace, kWorkspaceBytes}, {});
+  }
   LaunchResult result;
   const Findings found = run_launch(request, *grid, options_, result);
+  heap_.settle();
+  if (request.is_cooperative) memory_.free(grid->workspace);
   result.findings = findings_.merge(found);
   result.is_unsafe |= result.ending == Ending::trapped || result.ending == Ending::hung;
   return result;

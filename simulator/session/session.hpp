@@ -5,6 +5,7 @@
 
 #include "simulator/detectors/undefined.hpp"
 #include "simulator/memory/address_space.hpp"
+#include "simulator/memory/heap.hpp"
 #include "simulator/session/kernel_module.hpp"
 #include "simulator/session/launch.hpp"
 #include "vulkan/frontend/reflection.hpp"
@@ -20,6 +21,7 @@ class Session {
   // Allocates, frees, writes, reads and copies. A kernel's pointers are its addresses.
   [[nodiscard]] AddressSpace& memory() { return memory_; }
   [[nodiscard]] const AddressSpace& memory() const { return memory_; }
+  [[nodiscard]] Heap& heap() { return heap_; }
 
   // The module must not outlive the session.
   std::unique_ptr<KernelModule> load(std::string_view ptx, KernelSources sources,
@@ -46,6 +48,7 @@ class Session {
  private:
   SimulatorOptions options_;
   AddressSpace memory_;
+  Heap heap_{memory_};
   Findings findings_;
 };
 

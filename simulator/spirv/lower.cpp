@@ -107,7 +107,8 @@ void Lowering::lower(const Source& at) {
     default: break;
   }
   const bool is_covered = lower_memory(at) || lower_composite(at) || lower_synchronization(at) ||
-                          lower_subgroup(at) || lower_matrix(at) || lower_arithmetic(at);
+                          lower_subgroup(at) || lower_matrix(at) || lower_image(at) ||
+                          lower_arithmetic(at);
   if (!is_covered) not_covered(vulkan::name_of_opcode(at.op));
 }
 

@@ -29,12 +29,16 @@ struct Pointer {
   Register index;
   bool checks_arrays = true;  // With robust access, only a buffer's own end counts.
   bool is_whole = true;       // It points at all of its region.
+  bool is_table = false;      // It points at an array of buffers, whose handles its region holds.
+  Register bound_bytes;       // of one of those
+  Register is_outside;        // of a texel, whose value is then undefined
 };
 
 struct Value {
   Registers parts;
   std::optional<Pointer> pointer;
-  std::exception_ptr gap;  // of a variable that is not covered, for when it is used
+  std::exception_ptr gap;        // of a variable that is not covered, for when it is used
+  std::optional<Access> access;  // of an image: how its variable is declared
 };
 
 // Its message is only the name of the thing.
@@ -132,6 +136,7 @@ class Lowering {
   // In memory.cpp.
   Value declare(const Source& variable);
   Value declare_covered(const Source& variable);
+  void place_in_argument(const Source& variable, Pointer& made);
   void place_in_shared_memory(const Source& variable, Pointer& made);
   [[nodiscard]] u64 zeroed_bytes(const Source& shared) const;
   Value declare_local(const Source& variable, const std::optional<Registers>& first);
@@ -152,6 +157,27 @@ class Lowering {
   Register array_length(const Source& at);
   Register elements_between(const Source& at);
   [[nodiscard]] u64 stride_of(Id pointer) const;
+
+  // In images.cpp.
+  struct ImageCall {
+    Scalar numbers = Scalar::f32;
+    Access access;
+    Registers in;
+    Registers offsets;
+  };
+  ImageCall image_call(ImageUse::Kind kind, Id image_type, const Value& image);
+  Registers words_of(Id id);
+  Registers fresh_words(std::size_t count);
+  void take_coordinates(ImageCall& call, Id coordinates, bool is_projective);
+  void take_image_operands(ImageCall& call, const Source& at);
+  Registers emit_image_call(Op op, const ImageCall& call, Registers out);
+  Registers read_texel(const Source& at, ImageUse::Kind kind);
+  void write_texel(const Source& at);
+  Registers query_image(const Source& at);
+  Pointer texel_pointer(const Source& at);
+  bool lower_image(const Source& at);
+  void choose_buffer(Pointer& table, Id index);
+  Word semantics_of_device_memory();
 
   // In synchronization.cpp.
   [[nodiscard]] Scope scope_in(Id id) const;
@@ -254,6 +280,7 @@ class Lowering {
   std::map<Id, u32> files_;                      // by the OpString of each
   std::optional<u32> shared_blocks_;             // the region that explicitly laid out blocks share
   std::set<std::pair<Word, Word>> float_modes_;  // each with its width
+  std::optional<Word> device_semantics_;
   bool has_fast_math_defaults_ = !shader_.modes(vulkan::kModeFastMathDefault).empty();
   std::vector<u32> disassembled_lines_;  // of each instruction, if the module has no lines
 

@@ -48,30 +48,36 @@ Value Lowering::declare_covered(const Source& variable) {
     case spv::StorageClassWorkgroup: place_in_shared_memory(variable, made); break;
     case spv::StorageClassPushConstant:
     case spv::StorageClassUniform:
-    case spv::StorageClassStorageBuffer: {
-      const auto binding = std::ranges::find_if(
-          interface_.bindings,
-          [&](const vulkan::Binding& each) { return std::ranges::count(each.variables, id) > 0; });
-      if (binding == interface_.bindings.end() && variable[0] != spv::StorageClassPushConstant)
-        not_covered("arrays of buffers");
-      const bool is_constant = binding == interface_.bindings.end() || binding->uniform;
-      made.access.region = build_.region(
-          {.name =
-               binding == interface_.bindings.end() ? "the block of push constants" : binding->name,
-           .space = is_constant ? Space::constant : Space::buffer,
-           .argument = static_cast<u32>(binding - interface_.bindings.begin())});
-      made.checks_arrays = variable[0] == spv::StorageClassPushConstant || !options_.robust_buffers;
-      // HLSL promises that a group sees its own writes, with no `globallycoherent`.
-      if (program_.is_hlsl && program_.model == MemoryModel::glsl)
-        std::tie(made.access.scope, made.access.is_private) = std::pair(Scope::block, false);
-      break;
-    }
+    case spv::StorageClassUniformConstant:
+    case spv::StorageClassStorageBuffer: place_in_argument(variable, made); break;
     default:
       not_covered("the storage class " +
                   vulkan::name_of_last_operand(spv::OpTypeForwardPointer, {1, variable[0]}));
   }
   apply_decorations(made.access, id);
   return {.pointer = made};
+}
+
+void Lowering::place_in_argument(const Source& variable, Pointer& made) {
+  const auto binding = std::ranges::find_if(interface_.bindings, [&](const vulkan::Binding& each) {
+    return std::ranges::count(each.variables, variable.result) > 0;
+  });
+  const bool is_pushed = binding == interface_.bindings.end();
+  if (is_pushed && variable[0] != spv::StorageClassPushConstant)
+    not_covered("this kind of descriptor");
+  const bool has_handles = !is_pushed && binding->has_handles();
+  made.access.region = build_.region(
+      {.name = is_pushed ? "the block of push constants" : binding->name,
+       .space = is_pushed || has_handles || binding->uniform ? Space::constant : Space::buffer,
+       .argument = static_cast<u32>(binding - interface_.bindings.begin())});
+  made.checks_arrays = is_pushed || !options_.robust_buffers;
+  made.is_table = has_handles && binding->kind == vulkan::Binding::Kind::buffer;
+  if (made.is_table && !type(made.stored.id).members.empty())
+    not_covered("a buffer that shares its binding with an array of them");
+  if (has_handles) made.access.name = build_.text(binding->name);
+  // HLSL promises that a group sees its own writes, with no `globallycoherent`.
+  if (program_.is_hlsl && program_.model == MemoryModel::glsl)
+    std::tie(made.access.scope, made.access.is_private) = std::pair(Scope::block, false);
 }
 
 void Lowering::place_in_shared_memory(const Source& variable, Pointer& made) {
@@ -290,6 +296,7 @@ void Lowering::name_member(Access& access, Id structure, Word member) {
 }
 
 void Lowering::chain(Pointer& pointer, Id index) {
+  if (pointer.is_table) return choose_buffer(pointer, index);
   require_covered(pointer.stored.id);
   const Type& whole = type(pointer.stored.id);
   const u64 count = layout_.part_count(whole.id);
@@ -415,16 +422,24 @@ void Lowering::store(const Pointer& pointer, const Registers& parts) {
 
 Register Lowering::array_length(const Source& at) {
   const Pointer block = pointer(at[0]);
-  if (block.access.region == kNone) not_covered("the length of an array behind a variable pointer");
   const vulkan::StoredPart array = layout_.part(block.stored, at[1]);
+  const u64 stride = std::max<u64>(1, layout_.part(array.type, 1).offset);
+  if (block.access.is_bound) {
+    const auto with = [&](Op op, Register value, u64 number) {
+      return build_.compute(op, Scalar::u64, {value, build_.constant(Scalar::u64, number)});
+    };
+    const Register bytes =
+        with(Op::subtract, with(Op::maximum, block.bound_bytes, array.offset), array.offset);
+    return build_.convert(scalar(at.type), Scalar::u64, with(Op::divide, bytes, stride));
+  }
+  if (block.access.region == kNone) not_covered("the length of an array behind a variable pointer");
   const Register length = build_.variable(Scalar::u32);
-  build_.emit({Op::length,
-               Scalar::u32,
-               {length},
-               {},
-               build_.access({.region = block.access.region,
-                              .offset = array.offset,
-                              .stride = std::max<u64>(1, layout_.part(array.type, 1).offset)})});
+  build_.emit(
+      {Op::length,
+       Scalar::u32,
+       {length},
+       {},
+       build_.access({.region = block.access.region, .offset = array.offset, .stride = stride})});
   return build_.convert(scalar(at.type), Scalar::u32, length);
 }
 
@@ -436,7 +451,17 @@ bool Lowering::lower_memory(const Source& at) {
   };
   switch (at.op) {
     case spv::OpVariable: frames_.back().values[at.result] = declare(at); break;
-    case spv::OpLoad: define(at, load(with_operands(at[0], 1))); break;
+    case spv::OpLoad: {
+      const Pointer source = with_operands(at[0], 1);
+      define(at, load(source));
+      if (type(at.type).kind != Type::Kind::opaque || source.variable != 0) break;
+      const Access& declared = source.access;
+      frames_.back().values[at.result].access = {.may_poll = declared.may_poll,
+                                                 .scope = declared.scope,
+                                                 .is_private = declared.is_private,
+                                                 .name = declared.name};
+      break;
+    }
     case spv::OpStore:
       store(with_operands(at[0], 2), parts(at[1]));
       if (options_.traced) show_variable(pointer(at[0]));

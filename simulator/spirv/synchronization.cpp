@@ -63,7 +63,7 @@ Sync Lowering::sync_of(Id scope, Id semantics) {
   return {
       .scope = scope_in(scope),
       .memory = static_cast<u8>((has(spv::MemorySemanticsWorkgroupMemoryMask) ? kSharedMemory : 0) |
-                                (has(spv::MemorySemanticsUniformMemoryMask) ? kBufferMemory : 0)),
+                                (has(semantics_of_device_memory()) ? kBufferMemory : 0)),
       .acquires = does_both || has(spv::MemorySemanticsAcquireMask),
       .releases = does_both || has(spv::MemorySemanticsReleaseMask),
       .makes_available = has(spv::MemorySemanticsMakeAvailableMask),
@@ -91,7 +91,7 @@ void Lowering::lower_atomic(const Source& at, Op combine) {
   const bool compares = at.op == spv::OpAtomicCompareExchange;
   const Registers operands =
       at.size() == 3 ? Registers{build_.constant(type, 1)} : parts(at[compares ? 4 : 3]);
-  const Registers old = variables(at.type);
+  Registers old = variables(at.type);
   for (std::size_t i = 0; i < old.size(); ++i, access.offset += bits_of(type) / 8) {
     Instruction atomic{.op = Op::atomic,
                        .type = type,
@@ -103,6 +103,9 @@ void Lowering::lower_atomic(const Source& at, Op combine) {
     build_.emit(is_float(type) && combine == Op::add ? with_float_rules(atomic) : atomic);
     access.alignment = 1;
   }
+  for (Register& each : old)
+    each = build_.undefined_if(target.is_outside, each,
+                               "takes the result of an atomic outside its image");
   define(at, old);
 }
 
@@ -111,7 +114,14 @@ bool Lowering::lower_synchronization(const Source& at) {
     lower_atomic(at, *combine);
   } else if (at.op == spv::OpMemoryBarrier) {
     Sync sync = sync_of(at[0], at[1]);
-    sync.name = build_.text(name_of_fence(sync, program_.is_hlsl));
+    constexpr Word kClasses = Word{spv::MemorySemanticsUniformMemoryMask} |
+                              spv::MemorySemanticsWorkgroupMemoryMask |
+                              spv::MemorySemanticsImageMemoryMask;
+    const u64 classes = shader_.number(at[1]) & kClasses;
+    sync.name = build_.text(classes == spv::MemorySemanticsImageMemoryMask ? "memoryBarrierImage()"
+                            : classes == spv::MemorySemanticsUniformMemoryMask && sync.memory == 0
+                                ? "memoryBarrierBuffer()"
+                                : name_of_fence(sync, program_.is_hlsl));
     build_.emit({.op = Op::fence, .immediate = build_.sync(sync)});
   } else if (at.op == spv::OpControlBarrier) {
     const bool of_block = scope_in(at[0]) >= Scope::block;

@@ -43,6 +43,11 @@ struct CompareSpec {
   std::vector<CompareSpec> fields;  // if a record has a rule for each
 };
 
+struct ImageSpec {
+  ImageShape shape;  // with no size
+  std::vector<Expression> size;
+};
+
 struct BufferSpec {
   std::string name;
   ElementType type;
@@ -56,6 +61,10 @@ struct BufferSpec {
   bool width_dependent = false;
   std::optional<Expression> expected_lanes;
   std::optional<Expression> shown_columns;
+  std::optional<ImageSpec> image;  // The type and the count follow from it.
+
+  // A file of its contents. Throws InputError.
+  [[nodiscard]] Array load(const std::filesystem::path& from) const;
 };
 
 struct ArgumentSpec {

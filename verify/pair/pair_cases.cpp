@@ -1,7 +1,7 @@
 #include "verify/pair/pair_cases.hpp"
 
 #include "common/error.hpp"
-#include "common/io/array_file.hpp"
+#include "common/io/image_file.hpp"
 #include "common/lists.hpp"
 #include "common/plan/includes.hpp"
 #include "common/text.hpp"
@@ -22,6 +22,16 @@ Settings sizes_from(const Array& array, const Expression& count, const Manifest&
     const std::string name(trimmed(factors[axis]));
     if (manifest.param(name) == nullptr) return {};
     sizes.push_back({name, static_cast<i64>(extents[axis])});
+  }
+  return sizes;
+}
+
+Settings sizes_from(const Array& array, const ImageSpec& image, const Manifest& manifest) {
+  const std::vector<u32> size = size_of_image(array, *image.shape.format);
+  Settings sizes;
+  for (std::size_t axis = 0; size.size() == image.size.size() && axis < size.size(); ++axis) {
+    const std::string name(trimmed(image.size[axis].text()));
+    if (manifest.param(name) != nullptr) sizes.push_back({name, i64{size[axis]}});
   }
   return sizes;
 }
@@ -81,9 +91,10 @@ void PairCases::feed(const std::string& buffer, const std::string& file) {
     throw InputError("buffer '{}' is given two files; keep one --input for it", buffer);
   }
   const BufferSpec& spec = *manifest_.buffer(buffer);
-  const Array array = load_array(file, spec.type);
+  const Array array = spec.load(file);
   if (!spec.count) return;
-  for (const auto& [name, value] : sizes_from(array, *spec.count, manifest_)) {
+  for (const auto& [name, value] : spec.image ? sizes_from(array, *spec.image, manifest_)
+                                              : sizes_from(array, *spec.count, manifest_)) {
     const std::vector<Value> only{value};
     if (values_.try_emplace(name, only).first->second == only) continue;
     throw InputError(

@@ -1,10 +1,13 @@
 #include "verify/pair/plan_pair.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <cmath>
 
 #include "common/error.hpp"
 #include "common/io/array_file.hpp"
+#include "common/io/image_file.hpp"
 #include "common/plan/room.hpp"
 #include "verify/pair/fill.hpp"
 #include "verify/pair/graded.hpp"
@@ -74,21 +77,41 @@ class PairPlanner {
                   .rule = rule(spec.compare),
                   .valid = spec.valid,
                   .width_dependent = spec.width_dependent};
+    if (spec.image) {
+      constexpr i64 kLongest = i64{1} << 30;
+      ImageShape& image = buffer.image.emplace(spec.image->shape);
+      for (const Expression& length : spec.image->size)
+        image.size.push_back(static_cast<u32>(length.integer(scope_.values(), 1, kLongest)));
+      buffer.shape = image.shape();
+    }
     if (spec.count) buffer.count = spec.count->integer(scope_.values(), 0, kLargestInteger / 8);
     if (spec.shown_columns)
       buffer.shown_columns = static_cast<u32>(spec.shown_columns->integer(scope_.values(), 1, 64));
     const auto given = request_.inputs.find(spec.name);
     const auto file = given != request_.inputs.end() ? given->second : spec.file;
     if (!file) return buffer;
-    const Array array = load_array(*file, spec.type);
+    const Array array = spec.load(*file);
+    require_size(buffer, array, file->string());
     if (spec.count && array.count() != buffer.count) {
       spec.count->fail(fmt::format("is {}, and {} has {} elements; make them agree", buffer.count,
                                    file->string(), array.count()));
     }
     buffer.count = array.count();
     buffer.contents = array.data;
-    buffer.shape = array.shape;
+    if (!buffer.image) buffer.shape = array.shape;
     return buffer;
+  }
+
+  // A flat array need only have as many elements.
+  static void require_size(const Buffer& buffer, const Array& array, const std::string& origin) {
+    if (!buffer.image) return;
+    const std::vector<u32>& wanted = buffer.image->size;
+    const std::vector<u32> size = size_of_image(array, *buffer.image->format);
+    if (array.count() == buffer.count && (size.size() != wanted.size() || size == wanted)) return;
+    throw InputError("{} has {}, and image '{}' has {} texels of {}; make them agree", origin,
+                     size.empty() ? fmt::format("the shape ({})", fmt::join(array.shape, ", "))
+                                  : fmt::format("{} texels", fmt::join(size, " x ")),
+                     buffer.name, fmt::join(wanted, " x "), buffer.image->format->name);
   }
 
   [[nodiscard]] Rule rule(const CompareSpec& spec) const {
@@ -148,7 +171,7 @@ class PairPlanner {
             "another width",
             file, lanes, width));
       } else {
-        expect(spec.name, load_array(file, spec.type), file);
+        expect(spec.name, spec.load(file), file);
       }
     }
   }
@@ -196,6 +219,7 @@ class PairPlanner {
 
   void expect(const std::string& name, const Array& array, const std::string& origin) {
     Buffer& buffer = plan_.buffers[index_of(plan_.buffers, name)];
+    require_size(buffer, array, origin);
     if (array.count() > buffer.count || (array.count() < buffer.count && buffer.valid.empty())) {
       throw InputError("{} has {} elements, and buffer '{}' has {}; make them agree", origin,
                        array.count(), name, buffer.count);

@@ -2,6 +2,8 @@
 
 #include "common/data/record.hpp"
 #include "common/error.hpp"
+#include "common/io/array_file.hpp"
+#include "common/io/image_file.hpp"
 #include "common/text.hpp"
 #include "verify/pair/reading.hpp"
 
@@ -154,22 +156,29 @@ void read_contents(const Node& node, const Manifest& manifest, const NumberReade
 
 }  // namespace
 
+Array BufferSpec::load(const std::filesystem::path& from) const {
+  return image ? load_image(from, *image->shape.format) : load_array(from, type);
+}
+
 BufferSpec read_buffer(const Node& node, const Manifest& manifest, const NumberReader& numbers) {
-  node.allow_keys({"type", "count", "fill", "range", "file", "output", "scratch", "compare",
-                   "expected", "valid", "width_dependent", "expected_lanes", "show"});
+  node.allow_keys({"type", "count", "image", "fill", "range", "file", "output", "scratch",
+                   "compare", "expected", "valid", "width_dependent", "expected_lanes", "show"});
   std::string plain = node.key;
   std::ranges::replace(plain, '-', '_');
   if (!is_identifier(plain) || plain == "null") {
     node.fail("a buffer's name takes letters, digits, '_' and '-', and cannot be 'null'");
   }
-  const Node& type = node.at("type");
-  BufferSpec buffer{
-      .name = node.key,
-      .type = type.kind == Node::Kind::list ? read_record(type) : read_type(type.text(), type),
-      .count = numbers.read(node, "count"),
-      .width_dependent = read_flag(node, "width_dependent"),
-      .expected_lanes = numbers.read(node, "expected_lanes"),
-      .shown_columns = numbers.read(node, "show")};
+  BufferSpec buffer{.name = node.key,
+                    .count = numbers.read(node, "count"),
+                    .width_dependent = read_flag(node, "width_dependent"),
+                    .expected_lanes = numbers.read(node, "expected_lanes"),
+                    .shown_columns = numbers.read(node, "show")};
+  if (node.find("image") != nullptr) {
+    read_image(node, numbers, buffer);
+  } else {
+    const Node& type = node.at("type");
+    buffer.type = type.kind == Node::Kind::list ? read_record(type) : read_type(type.text(), type);
+  }
   if (read_flag(node, "output")) buffer.role = Role::output;
   if (read_flag(node, "scratch")) {
     if (buffer.role == Role::output) node.fail("it is both 'output' and 'scratch'; keep one");

@@ -30,6 +30,8 @@ std::filesystem::path read_path(const Node& node, const Manifest& manifest);
 const BufferSpec& read_buffer_name(const std::string& name, const Node& node,
                                    const Manifest& manifest);
 
+// For the table of a buffer that has the key `image`.
+void read_image(const Node& table, const NumberReader& numbers, BufferSpec& buffer);
 BufferSpec read_buffer(const Node& node, const Manifest& manifest, const NumberReader& numbers);
 
 // `manifest` holds the buffers already.

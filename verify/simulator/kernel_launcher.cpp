@@ -1,6 +1,8 @@
 #include "common/error.hpp"
 #include "cuda/frontend/arguments.hpp"
 #include "cuda/frontend/inspect.hpp"
+#include "cuda/frontend/objects.hpp"
+#include "simulator/memory/views.hpp"
 #include "verify/simulator/launcher.hpp"
 
 namespace lanewise::sim {
@@ -35,7 +37,15 @@ class KernelLauncher final : public Launcher {
     const auto address_of = [&](const Pointer& pointer) {
       return stage.address_of(pointer, placed);
     };
-    for (Bytes& argument : cuda::pack_arguments(launch, loaded.compiled.entry, address_of))
+    const auto object_of = [&](const Buffer& buffer, cuda::ObjectKind /*kind*/) {
+      const ImageShape& shape = buffer.image.value();
+      return views_.add(buffer.name, {address_of({buffer.name}), buffer.bytes()},
+                        {cuda::view_of(shape), cuda::sampler_of(shape)});
+    };
+    const Launch given =
+        cuda::with_objects(launch, loaded.compiled.entry, placed.buffers, object_of);
+    stage.request.is_cooperative = loaded.compiled.entry.is_cooperative;
+    for (Bytes& argument : cuda::pack_arguments(given, loaded.compiled.entry, address_of))
       stage.request.arguments.emplace_back(std::move(argument));
     if (launch.constant_memory.empty()) return;
     for (const auto& [symbol, buffer] :
@@ -46,6 +56,7 @@ class KernelLauncher final : public Launcher {
   }
 
   void reset() override {
+    session_.heap().clear();
     for (auto& [fingerprint, loaded] : loaded_) loaded.module->reset_variables();
   }
 
@@ -68,6 +79,7 @@ class KernelLauncher final : public Launcher {
   }
 
   Session& session_;
+  Views views_{session_.memory()};
   std::map<std::string, Loaded> loaded_;
 };
 

@@ -1,4 +1,5 @@
 #include "common/error.hpp"
+#include "simulator/memory/views.hpp"
 #include "verify/simulator/launcher.hpp"
 #include "vulkan/frontend/arguments.hpp"
 #include "vulkan/frontend/compiler.hpp"
@@ -22,15 +23,17 @@ class ShaderLauncher final : public Launcher {
         launch, lowered.interface,
         [&](const Pointer& pointer) { return stage.address_of(pointer, placed); });
     for (std::size_t i = 0; i < bound.bindings.size(); ++i) {
-      const auto* pointer = std::get_if<Pointer>(&bound.bindings[i]);
-      request.arguments.push_back(
-          pointer == nullptr ? std::get<Bytes>(bound.bindings[i])
-                             : bind(*pointer, lowered.interface.bindings[i], placed, stage));
+      const vulkan::Binding& binding = lowered.interface.bindings[i];
+      request.arguments.push_back(binding.has_handles()
+                                      ? handles_for(bound.bindings[i], binding, placed, stage)
+                                      : bind(bound.bindings[i].front(), binding, placed, stage));
     }
     request.arguments.emplace_back(bound.push_constants);
   }
 
  private:
+  using Descriptor = vulkan::BoundArguments::Descriptor;
+
   struct Lowered {
     vulkan::Interface interface;
     std::shared_ptr<const Kernel> kernel;
@@ -62,8 +65,39 @@ class ShaderLauncher final : public Launcher {
                                                                    : variation.lanes;
   }
 
-  static LaunchArgument bind(const Pointer& pointer, const vulkan::Binding& binding,
+  Bytes handles_for(std::span<const Descriptor> given, const vulkan::Binding& binding,
+                    const PlacedBuffers& placed, Stage& stage) {
+    Bytes table;
+    for (std::size_t i = 0; binding.is_used && i < given.size(); ++i) {
+      if (binding.kind == vulkan::Binding::Kind::buffer) {
+        const Range range = in_memory(bind(given[i], binding, placed, stage));
+        append_handle(table, views_.add_buffer(fmt::format("{}[{}]", binding.name, i), range));
+        continue;
+      }
+      const Buffer& buffer =
+          vulkan::image_argument(binding, std::get<Pointer>(given[i]), placed.buffers);
+      const ImageShape& shape = buffer.image.value();
+      Resource resource{.sampler = SamplerState::of(shape.filter, shape.address, true)};
+      if (binding.image) resource.image = vulkan::view_for(*binding.image, binding.name, buffer);
+      const Range range{stage.address_of({buffer.name}, placed), buffer.bytes()};
+      append_handle(table, views_.add(buffer.name, range, std::move(resource)));
+    }
+    return table;
+  }
+
+  Range in_memory(const LaunchArgument& argument) {
+    const auto* bytes = std::get_if<Bytes>(&argument);
+    if (bytes == nullptr) return std::get<Range>(argument);
+    const Range range{session_.memory().allocate({"a block of constants", bytes->size()}),
+                      bytes->size()};
+    session_.memory().write(range.address, *bytes);
+    return range;
+  }
+
+  static LaunchArgument bind(const Descriptor& given, const vulkan::Binding& binding,
                              const PlacedBuffers& placed, Stage& stage) {
+    if (const auto* bytes = std::get_if<Bytes>(&given)) return *bytes;
+    const auto& pointer = std::get<Pointer>(given);
     if (pointer.buffer.empty())
       return Bytes(binding.uniform ? binding.uniform->bytes : kGuardBytes);
     stage.reached.insert(index_of(placed.buffers, pointer.buffer));
@@ -74,6 +108,7 @@ class ShaderLauncher final : public Launcher {
   }
 
   Session& session_;
+  Views views_{session_.memory()};
   std::map<std::tuple<std::string, u32, std::map<u32, long double>>, Lowered> lowered_;
 };
 

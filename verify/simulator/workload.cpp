@@ -235,7 +235,7 @@ void SimulatedWorkload::check_outputs(bool is_partial) {
     const auto describe = [&](u64 offset, Finding& finding) {
       finding.buffer = buffer.name;
       finding.index = offset / buffer.type.size;
-      return fmt::format("reaches the output {}[{}]", buffer.name, *finding.index);
+      return "reaches the output " + buffer.name_of(*finding.index);
     };
     const auto matters = [&](u64 offset, const Origin& /*origin*/) {
       return !is_ignored(buffer, offset);

@@ -28,8 +28,8 @@ std::optional<Finding> difference(const Plan& plan, const Buffer& buffer, const 
   finding.index = wrong->first;
   finding.field = wrong->field;
   finding.message = fmt::format("{}, {} {} as {} ({} differ)", run.name,
-                                element_name(buffer.name, *finding.index, wrong->field),
-                                wrong->detail, standard.name, share_of(*wrong, elements));
+                                buffer.name_of(*finding.index, wrong->field), wrong->detail,
+                                standard.name, share_of(*wrong, elements));
   if (is_elementwise(buffer.rule)) {
     Discrepancy found = discrepancy_of(buffer, ours, theirs, excused);
     if (buffer.valid.empty()) found.threads = thread_map(plan, Api::vulkan, buffer, run.width);

@@ -90,6 +90,7 @@ Allocation Context::allocate(std::size_t bytes, VkMemoryPropertyFlags required,
       .sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
       .size = bytes,
       .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT |
+               VK_BUFFER_USAGE_STORAGE_TEXEL_BUFFER_BIT | VK_BUFFER_USAGE_UNIFORM_TEXEL_BUFFER_BIT |
                VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT};
   if (addressable) buffer.usage |= VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT;
   Allocation allocation{.buffer = LANEWISE_VK_CREATE(Buffer, device(), buffer)};
@@ -107,6 +108,22 @@ Allocation Context::allocate(std::size_t bytes, VkMemoryPropertyFlags required,
   allocation.memory = own(device(), memory, vkFreeMemory);
   LANEWISE_VK(vkBindBufferMemory(device(), allocation.buffer.get(), memory, 0));
   return allocation;
+}
+
+Owned<VkDeviceMemory> Context::allocate_for(VkImage image) const {
+  VkMemoryRequirements needs{};
+  vkGetImageMemoryRequirements(device(), image, &needs);
+  if (adapter_.device.is_cpu()) require_host_memory(needs.size);
+  const VkMemoryAllocateInfo info{
+      .sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
+      .allocationSize = needs.size,
+      .memoryTypeIndex =
+          memory_type(adapter_, needs.memoryTypeBits, 0, VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT)};
+  VkDeviceMemory memory = VK_NULL_HANDLE;
+  LANEWISE_VK(vkAllocateMemory(device(), &info, nullptr, &memory));
+  Owned<VkDeviceMemory> owned = own(device(), memory, vkFreeMemory);
+  LANEWISE_VK(vkBindImageMemory(device(), image, memory, 0));
+  return owned;
 }
 
 void Context::execute(const std::function<void(VkCommandBuffer)>& record) {

@@ -31,6 +31,8 @@ class Context {
   void prepare_to_run();
 
   [[nodiscard]] Allocation allocate_storage(std::size_t bytes, bool host_visible = false) const;
+  // And binds it.
+  [[nodiscard]] Owned<VkDeviceMemory> allocate_for(VkImage image) const;
   [[nodiscard]] VkBuffer staging_buffer() const { return staging_.buffer.get(); }
   [[nodiscard]] std::byte* staging() const { return staging_data_; }
 

@@ -36,54 +36,70 @@ VkDescriptorBufferInfo uniform_range(const DeviceMemory& memory, const Pointer& 
 }  // namespace
 
 Dispatch::Dispatch(Context& context, PipelineCache& pipelines, const Launch& launch,
-                   const MemoryOf& memory_of)
-    : launch_(launch) {
+                   const MemoryOf& memory_of, Images& images)
+    : launch_(launch), images_(images) {
   const Shader shader(compile(launch.code), launch);
   interface_ = reflect(shader, launch.shader);
   std::map<u32, u32> surplus;
-  const auto ranges = take_arguments(context, memory_of, surplus);
+  const Descriptors descriptors = take_arguments(context, memory_of, surplus);
   pipeline_ = &pipelines.get(context, patched_for_driver(shader.module(), surplus), interface_,
                              launch.shader);
   stats_ = pipeline_->stats();
   stats_.name = launch.code.entry;
-  bind_buffers(context.device(), ranges);
+  write_sets(context.device(), descriptors);
 }
 
 void Dispatch::rebind(Context& context, const MemoryOf& memory_of) {
   own_buffers_.clear();
   unguarded_.clear();
   std::map<u32, u32> surplus;
-  bind_buffers(context.device(), take_arguments(context, memory_of, surplus));
+  write_sets(context.device(), take_arguments(context, memory_of, surplus));
 }
 
-std::vector<VkDescriptorBufferInfo> Dispatch::take_arguments(Context& context,
-                                                             const MemoryOf& memory_of,
-                                                             std::map<u32, u32>& surplus) {
-  const BoundArguments bound = bind_arguments(launch_, interface_, [&](const Pointer& pointer) {
-    return pointer.buffer.empty() ? 0 : memory_of(pointer.buffer).address() + pointer.offset;
-  });
+Dispatch::Descriptors Dispatch::take_arguments(Context& context, const MemoryOf& memory_of,
+                                               std::map<u32, u32>& surplus) {
+  const BoundArguments bound =
+      bind_arguments(launch_, interface_, [&](const Pointer& pointer) -> u64 {
+        if (pointer.buffer.empty()) return 0;
+        images_.note_use_as_buffer(pointer.buffer);
+        return memory_of(pointer.buffer).address() + pointer.offset;
+      });
   push_constants_ = bound.push_constants;
 
-  const VkPhysicalDeviceLimits& limits = context.adapter().limits;
-  std::vector<VkDescriptorBufferInfo> ranges;
+  Descriptors descriptors(bound.bindings.size());
   for (std::size_t i = 0; i < bound.bindings.size(); ++i) {
-    const Binding& binding = interface_.bindings[i];
-    const auto* pointer = std::get_if<Pointer>(&bound.bindings[i]);
-    if (pointer == nullptr) {
-      ranges.push_back(own_buffer(context, std::get<Bytes>(bound.bindings[i])));
-    } else if (pointer->buffer.empty()) {
-      ranges.push_back(
-          own_buffer(context, Bytes(binding.uniform ? binding.uniform->bytes : kGuardBytes)));
-    } else if (binding.uniform) {
-      require_aligned(*pointer, limits.minUniformBufferOffsetAlignment);
-      ranges.push_back(uniform_range(memory_of(pointer->buffer), *pointer, binding));
-    } else {
-      require_aligned(*pointer, limits.minStorageBufferOffsetAlignment);
-      ranges.push_back(storage_range(memory_of(pointer->buffer), *pointer, binding,
-                                     limits.maxStorageBufferRange, surplus));
+    Binding& binding = interface_.bindings[i];
+    if (binding.count) binding.count = count_of(bound.bindings[i]);
+    for (const BoundArguments::Descriptor& given : bound.bindings[i]) {
+      if (binding.kind == Binding::Kind::buffer) {
+        descriptors[i].push_back({buffer_range(context, memory_of, binding, given, surplus)});
+      } else if (binding.is_used) {
+        descriptors[i].push_back(images_.describe(binding, std::get<Pointer>(given)));
+      }
     }
   }
-  return ranges;
+  return descriptors;
+}
+
+VkDescriptorBufferInfo Dispatch::buffer_range(Context& context, const MemoryOf& memory_of,
+                                              const Binding& binding,
+                                              const std::variant<Pointer, Bytes>& given,
+                                              std::map<u32, u32>& surplus) {
+  const VkPhysicalDeviceLimits& limits = context.adapter().limits;
+  const auto* pointer = std::get_if<Pointer>(&given);
+  if (pointer == nullptr) return own_buffer(context, std::get<Bytes>(given));
+  if (pointer->buffer.empty())
+    return own_buffer(context, Bytes(binding.uniform ? binding.uniform->bytes : kGuardBytes));
+  images_.note_use_as_buffer(pointer->buffer);
+  require_aligned(*pointer, binding.uniform ? limits.minUniformBufferOffsetAlignment
+                                            : limits.minStorageBufferOffsetAlignment);
+  const DeviceMemory& memory = memory_of(pointer->buffer);
+  if (binding.uniform) return uniform_range(memory, *pointer, binding);
+  // In an array, .length() cannot be patched, so no guard band is bound.
+  if (binding.count)
+    return {memory.buffer(), pointer->offset,
+            std::max<u64>(memory.layout().end - pointer->offset, 1)};
+  return storage_range(memory, *pointer, binding, limits.maxStorageBufferRange, surplus);
 }
 
 VkDescriptorBufferInfo Dispatch::own_buffer(Context& context, const Bytes& contents) {
@@ -102,24 +118,33 @@ VkDescriptorBufferInfo Dispatch::storage_range(const DeviceMemory& memory, const
   return {memory.buffer(), pointer.offset, memory.layout().end - pointer.offset + guard};
 }
 
-void Dispatch::bind_buffers(VkDevice device, const std::vector<VkDescriptorBufferInfo>& ranges) {
-  if (ranges.empty()) return;
-  if (sets_.empty()) allocate_sets(device, count_of(ranges));
-  for (std::size_t i = 0; i < ranges.size(); ++i) {
-    const VkWriteDescriptorSet write{.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
-                                     .dstSet = sets_[interface_.bindings[i].slot.set],
-                                     .dstBinding = interface_.bindings[i].slot.binding,
-                                     .descriptorCount = 1,
-                                     .descriptorType = descriptor_type(interface_.bindings[i]),
-                                     .pBufferInfo = &ranges[i]};
-    vkUpdateDescriptorSets(device, 1, &write, 0, nullptr);
+void Dispatch::write_sets(VkDevice device, const Descriptors& descriptors) {
+  if (descriptors.empty()) return;
+  if (sets_.empty()) allocate_sets(device);
+  for (std::size_t i = 0; i < descriptors.size(); ++i) {
+    const Binding& binding = interface_.bindings[i];
+    for (u32 element = 0; element < descriptors[i].size(); ++element) {
+      const DescriptorInfo& info = descriptors[i][element];
+      const VkWriteDescriptorSet write{.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
+                                       .dstSet = sets_[binding.slot.set],
+                                       .dstBinding = binding.slot.binding,
+                                       .dstArrayElement = element,
+                                       .descriptorCount = 1,
+                                       .descriptorType = descriptor_type(binding),
+                                       .pImageInfo = &info.image,
+                                       .pBufferInfo = &info.buffer,
+                                       .pTexelBufferView = &info.texels};
+      vkUpdateDescriptorSets(device, 1, &write, 0, nullptr);
+    }
   }
 }
 
-void Dispatch::allocate_sets(VkDevice device, u32 bindings) {
+void Dispatch::allocate_sets(VkDevice device) {
   const auto layouts = pipeline_->set_layouts();
-  const std::array sizes{VkDescriptorPoolSize{VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, bindings},
-                         VkDescriptorPoolSize{VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, bindings}};
+  std::vector<VkDescriptorPoolSize> sizes;
+  sizes.reserve(interface_.bindings.size());
+  for (const Binding& binding : interface_.bindings)
+    sizes.push_back({descriptor_type(binding), binding.descriptors()});
   const VkDescriptorPoolCreateInfo pool{.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO,
                                         .maxSets = count_of(layouts),
                                         .poolSizeCount = count_of(sizes),

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "common/plan/plan.hpp"
-#include "vulkan/backend/memory.hpp"
+#include "vulkan/backend/images.hpp"
 #include "vulkan/backend/pipeline_cache.hpp"
 
 namespace lanewise::vulkan {
@@ -15,11 +15,11 @@ namespace lanewise::vulkan {
 // One pass, with its arguments matched to the shader's bindings and push constants.
 class Dispatch {
  public:
-  using MemoryOf = std::function<const DeviceMemory&(const std::string& buffer)>;
+  using MemoryOf = Images::MemoryOf;
 
   // Throws InputError, naming what disagrees, unless the launch fits the shader.
   Dispatch(Context& context, PipelineCache& pipelines, const Launch& launch,
-           const MemoryOf& memory_of);
+           const MemoryOf& memory_of, Images& images);
 
   // After its buffers have moved.
   void rebind(Context& context, const MemoryOf& memory_of);
@@ -32,19 +32,27 @@ class Dispatch {
   [[nodiscard]] const std::vector<std::string>& unguarded() const { return unguarded_; }
 
  private:
-  // Sets the push constants, and gives a range for each binding. `surplus` gets how many elements
-  // of each measured array are guard band.
-  std::vector<VkDescriptorBufferInfo> take_arguments(Context& context, const MemoryOf& memory_of,
-                                                     std::map<u32, u32>& surplus);
+  // By binding and element. One that the shader never uses may have none.
+  using Descriptors = std::vector<std::vector<DescriptorInfo>>;
+
+  // Sets the push constants, and gives the descriptors. `surplus` gets how many elements of each
+  // measured array are guard band.
+  Descriptors take_arguments(Context& context, const MemoryOf& memory_of,
+                             std::map<u32, u32>& surplus);
+  VkDescriptorBufferInfo buffer_range(Context& context, const MemoryOf& memory_of,
+                                      const Binding& binding,
+                                      const std::variant<Pointer, Bytes>& given,
+                                      std::map<u32, u32>& surplus);
   VkDescriptorBufferInfo own_buffer(Context& context, const Bytes& contents);
   VkDescriptorBufferInfo storage_range(const DeviceMemory& memory, const Pointer& pointer,
                                        const Binding& binding, u64 max_range,
                                        std::map<u32, u32>& surplus);
-  void bind_buffers(VkDevice device, const std::vector<VkDescriptorBufferInfo>& ranges);
-  void allocate_sets(VkDevice device, u32 bindings);
+  void write_sets(VkDevice device, const Descriptors& descriptors);
+  void allocate_sets(VkDevice device);
 
   const Pipeline* pipeline_ = nullptr;
   Launch launch_;
+  Images& images_;
   Interface interface_;
   Bytes push_constants_;
   std::list<DeviceMemory> own_buffers_;  // uniform blocks, and stand-ins for null pointers

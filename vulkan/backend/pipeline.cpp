@@ -31,12 +31,32 @@ void require_supported(const Adapter& adapter, const Interface& interface) {
       require(binding.uniform->bytes, adapter.limits.maxUniformBufferRange,
               "bytes in a uniform block");
   }
-  require(interface.bindings.size() - interface.uniform_count(),
-          adapter.limits.maxPerStageDescriptorStorageBuffers, "storage buffers");
+  std::array<u64, 3> opaque{};  // storage images, sampled images and samplers
+  for (const Binding& binding : interface.bindings) {
+    if (binding.image) opaque.at(binding.image->is_storage ? 0 : 1) += binding.descriptors();
+    if (binding.kind >= Binding::Kind::sampler) opaque[2] += binding.descriptors();
+  }
+  require(opaque[0], adapter.limits.maxPerStageDescriptorStorageImages, "storage images");
+  require(opaque[1], adapter.limits.maxPerStageDescriptorSampledImages, "sampled images");
+  require(opaque[2], adapter.limits.maxPerStageDescriptorSamplers, "samplers");
+  require(interface.storage_buffer_count(), adapter.limits.maxPerStageDescriptorStorageBuffers,
+          "storage buffers");
   require(interface.set_count(), adapter.limits.maxBoundDescriptorSets, "descriptor sets");
 }
 
 }  // namespace
+
+VkDescriptorType descriptor_type(const Binding& binding) {
+  if (binding.kind == Binding::Kind::sampler) return VK_DESCRIPTOR_TYPE_SAMPLER;
+  if (binding.kind == Binding::Kind::combined) return VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER;
+  if (!binding.image)
+    return binding.uniform ? VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER : VK_DESCRIPTOR_TYPE_STORAGE_BUFFER;
+  if (binding.image->is_buffer)
+    return binding.image->is_storage ? VK_DESCRIPTOR_TYPE_STORAGE_TEXEL_BUFFER
+                                     : VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER;
+  return binding.image->is_storage ? VK_DESCRIPTOR_TYPE_STORAGE_IMAGE
+                                   : VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE;
+}
 
 u32 required_subgroup_size(const Adapter& adapter, const Interface& interface,
                            const ShaderSettings& settings) {
@@ -111,8 +131,8 @@ void Pipeline::create_layout(const Context& context, const Interface& interface)
     std::vector<VkDescriptorSetLayoutBinding> bindings;
     for (const Binding& binding : interface.bindings) {
       if (binding.slot.set == set)
-        bindings.push_back(
-            {binding.slot.binding, descriptor_type(binding), 1, VK_SHADER_STAGE_COMPUTE_BIT});
+        bindings.push_back({binding.slot.binding, descriptor_type(binding), binding.descriptors(),
+                            VK_SHADER_STAGE_COMPUTE_BIT});
     }
     const VkDescriptorSetLayoutCreateInfo info{
         .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,

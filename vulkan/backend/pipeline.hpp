@@ -8,9 +8,7 @@
 
 namespace lanewise::vulkan {
 
-inline VkDescriptorType descriptor_type(const Binding& binding) {
-  return binding.uniform ? VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER : VK_DESCRIPTOR_TYPE_STORAGE_BUFFER;
-}
+VkDescriptorType descriptor_type(const Binding& binding);
 
 // The width that a pipeline must ask for; 0 leaves it to the device. Throws Unsupported.
 u32 required_subgroup_size(const Adapter& adapter, const Interface& interface,

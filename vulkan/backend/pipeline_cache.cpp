@@ -12,6 +12,8 @@ std::string settings_key(const Interface& interface, const ShaderSettings& setti
                   settings.full_subgroups == true, settings.full_subgroups == false);
   for (const auto& [id, value] : interface.specialization)
     key += fmt::format(" {}={}", id, value.bits);
+  for (const Binding& binding : interface.bindings)
+    key += fmt::format(" {}", binding.descriptors());
   return key;
 }
 

@@ -20,7 +20,7 @@ QueueWorkload::QueueWorkload(Context& context, PipelineCache& pipelines, const P
     if (!pass.vulkan) continue;
     require_within_limits(*pass.vulkan, device);
     const Activity activity("the compiling of " + passes_.add(*pass.vulkan));
-    dispatches_.emplace_back(context_, pipelines, *pass.vulkan, memory_of());
+    dispatches_.emplace_back(context_, pipelines, *pass.vulkan, memory_of(), images_);
   }
 }
 
@@ -36,6 +36,7 @@ void QueueWorkload::relocate() {
 }
 
 std::vector<Finding> QueueWorkload::run() {
+  images_.upload();
   passes_.run(dispatches_.size(), [&](std::size_t begin, std::size_t end) {
     context_.execute([&](VkCommandBuffer commands) {
       for (std::size_t i = begin; i < end; ++i) {
@@ -44,6 +45,7 @@ std::vector<Finding> QueueWorkload::run() {
       }
     });
   });
+  images_.download();
   return {};
 }
 
@@ -61,6 +63,7 @@ std::vector<double> QueueWorkload::time(std::size_t samples, Workload* prelude,
                                    .queryType = VK_QUERY_TYPE_TIMESTAMP,
                                    .queryCount = count_of(ticks)};
   const auto queries = LANEWISE_VK_CREATE(QueryPool, context_.device(), info);
+  images_.upload();
   context_.execute([&](VkCommandBuffer commands) {
     vkCmdResetQueryPool(commands, queries.get(), 0, count_of(ticks));
     u32 query = 0;
@@ -69,6 +72,7 @@ std::vector<double> QueueWorkload::time(std::size_t samples, Workload* prelude,
     };
     while (query < ticks.size()) {
       for (const DeviceMemory& memory : memories_) memory.record_restore(commands);
+      images_.record_restore(commands);
       full_barrier(commands);
       if (prelude != nullptr) {
         dynamic_cast<QueueWorkload&>(*prelude).record(commands);
@@ -82,6 +86,7 @@ std::vector<double> QueueWorkload::time(std::size_t samples, Workload* prelude,
       full_barrier(commands);
     }
   });
+  images_.download();
   LANEWISE_VK(vkGetQueryPoolResults(context_.device(), queries.get(), 0, count_of(ticks),
                                     ticks.size() * sizeof(u64), ticks.data(), sizeof(u64),
                                     VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT));

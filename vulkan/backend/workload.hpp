@@ -30,6 +30,7 @@ class QueueWorkload final : public Workload {
   Context& context_;
   std::vector<Buffer> buffers_;
   std::deque<DeviceMemory> memories_;
+  Images images_{context_, buffers_, memory_of()};
   std::deque<Dispatch> dispatches_;
   PassNames passes_;
 };

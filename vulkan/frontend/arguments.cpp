@@ -116,14 +116,13 @@ class Binder {
   Binder(const Launch& launch, const Interface& interface, const AddressOf& address_of)
       : launch_(launch),
         shader_(launch.code.source.name),
-        declared_(interface.bindings),
+        bindings_(interface.bindings),
         push_(interface.push_constants),
-        address_of_(address_of),
-        taken_(declared_.size()) {
-    bound_.bindings.resize(declared_.size());
+        address_of_(address_of) {
     for (const Argument& argument : flattened(launch.args)) {
       if (const Pointer* pointer = bound_pointer(argument)) pointers_.push_back(*pointer);
     }
+    list_descriptors(interface.uniform_count());
     // A shader may simply lack the binding for a pointer that its kernel is given as null.
     if (pointers_.size() > declared_.size()) {
       std::erase_if(pointers_, [](const Pointer& p) { return p.buffer.empty() && !p.slot; });
@@ -146,6 +145,7 @@ class Binder {
       if (!pointer.slot) take(std::ranges::find(taken_, false) - taken_.begin(), pointer);
     }
 
+    give_samplers_their_images();
     Packer packer(push_, "push constant", shader_);
     for (const auto& [name, number] : launch_.shader.push) packer.set_named(name, number);
     bound_.push_constants =
@@ -154,14 +154,63 @@ class Binder {
   }
 
  private:
-  [[nodiscard]] std::size_t place_of(Slot slot) const {
-    const std::size_t place =
-        std::ranges::find(declared_, slot, &Binding::slot) - declared_.begin();
-    if (place == declared_.size() || taken_[place]) {
-      throw InputError("set {}, binding {} of {} is {}", slot.set, slot.binding, shader_,
-                       place == declared_.size() ? "not declared" : "given two buffers");
+  // One descriptor of a binding.
+  struct Declared {
+    std::string name;
+    const Binding* binding = nullptr;
+    std::size_t element = 0;
+  };
+
+  // The first array whose length is open takes the arguments that are left over. Samplers take
+  // none, if there are just too few for that.
+  void list_descriptors(std::size_t uniforms) {
+    const auto is_struct = [](const Argument& each) {
+      return std::holds_alternative<Aggregate>(each.value);
+    };
+    const std::size_t structs = std::ranges::count_if(launch_.args, is_struct);
+    std::size_t all = 0;
+    std::size_t samplers = 0;
+    for (const Binding& binding : bindings_) {
+      all += binding.descriptors();
+      samplers += binding.kind == Binding::Kind::sampler ? binding.descriptors() : 0;
     }
-    return place;
+    const std::size_t given = pointers_.size() + std::min(structs, uniforms);
+    std::size_t surplus = given - std::min(given, all);
+    for (const Binding& binding : bindings_) {
+      const std::size_t count =
+          binding.descriptors() + (binding.count == 0U ? std::exchange(surplus, 0) : 0);
+      bound_.bindings.emplace_back(count);
+      if (binding.kind == Binding::Kind::sampler && given + samplers == all) continue;
+      for (std::size_t i = 0; i < count; ++i)
+        declared_.push_back(
+            {binding.count ? fmt::format("{}[{}]", binding.name, i) : binding.name, &binding, i});
+    }
+    taken_.resize(declared_.size());
+  }
+
+  // Such a sampler filters as the last sampled image before it is to be, or else as the first.
+  void give_samplers_their_images() {
+    const auto is_sampled = [](const Binding& each) {
+      return each.image && !each.image->is_storage;
+    };
+    auto image = std::ranges::find_if(bindings_, is_sampled);
+    for (auto binding = bindings_.begin(); image != bindings_.end() && binding != bindings_.end();
+         ++binding) {
+      if (is_sampled(*binding)) image = binding;
+      if (std::ranges::count(declared_, &*binding, &Declared::binding) == 0)
+        std::ranges::fill(bound_.bindings[binding - bindings_.begin()],
+                          bound_.bindings[image - bindings_.begin()].front());
+    }
+  }
+
+  [[nodiscard]] std::size_t place_of(Slot slot) const {
+    for (std::size_t place = 0; place < declared_.size(); ++place) {
+      if (declared_[place].binding->slot == slot && !taken_[place]) return place;
+    }
+    throw InputError("set {}, binding {} of {} is {}", slot.set, slot.binding, shader_,
+                     std::ranges::count(bindings_, slot, &Binding::slot) == 0
+                         ? "not declared"
+                         : "given two buffers");
   }
 
   // A struct takes the next uniform block, as long as the buffers leave a binding over.
@@ -170,8 +219,8 @@ class Binder {
     if (aggregate == nullptr || pointers_.size() + uniforms_filled_ >= declared_.size())
       return false;
     for (std::size_t place = 0; place < declared_.size(); ++place) {
-      if (taken_[place] || !declared_[place].uniform) continue;
-      take(place, Packer(*declared_[place].uniform, "uniform", shader_)
+      if (taken_[place] || !declared_[place].binding->uniform) continue;
+      take(place, Packer(*declared_[place].binding->uniform, "uniform", shader_)
                       .finish(aggregate->members, address_of_));
       ++uniforms_filled_;
       return true;
@@ -181,12 +230,14 @@ class Binder {
 
   void take(std::size_t place, std::variant<Pointer, Bytes> contents) {
     taken_[place] = true;
-    bound_.bindings[place] = std::move(contents);
+    bound_.bindings[declared_[place].binding - bindings_.data()][declared_[place].element] =
+        std::move(contents);
   }
 
   const Launch& launch_;
   const std::string& shader_;
-  const std::vector<Binding>& declared_;
+  const std::vector<Binding>& bindings_;
+  std::vector<Declared> declared_;
   const Block& push_;
   const AddressOf& address_of_;
   std::vector<Pointer> pointers_;
@@ -204,6 +255,22 @@ BoundArguments bind_arguments(const Launch& launch, const Interface& interface,
                      to_string(interface.local_size), to_string(launch.block));
   }
   return Binder(launch, interface, address_of).bind();
+}
+
+const Buffer& image_argument(const Binding& binding, const Pointer& pointer,
+                             std::span<const Buffer> buffers) {
+  const std::string_view noun = binding.image ? "an image" : "a sampler";
+  if (pointer.buffer.empty())
+    throw InputError("the shader's '{}' is {}, and is given null", binding.name, noun);
+  const Buffer& buffer = buffers[index_of(buffers, pointer.buffer)];
+  if (!buffer.image) {
+    throw InputError(
+        "the shader's '{}' is {}; give '{}' the key `image` in place of `type` and `count`",
+        binding.name, noun, buffer.name);
+  }
+  if (pointer.offset != 0)
+    throw InputError("the image '{}' cannot be given with an offset", buffer.name);
+  return buffer;
 }
 
 void require_room_for_block(const Binding& binding, const Pointer& pointer, u64 bytes) {

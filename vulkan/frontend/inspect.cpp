@@ -11,6 +11,25 @@
 namespace lanewise::vulkan {
 namespace {
 
+void add_argument(const Binding& binding, const Pointer& pointer, const Plan& plan,
+                  Demands& demands) {
+  if (pointer.buffer.empty() && (binding.kind == Binding::Kind::buffer || !binding.is_used)) return;
+  if (binding.kind != Binding::Kind::buffer) {
+    const Buffer& image = image_argument(binding, pointer, plan.buffers);
+    if (binding.image) view_for(*binding.image, binding.name, image);
+    return;
+  }
+  if (!binding.uniform) {
+    const Buffer& buffer = plan.buffers[index_of(plan.buffers, pointer.buffer)];
+    demands.use("maxStorageBufferRange", buffer.bytes() - pointer.offset);
+  }
+  if (pointer.offset != 0) {
+    demands.use(
+        binding.uniform ? "minUniformBufferOffsetAlignment" : "minStorageBufferOffsetAlignment",
+        u64{1} << std::countr_zero(pointer.offset));
+  }
+}
+
 void add_limits(const Launch& launch, const Interface& interface, const Plan& plan,
                 Demands& demands) {
   const auto use_each = [&](std::string_view limit, Dim3 size) {
@@ -25,23 +44,16 @@ void add_limits(const Launch& launch, const Interface& interface, const Plan& pl
   demands.use("maxComputeSharedMemorySize", interface.shared_bytes);
   demands.use("maxPushConstantsSize", interface.push_constants.bytes);
   demands.use("maxBoundDescriptorSets", interface.set_count());
-  demands.use("maxPerStageDescriptorStorageBuffers",
-              interface.bindings.size() - interface.uniform_count());
+  demands.use("maxPerStageDescriptorStorageBuffers", interface.storage_buffer_count());
   demands.use("maxPerStageDescriptorUniformBuffers", interface.uniform_count());
 
   const BoundArguments bound = bind_arguments(launch, interface, [](const Pointer&) { return 0; });
   for (std::size_t i = 0; i < bound.bindings.size(); ++i) {
-    const std::optional<Block>& uniform = interface.bindings[i].uniform;
-    if (uniform) demands.use("maxUniformBufferRange", uniform->bytes);
-    const auto* pointer = std::get_if<Pointer>(&bound.bindings[i]);
-    if (pointer == nullptr || pointer->buffer.empty()) continue;
-    if (!uniform) {
-      const Buffer& buffer = plan.buffers[index_of(plan.buffers, pointer->buffer)];
-      demands.use("maxStorageBufferRange", buffer.bytes() - pointer->offset);
-    }
-    if (pointer->offset != 0) {
-      demands.use(uniform ? "minUniformBufferOffsetAlignment" : "minStorageBufferOffsetAlignment",
-                  u64{1} << std::countr_zero(pointer->offset));
+    const Binding& binding = interface.bindings[i];
+    if (binding.uniform) demands.use("maxUniformBufferRange", binding.uniform->bytes);
+    for (const BoundArguments::Descriptor& descriptor : bound.bindings[i]) {
+      if (const auto* pointer = std::get_if<Pointer>(&descriptor))
+        add_argument(binding, *pointer, plan, demands);
     }
   }
 }

@@ -89,7 +89,9 @@ class FeaturesInUse {
     const bool is_float = value.kind == Type::Kind::floating;
     if (!is_float && value.bits != 64) return;
     names.insert(fmt::format("shader{}{}{}{}",
-                             pointer.storage == spv::StorageClassWorkgroup ? "Shared" : "Buffer",
+                             pointer.storage == spv::StorageClassWorkgroup ? "Shared"
+                             : pointer.storage == spv::StorageClassImage   ? "Image"
+                                                                           : "Buffer",
                              is_float ? "Float" : "Int", value.bits, operation));
   }
 

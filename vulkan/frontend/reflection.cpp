@@ -38,44 +38,85 @@ class Reflector {
  private:
   void add_variable(const Instruction& variable) {
     const Id type = shader_.type(variable.type).element;
-    if (!must_bind_all_ && shader_.type(type).members.empty()) return;
     switch (variable[0]) {
-      case spv::StorageClassUniformConstant:
-        throw InputError("{} has an image or a sampler; only buffers can be bound", module_.file());
       case spv::StorageClassPushConstant: found_.push_constants = block_of(type); break;
+      case spv::StorageClassUniformConstant:
       case spv::StorageClassUniform:
       case spv::StorageClassStorageBuffer: add_binding(variable, shader_.type(type)); break;
       default: break;
     }
   }
 
-  void add_binding(const Instruction& variable, const Type& type) {
+  void add_binding(const Instruction& variable, const Type& declared) {
+    constexpr u64 kMostInAnArray = 1 << 20;
     const Id id = variable.result;
-    if (type.members.empty()) {
-      throw InputError("'{}' of {} is an array of buffers, which cannot be bound",
-                       module_.name(shader_.innermost(type.id).id), module_.file());
+    const bool is_array =
+        declared.kind == Type::Kind::array || declared.kind == Type::Kind::runtime_array;
+    const Type& type = is_array ? shader_.type(declared.element) : declared;
+    if (type.members.empty() && type.kind != Type::Kind::opaque) {
+      if (!must_bind_all_) return;
+      throw Unsupported("{} has a descriptor of {}, which lanewise cannot bind", module_.file(),
+                        name_of_opcode(module_.definition(type.id).op));
     }
-    const Slot slot{module_.decoration(id, spv::DecorationDescriptorSet).value_or(0),
-                    module_.decoration(id, spv::DecorationBinding).value_or(0)};
-    const bool is_uniform = variable[0] == spv::StorageClassUniform &&
-                            !module_.decoration(type.id, spv::DecorationBufferBlock);
-    const auto alias = std::ranges::find(found_.bindings, slot, &Binding::slot);
-    if (alias != found_.bindings.end()) {
-      if (alias->uniform.has_value() != is_uniform || is_hlsl()) {
-        throw InputError("'{}' and '{}' of {} both have set {}, binding {}; give each its own{}",
-                         alias->name, name_of(id, type), module_.file(), slot.set, slot.binding,
-                         is_hlsl() ? ", with [[vk::binding(N)]]" : "");
+    if (is_array && declared.count > kMostInAnArray)
+      module_.fail("an array of descriptors is too long");
+    Binding made{
+        .slot = {module_.decoration(id, spv::DecorationDescriptorSet).value_or(0),
+                 module_.decoration(id, spv::DecorationBinding).value_or(0)},
+        .name = is_array && !module_.name(id).empty() ? module_.name(id) : name_of(id, type),
+        .read_only = all_have(id, type, spv::DecorationNonWritable),
+        .write_only = all_have(id, type, spv::DecorationNonReadable),
+        .variables = {id},
+        .is_used = shader_.uses(id)};
+    if (is_array) made.count = static_cast<u32>(declared.count);
+    if (type.kind == Type::Kind::opaque) {
+      describe_opaque(type.id, made);
+    } else {
+      made.element = shader_.element_type(type.members.back());
+      if (variable[0] == spv::StorageClassUniform &&
+          !module_.decoration(type.id, spv::DecorationBufferBlock))
+        made.uniform = block_of(type.id);
+    }
+    const auto alias = std::ranges::find(found_.bindings, made.slot, &Binding::slot);
+    alias == found_.bindings.end() ? found_.bindings.push_back(std::move(made))
+                                   : join_alias(*alias, made);
+  }
+
+  void describe_opaque(Id type, Binding& binding) const {
+    const Word op = module_.definition(type).op;
+    binding.kind = Binding::Kind::sampler;
+    if (op == spv::OpTypeSampler) return;
+    const ImageDeclaration& image = binding.image.emplace(declaration_of_image(shader_, type));
+    binding.kind =
+        op == spv::OpTypeImage || image.is_buffer ? Binding::Kind::image : Binding::Kind::combined;
+    binding.read_only |= !image.is_storage;
+  }
+
+  // An image and a sampler on one binding are the halves of a combined one.
+  void join_alias(Binding& first, const Binding& second) const {
+    const auto sort_of = [](const Binding& binding) {
+      return std::tuple(binding.kind == Binding::Kind::buffer, binding.uniform.has_value(),
+                        binding.image && binding.image->is_storage,
+                        binding.image && binding.image->is_buffer);
+    };
+    if (sort_of(first) != sort_of(second) || is_hlsl()) {
+      if (!must_bind_all_ && !(first.is_used && second.is_used)) {
+        if (second.is_used) first = second;
+        return;
       }
-      alias->variables.push_back(id);
-      return;
+      throw InputError("'{}' and '{}' of {} both have set {}, binding {}; give each its own{}",
+                       first.name, second.name, module_.file(), first.slot.set, first.slot.binding,
+                       is_hlsl() ? ", with [[vk::binding(N)]]" : "");
     }
-    found_.bindings.push_back({.slot = slot,
-                               .name = name_of(id, type),
-                               .element = shader_.element_type(type.members.back()),
-                               .read_only = all_have(id, type, spv::DecorationNonWritable),
-                               .write_only = all_have(id, type, spv::DecorationNonReadable),
-                               .variables = {id}});
-    if (is_uniform) found_.bindings.back().uniform = block_of(type.id);
+    first.variables.push_back(second.variables.front());
+    if (first.kind != second.kind) first.kind = Binding::Kind::combined;
+    if (second.image && (!first.image || (!first.is_used && second.is_used)))
+      first.image = second.image;
+    if (second.count && first.count != 0U)
+      first.count = second.count == 0U ? 0 : std::max(first.descriptors(), *second.count);
+    first.read_only &= second.read_only;
+    first.write_only &= second.write_only;
+    first.is_used |= second.is_used;
   }
 
   // HLSL numbers t0 and u0 apart, and its compiler gives both binding 0.
@@ -93,6 +134,7 @@ class Reflector {
   }
 
   [[nodiscard]] bool all_have(Id variable, const Type& block, Word decoration) const {
+    if (block.members.empty()) return module_.decoration(variable, decoration).has_value();
     for (Word member = 0; member < block.members.size(); ++member) {
       if (!module_.decoration(block.id, decoration, member)) {
         return module_.decoration(variable, decoration).has_value();
@@ -165,14 +207,22 @@ class Reflector {
 }  // namespace
 
 std::size_t Interface::uniform_count() const {
-  return std::ranges::count_if(bindings,
-                               [](const Binding& binding) { return binding.uniform.has_value(); });
+  std::size_t count = 0;
+  for (const Binding& binding : bindings) count += binding.uniform ? binding.descriptors() : 0;
+  return count;
+}
+
+std::size_t Interface::storage_buffer_count() const {
+  std::size_t count = 0;
+  for (const Binding& binding : bindings)
+    count += binding.kind == Binding::Kind::buffer && !binding.uniform ? binding.descriptors() : 0;
+  return count;
 }
 
 Interface reflect(const Shader& shader, const ShaderSettings& settings) {
   return Reflector(shader, true).reflect(settings);
 }
 
-Interface reflect_buffers(const Shader& shader) { return Reflector(shader, false).reflect({}); }
+Interface reflect_bindable(const Shader& shader) { return Reflector(shader, false).reflect({}); }
 
 }  // namespace lanewise::vulkan

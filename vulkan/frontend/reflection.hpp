@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "vulkan/frontend/images.hpp"
 #include "vulkan/frontend/needs.hpp"
 #include "vulkan/frontend/shader.hpp"
 
@@ -31,6 +32,8 @@ struct Block {
 };
 
 struct Binding {
+  enum class Kind { buffer, image, sampler, combined };
+
   Slot slot;
   std::string name;
   ElementType element;  // of its last member
@@ -39,6 +42,17 @@ struct Binding {
   std::vector<Id> variables;
   std::optional<Block> uniform;  // else it is a storage buffer
   std::vector<MeasuredArray> measured;
+  Kind kind = Kind::buffer;
+  std::optional<ImageDeclaration> image;
+  std::optional<u32> count;  // of an array of descriptors; 0 if the host decides
+  bool is_used = false;      // by the entry point
+
+  // Whether the simulator is given handles for it, and not a buffer's bytes.
+  [[nodiscard]] bool has_handles() const { return kind != Kind::buffer || count; }
+  [[nodiscard]] bool is_writable() const {
+    return !read_only && !uniform && (image ? image->is_storage : kind == Kind::buffer);
+  }
+  [[nodiscard]] u32 descriptors() const { return std::max(count.value_or(1), 1U); }
 };
 
 // What a shader asks of whoever dispatches it.
@@ -56,13 +70,14 @@ struct Interface {
   [[nodiscard]] u32 set_count() const {
     return bindings.empty() ? 0 : bindings.back().slot.set + 1;
   }
+  // Of descriptors.
   [[nodiscard]] std::size_t uniform_count() const;
+  [[nodiscard]] std::size_t storage_buffer_count() const;
 };
 
-// Throws InputError for a shader that has anything but buffers to bind.
+// Throws Unsupported for a shader with a kind of descriptor that cannot be bound.
 Interface reflect(const Shader& shader, const ShaderSettings& settings);
-
-// Leaves out images, samplers and arrays of buffers, which a shader may have and never use.
-Interface reflect_buffers(const Shader& shader);
+// Leaves those out, since a shader may have one and never use it.
+Interface reflect_bindable(const Shader& shader);
 
 }  // namespace lanewise::vulkan

@@ -176,6 +176,9 @@ Type Shader::read_type(const Instruction& definition) const {
               .rows = number(part(2)),
               .columns = number(part(3)),
               .scope = static_cast<Word>(number(part(1)))};
+    case spv::OpTypeImage:
+    case spv::OpTypeSampler:
+    case spv::OpTypeSampledImage: return {id, opaque, 64};
     default: return {id};
   }
 }

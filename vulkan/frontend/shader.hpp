@@ -19,6 +19,7 @@ struct Type {
     structure,
     pointer,
     cooperative_matrix,
+    opaque,  // an image, a sampler or both, which counts as a handle of 64 bits
     other,
   };
   Id id = 0;
