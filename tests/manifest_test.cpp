@@ -14,6 +14,7 @@
 #ifdef LANEWISE_HAS_CUDA
 #include "cuda/frontend/arguments.hpp"
 #include "cuda/frontend/compiler.hpp"
+#include "cuda/frontend/objects.hpp"
 #endif
 
 namespace lanewise::test {
@@ -250,8 +251,9 @@ TEST(Manifest, AnExpectedFileAnswersOnlyTheManifestsOwnProblem) {
 
 std::vector<Bytes> compile_and_pack(const Plan& plan, std::size_t pass = 0) {
   const Launch& launch = plan.passes[pass].cuda.value();
-  return cuda::pack_arguments(launch, cuda::compile(launch.code, 90).entry,
-                              [](const Pointer&) { return 0; });
+  const cuda::KernelSignature entry = cuda::compile(launch.code, 90).entry;
+  const auto zero = [](auto&&...) { return 0; };
+  return cuda::pack_arguments(cuda::with_objects(launch, entry, plan.buffers, zero), entry, zero);
 }
 
 void expect_arguments_fit(const Plan& plan) {
@@ -286,7 +288,8 @@ TEST(Manifest, BuiltInKernelsPassTheSameCheckOfArguments) {
     }
   }
   for (const char* name : {"count_lanes", "report_lane", "count_iterations"}) {
-    expect_arguments_fit({.passes = {builtin_pass({"probe", name}, {}, {}, {"seen", 0U})}});
+    expect_arguments_fit({.buffers = {{.name = "seen"}},
+                          .passes = {builtin_pass({"probe", name}, {}, {}, {"seen", 0U})}});
   }
 }
 
