@@ -22,8 +22,8 @@ enum class Cost {
 };
 
 // As a manifest spells them, in that order.
-constexpr std::array kCostNames{"reads",    "writes",  "shared_reads", "shared_writes",
-                                "barriers", "atomics", "sectors",      "bank_conflicts"};
+inline constexpr std::array kCostNames{"reads",    "writes",  "shared_reads", "shared_writes",
+                                       "barriers", "atomics", "sectors",      "bank_conflicts"};
 
 using Costs = std::map<std::string, std::uint64_t>;  // by those names
 
