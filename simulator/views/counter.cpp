@@ -1,5 +1,7 @@
 #include "simulator/views/counter.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "common/text.hpp"
