@@ -52,7 +52,7 @@ target_compile_options(lanewise_options INTERFACE
 
 file(GLOB_RECURSE device_sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
   cuda/kernels/*.cu cuda/kernels/*.cuh shaders/*.comp shaders/*.glsl docs/lessons.md
-  report/page/*.css report/page/*.js tuning/*.json)
+  report/page/*.css report/page/*.js tuning/*.json course/puzzles/* course/programs/*)
 # A real card's results for the course, which `explain` quotes.
 file(GLOB stored_results CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
   docs/results/*.json docs/results/lessons/*.json docs/results/suspects/*.json)
@@ -140,7 +140,7 @@ set_target_properties(lanewise_primitives_schedule PROPERTIES LANEWISE_ALLOWED p
 lanewise_part(course/exercises FAST USES common/run primitives/schedule)
 lanewise_part(course/selection USES course/exercises verify/pair)
 lanewise_part(course/lessons USES course/selection)
-lanewise_part(course/grade USES course/selection verify/portability)
+lanewise_part(course/grade USES course/selection verify/portability LINKS lanewise::minizip)
 
 lanewise_part(report/text USES common/result)
 lanewise_part(report/page USES report/text course/lessons)

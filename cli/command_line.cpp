@@ -12,26 +12,25 @@
 #include "common/lists.hpp"
 #include "common/text.hpp"
 #include "common/version.hpp"
+#include "course/lessons/programs.hpp"
 #include "report/text/terminal.hpp"
 
 namespace lanewise::cli {
 namespace {
 
 constexpr const char* kFooter = R"(Examples:
-  lanewise run                                  check and time the whole course
-  lanewise run divergence/paths --set paths=1,32
-  lanewise run invert --input image=photo.png --save out
-  lanewise check 'warp-*' --validate --json results.json
-  lanewise new my-pair && lanewise check my-pair --portability
-  lanewise check my-pair --device sim --lanes 32,64
+  lanewise new first --from program-add-constant   a first program, to read and run
+  lanewise simulate first/add_constant.cu
+  lanewise new p1 --from puzzle-map && lanewise check p1
   lanewise simulate --lanes 32,64 ./my-tests
+  lanewise new my-pair && lanewise check my-pair --portability
+  lanewise run                                     check and time every exercise
+  lanewise run invert --input image=photo.png --save out
   lanewise trace divergence/paths --set paths=2
   lanewise explain pitfall-32-lanes
-  lanewise new repair --from pitfall-32-lanes && lanewise check repair --portability
-  lanewise new homework --from pitfall-barrier --assignment
-  lanewise grade homework submissions/* -o grades.csv
+  lanewise new homework --from puzzle-stencil --assignment
+  lanewise grade homework class/* -o grades.csv --feedback notes
   lanewise report results.json -o report.html
-  lanewise compare old.json results.json --threshold 10
 
 Exit codes: 0 passed, 1 a mismatch or a finding, 2 bad usage or input,
 3 something was not examined or not decided, or the environment failed.)";
@@ -188,12 +187,19 @@ void add_check_options(CLI::App& command, RunOptions& options) {
 void add_new_options(CLI::App& command, NewOptions& options) {
   command.add_option("DIR", options.folder, "The folder to write it in")->required();
   CLI::Option* from =
-      add_text(command, "--from", "NAME", "Copy out an exercise or a lesson instead",
+      add_text(command, "--from", "NAME",
+               "Copy out a program, a puzzle or an exercise; for --assignment, also a path",
                [&](const std::string& text) { options.exercise = text; });
-  command
-      .add_flag("--assignment", options.is_assignment,
-                "Write it as an assignment for `grade`, with a handout for the students")
-      ->needs(from);
+  CLI::Option* assignment =
+      command.add_flag("--assignment", options.is_assignment,
+                       "Write it as an assignment for `grade`, with a handout for the students");
+  add_text(command, "--api", "cuda|vulkan", "The side that the students write",
+           [&](const std::string& text) {
+             const PerApi<bool> sides = parse_api(text);
+             if (sides.cuda && sides.vulkan) throw InputError("--api takes cuda or vulkan here");
+             options.language = sides.cuda ? Api::cuda : Api::vulkan;
+           })
+      ->needs(assignment);
   command.add_option("--device", options.device, "The device whose width the copy is for")
       ->option_text("N|UUID|sim")
       ->needs(from);
@@ -226,14 +232,17 @@ void add_new_options(CLI::App& command, NewOptions& options) {
 
 void add_grade_options(CLI::App& command, GradeOptions& options) {
   GradingRules& rules = options.rules;
-  command.add_option("ASSIGNMENT", rules.assignment, "The teacher's pair, with its solution")
+  command.add_option("ASSIGNMENT", rules.assignment, "The teacher's folder, with its solution")
       ->required();
-  command
-      .add_option("SUBMISSION", options.submissions,
-                  "Folders whose files replace the sources of the same name")
+  command.add_option("SUBMISSION", options.submissions, "Each student's folder, zip or file")
       ->required();
   add_text(command, "-o,--output", "FILE.csv", "Write a row for each submission",
            [&](const std::string& text) { options.csv = text; });
+  add_text(command, "--feedback", "DIR", "Write a file there for each student to read",
+           [&](const std::string& text) { options.feedback = text; });
+  add_text(command, "--gradescope", "FILE.json|DIR",
+           "Write Gradescope's results; in a folder, for several",
+           [&](const std::string& text) { options.gradescope = text; });
   add_json(command, options.json);
   const auto add_list = [&](const char* flag, auto& words, const char* form, const char* help) {
     command.add_option(flag, words, help)->option_text(form)->allow_extra_args(false);
@@ -246,7 +255,8 @@ void add_grade_options(CLI::App& command, GradeOptions& options) {
            [&](const std::string& text) { rules.seed = parse_seed(text); });
   add_text(command, "--lanes", "N[,N...]", "The widths that a shader must be right at (4 to 128)",
            [&](const std::string& text) { rules.lanes = parse_lanes(text); });
-  add_text(command, "--profile", "desktop|core", "What other GPUs may do (desktop)",
+  add_text(command, "--profile", "desktop|core",
+           "What other GPUs may do (the assignment's, or desktop)",
            [&](const std::string& text) { rules.profile = Profile::named(text).name; });
   add_text(command, "--timeout", "SECONDS",
            "The limit for each run (5, and ten times the solution's time)",
@@ -266,6 +276,9 @@ void print_completions(const CLI::App& app, const std::string& after) {
     for (const std::string& name : option->get_lnames()) words.push_back("--" + name);
     takes_exercise = takes_exercise || option->check_name("WHAT") || option->check_name("NAME") ||
                      option->check_name("--from");
+  }
+  if (after == "new" || after == "explain") {
+    for (const CourseProgram& program : course_programs()) words.push_back(program.name);
   }
   for (const Exercise& exercise : takes_exercise ? catalog() : std::span<const Exercise>()) {
     words.push_back(exercise.name);
@@ -373,8 +386,9 @@ void require_known_command(const CLI::App& app, const std::string& word) {
 
 ExitCode dispatch(int argc, char** argv) {
   CLI::App app(
-      "Runs CUDA kernels and GLSL compute shaders on one GPU, checks that their results are\n"
-      "identical, and times warps against subgroups.",
+      "Finds the faults in GPU code, with or without a GPU: in a whole CUDA or Vulkan program, "
+      "and\n"
+      "in a port from one to the other. It also teaches both, and grades a class.",
       "lanewise");
   app.set_version_flag("--version", fmt::format("lanewise {} ({})", version(), commit()));
   app.require_subcommand(1);

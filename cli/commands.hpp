@@ -27,6 +27,7 @@ struct RunOptions {
   std::optional<std::string> json;
   std::optional<std::string> junit;
   std::optional<std::string> baseline;
+  std::optional<std::string> why_one_side;  // if it is not for --api
 };
 
 struct TraceOptions {
@@ -50,12 +51,15 @@ struct NewOptions {
   std::optional<std::string> exercise;
   std::string device;
   bool is_assignment = false;
+  std::optional<Api> language;  // that the students write
 };
 
 struct GradeOptions {
   GradingRules rules;
   std::vector<std::string> submissions;
   std::optional<std::string> csv;
+  std::optional<std::string> feedback;
+  std::optional<std::string> gradescope;
   std::optional<std::string> json;
 };
 

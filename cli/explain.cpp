@@ -9,6 +9,8 @@
 #include "course/lessons/baselines.hpp"
 #include "course/lessons/copy_out.hpp"
 #include "course/lessons/lesson.hpp"
+#include "course/lessons/programs.hpp"
+#include "course/lessons/puzzle.hpp"
 #include "course/lessons/small_case.hpp"
 #include "course/lessons/stored_runs.hpp"
 #include "course/selection/planners.hpp"
@@ -169,20 +171,69 @@ std::string on_a_real_card(const Exercise& exercise, const Style& style) {
          table.render(style);
 }
 
+std::string opening(const std::string& name, const std::string& summary,
+                    const std::vector<std::string>& paragraphs, const Style& style) {
+  std::string text = for_prose(style).paragraph(Tone::heading, name + ": " + summary, 0);
+  for (const std::string& paragraph : paragraphs)
+    text += '\n' + for_prose(style).paragraph(Tone::plain, paragraph, kIndent);
+  return text;
+}
+
+// The host programs of the two languages stand side by side, step by step.
+std::string explain_program(const NamedProgram& named, const Style& style) {
+  const CourseProgram& program = *named.program;
+  std::vector<Source> files;
+  for (const std::string& file : program.files)
+    files.push_back(program.source(file, named.is_solved));
+  files.front().text.erase(0, files.front().text.find("#include"));
+  std::string text = opening(program.name, program.summary(), {program.teaches()}, style);
+  if (files.size() > 1 && files[0].name.ends_with(".cu")) {
+    text += '\n' + side_by_side(files[0], files[1], style);
+    files.erase(files.begin(), files.begin() + 2);
+  }
+  for (const Source& file : files) text += '\n' + stacked(file, style);
+  return text + part("Try",
+                     fmt::format("lanewise new my-{0} --from {0} && cd my-{0}\n{1}", program.name,
+                                 program.commands()),
+                     style, Tone::command);
+}
+
+std::string explain_puzzle(const Exercise& puzzle, const Style& style) {
+  const PuzzleText text = text_of_puzzle(puzzle);
+  std::string picture;
+  for (const std::string& line : text.picture)
+    picture += line.empty() ? "\n" : style.paragraph(Tone::command, line, 2 * kIndent);
+  return opening(puzzle.name, puzzle.summary, text.task, style) + '\n' + picture + '\n' +
+         for_prose(style).paragraph(Tone::plain, text.limits, kIndent) + '\n' +
+         side_by_side(blank_source(puzzle, Api::cuda), blank_source(puzzle, Api::vulkan), style) +
+         part("In GLSL", text.differs, style) + part("Hint", text.hint, style) +
+         part("Try",
+              fmt::format("lanewise new my-{0} --from {0}\nlanewise explain {0}/solution",
+                          puzzle.name),
+              style, Tone::command);
+}
+
 }  // namespace
 
 ExitCode explain(const std::string& name) {
+  const Style style = Style::of(stdout);
+  if (const auto program = program_named(name)) {
+    write_standard_output(explain_program(*program, style));
+    return ExitCode::passed;
+  }
   const std::vector<NamedVariant> chosen = match_one_exercise(name);
   const Exercise& exercise = *chosen.front().exercise;
+  if (exercise.family == Family::puzzle && name != chosen.front().name()) {
+    write_standard_output(explain_puzzle(exercise, style));
+    return ExitCode::passed;
+  }
   const Lesson lesson = lesson_of(exercise);
-  const Style style = Style::of(stdout);
   std::string commands = lesson.command;
   commands += fmt::format(
       "\nlanewise trace {1}\nlanewise new my-{0} --from {1} && lanewise check my-{0}{2}",
       exercise.name, chosen.front().name(), check_flags(exercise));
   write_standard_output(
-      for_prose(style).paragraph(Tone::heading, exercise.name + ": " + exercise.summary, 0) + '\n' +
-      for_prose(style).paragraph(Tone::plain, lesson.teaches, kIndent) + sources(chosen, style) +
+      opening(exercise.name, exercise.summary, {lesson.teaches}, style) + sources(chosen, style) +
       variants(exercise, *chosen.front().variant, style) +
       part("What differs", lesson.differs, style) + part("Where it shows", lesson.shows_on, style) +
       on_the_simulator(chosen, lesson, style) + on_a_real_card(exercise, style) +

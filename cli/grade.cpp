@@ -1,143 +1,121 @@
+#include "cli/grade.hpp"
+
+#include <mutex>
 #include <nlohmann/json.hpp>
 #include <random>
 
 #include "cli/commands.hpp"
+#include "cli/grade_sheet.hpp"
+#include "cli/simulate/program_run.hpp"
 #include "common/io/files.hpp"
 #include "common/io/outputs.hpp"
-#include "common/text.hpp"
 #include "common/worker/interrupt.hpp"
-#include "course/grade/grader.hpp"
-#include "report/text/escape.hpp"
-#include "report/text/terminal.hpp"
 
 namespace lanewise::cli {
 namespace {
 
-// So that no name can pass for a row of its own.
-std::string on_one_line(std::string text) {
-  std::ranges::replace(text, '\n', '?');
-  return text;
-}
+namespace fs = std::filesystem;
 
-struct GradeSheet {
-  const GradeOptions& options;
-  const Grader& grader;
-  std::vector<Grade> grades;
-
-  [[nodiscard]] std::string heading(const Style& style) const {
-    const GradingRules& rules = options.rules;
-    std::string text =
-        style.paragraph(Tone::heading,
-                        fmt::format("Grading {} on the simulator, with seed {} and the {} profile",
-                                    rules.assignment, *rules.seed, rules.profile),
-                        0);
-    text += style.paragraph(
-        Tone::plain,
-        fmt::format("Each submission must have {}, {}.", join(grader.sources().required_names()),
-                    grader.sources().why_required()),
-        0);
-    if (!grader.fresh_inputs().empty()) {
-      text += style.paragraph(Tone::plain,
-                              fmt::format("Each runs on the inputs as declared, and again with {}.",
-                                          join(grader.fresh_inputs())),
-                              0);
-    }
-    for (const std::string& warning : grader.warnings())
-      text += style.paragraph(Tone::warning, "warning: " + warning, 0);
-    return text + '\n';
-  }
-
-  [[nodiscard]] std::string table(const Style& style) const {
-    Table rows({{"submission"}, {"result"}});
-    std::map<Mark, std::size_t> counts;
-    for (std::size_t i = 0; i < grades.size(); ++i) {
-      const Mark mark = grades[i].mark;
-      ++counts[mark];
-      const Tone tone = mark == Mark::pass   ? Tone::good
-                        : mark == Mark::fail ? Tone::bad
-                                             : Tone::warning;
-      rows.add({{{on_one_line(options.submissions[i])}, {std::string(to_string(mark)), tone}},
-                {{on_one_line(grades[i].reason)}}});
-    }
-    std::vector<std::string> parts;
-    parts.reserve(counts.size());
-    for (const auto& [mark, count] : counts)
-      parts.push_back(fmt::format("{} {}", count, to_string(mark)));
-    return rows.render(style) + '\n' +
-           style.paragraph(
-               Tone::heading,
-               fmt::format("{}: {} (simulated; --seed {} gives these inputs again)",
-                           plural(grades.size(), "submission"), join(parts), *options.rules.seed),
-               0);
-  }
-
-  [[nodiscard]] std::string csv() const {
-    std::string text = "submission,result,reason,seed\r\n";
-    for (std::size_t i = 0; i < grades.size(); ++i) {
-      text += fmt::format("{},{},{},{}\r\n", csv_escaped(options.submissions[i]),
-                          to_string(grades[i].mark), csv_escaped(grades[i].reason),
-                          *options.rules.seed);
-    }
-    return text;
-  }
-
-  [[nodiscard]] Json json() const {
-    Json rows = Json::array();
-    for (std::size_t i = 0; i < grades.size(); ++i) {
-      rows.push_back({{"submission", options.submissions[i]},
-                      {"result", to_string(grades[i].mark)},
-                      {"passed", grades[i].mark == Mark::pass},
-                      {"reason", grades[i].reason},
-                      {"findings", encode(Result{.findings = grades[i].findings}).at("findings")}});
-    }
-    return {{"schema", kResultsSchema},
-            {"assignment", options.rules.assignment},
-            {"simulated", true},
-            {"seed", *options.rules.seed},
-            {"profile", options.rules.profile},
-            {"required", grader.sources().required_names()},
-            {"fresh_inputs", grader.fresh_inputs()},
-            {"warnings", grader.warnings()},
-            {"submissions", rows}};
-  }
+// For each submission, if they are asked for.
+struct StudentsFiles {
+  std::vector<fs::path> feedback;
+  std::vector<fs::path> gradescope;
 };
 
-void require_sheets_writable(const GradeOptions& options) {
-  require_json_writable(options.json);
-  if (!options.csv) return;
-  require_output("-o", *options.csv);
-  if (options.json && (options.json == options.csv || would_overwrite(*options.json, *options.csv)))
-    throw InputError("-o and --json both name {}; give each its own file", *options.csv);
+StudentsFiles students_files(const GradeOptions& options, const Grader& grader) {
+  const bool is_one_file = options.gradescope && options.gradescope->ends_with(".json");
+  if (is_one_file && grader.submissions().size() > 1) {
+    throw InputError("--gradescope {} holds one student's results; for several, name a folder",
+                     *options.gradescope);
+  }
+  StudentsFiles files;
+  for (const std::string& stem : file_stems(grader.submissions())) {
+    if (options.feedback) files.feedback.push_back(fs::path(*options.feedback) / (stem + ".txt"));
+    if (!options.gradescope) continue;
+    const fs::path given = *options.gradescope;
+    files.gradescope.push_back(is_one_file ? given : given / (stem + ".json"));
+  }
+  return files;
+}
+
+void require_sheets_writable(const GradeOptions& options, const StudentsFiles& students) {
+  std::vector<std::pair<const char*, fs::path>> outputs;
+  if (options.csv) outputs.emplace_back("-o", *options.csv);
+  if (options.json) outputs.emplace_back("--json", *options.json);
+  const std::size_t sheets = outputs.size();
+  for (const fs::path& path : students.feedback) outputs.emplace_back("--feedback", path);
+  for (const fs::path& path : students.gradescope) outputs.emplace_back("--gradescope", path);
+  for (std::size_t i = 0; i < outputs.size(); ++i) {
+    const auto& [flag, path] = outputs[i];
+    require_output(flag, path);
+    for (const auto& [other_flag, other] : std::span(outputs).first(std::min(i, sheets))) {
+      if (path == other || would_overwrite(path, other))
+        throw InputError("{} and {} both name {}; give each its own file", other_flag, flag,
+                         path.string());
+    }
+  }
 }
 
 ExitCode grade_class(const GradeOptions& options) {
-  Grader grader(options.rules, options.submissions);
-  require_sheets_writable(options);
+  Grader grader(options.rules, options.submissions, run_graded_program);
+  const StudentsFiles students = students_files(options, grader);
+  require_sheets_writable(options, students);
   const auto print = [&](const std::string& text) {
     if (options.csv != "-") print_unless_json(options.json, text);
   };
 
-  GradeSheet sheet{options, grader};
   const ProgressLine progress;
   progress.show("running the solution");
   grader.prepare();
-  require_sheets_writable(options);  // Only now have the submissions been read.
+  require_sheets_writable(options, students);  // Only now have the submissions been read.
   progress.show("");
-  print(sheet.heading(Style::of(stdout)));
-  sheet.grades = grader.grade_all([&](std::size_t done) {
-    progress.show(fmt::format("[{}/{}] graded", done, options.submissions.size()));
+  print(grading_heading(grader, Style::of(stdout)));
+  const std::vector<Score> scores = grader.grade_all([&](std::size_t done) {
+    progress.show(fmt::format("[{}/{}] graded", done, grader.submissions().size()));
   });
   progress.show("");
 
-  print(sheet.table(Style::of(stdout)));
-  if (options.csv) write_output("-o", *options.csv, sheet.csv());
-  if (options.json) write_json(*options.json, sheet.json());
-  const bool all_pass =
-      std::ranges::count(sheet.grades, Mark::pass, &Grade::mark) == std::ssize(sheet.grades);
-  return all_pass ? ExitCode::passed : ExitCode::mismatch;
+  print(grades_table(grader, scores, Style::of(stdout)));
+  if (options.csv) write_output("-o", *options.csv, grades_csv(grader, scores));
+  if (options.json) write_json(*options.json, grades_json(grader, scores));
+  for (std::size_t i = 0; i < students.feedback.size(); ++i)
+    write_output("--feedback", students.feedback[i], feedback_for(grader, scores[i]));
+  for (std::size_t i = 0; i < students.gradescope.size(); ++i)
+    write_json(students.gradescope[i], gradescope_results(grader, scores[i]));
+  const auto passes = [](const Score& score) { return score.overall.mark == Mark::pass; };
+  return std::ranges::all_of(scores, passes) ? ExitCode::passed : ExitCode::mismatch;
 }
 
 }  // namespace
+
+// It is built with no optimiser, which would hide faults. Programs are built side by side, and run
+// one at a time, since each takes every core.
+ProgramAnswer run_graded_program(const ProgramRequest& request) {
+  using Clock = std::chrono::steady_clock;
+  static std::mutex one_at_a_time;
+  const TempFolder scratch;
+  const TempFolder workplace;
+  SimulateOptions options{.command = {request.source},
+                          .settings = {.profile = request.profile,
+                                       .limits = request.limits,
+                                       .skips_kernels = request.skips_kernels},
+                          .is_optimised = false,
+                          .timeout_seconds = request.timeout.count(),
+                          .output_file = workplace.path() / ".output"};
+  const Program program = prepare_program(options, scratch);
+  options.command = request.arguments;
+  options.command.insert(options.command.begin(), program.name);
+
+  const std::scoped_lock lock(one_at_a_time);
+  const auto start = Clock::now();
+  ProgramOutcome outcome = run_program(program, options, options.settings);
+  throw_if_interrupted();
+  std::error_code ignored;
+  const bool is_whole = fs::file_size(*options.output_file, ignored) <= kMostOutputBytes;
+  return {std::move(outcome.result),
+          is_whole ? std::string(text_of(read_own_file(*options.output_file))) : "",
+          Clock::now() - start};
+}
 
 ExitCode grade(GradeOptions options) {
   // Short enough to type, and for a spreadsheet to keep every digit.

@@ -1,9 +1,12 @@
+#include <fnmatch.h>
+
 #include <limits>
 #include <nlohmann/json.hpp>
 
 #include "cli/commands.hpp"
 #include "common/result/json.hpp"
 #include "common/text.hpp"
+#include "course/lessons/programs.hpp"
 #include "course/lessons/small_case.hpp"
 #include "report/text/terminal.hpp"
 
@@ -40,6 +43,12 @@ Table::Row variant_row(const NamedVariant& named, bool in_detail) {
   return row;
 }
 
+bool names_an_exercise(const std::string& pattern) {
+  return std::ranges::any_of(catalog(), [&](const Exercise& exercise) {
+    return ::fnmatch(pattern.c_str(), exercise.name.c_str(), 0) == 0;
+  });
+}
+
 Json encode_variant(const Variant& variant) {
   Json params = Json::object();
   for (const Param& param : variant.params) {
@@ -63,9 +72,24 @@ ExitCode list(const ListOptions& options) {
   require_json_writable(options.json);
   Table table({{""}, {""}});
   Json exercises = Json::array();
+  const std::vector<std::string> patterns =
+      options.what.empty() ? std::vector<std::string>{"*"} : options.what;
+  std::vector<std::string> of_exercises = patterns;
+  Json programs = Json::array();
+  for (const CourseProgram& program : course_programs()) {
+    const auto names_it = [&](const std::string& pattern) {
+      return ::fnmatch(pattern.c_str(), program.name.c_str(), 0) == 0;
+    };
+    if (std::ranges::none_of(patterns, names_it)) continue;
+    table.add({{{program.name, Tone::heading}, {program.summary(), Tone::heading}}});
+    programs.push_back(
+        {{"name", program.name}, {"summary", program.summary()}, {"files", program.files}});
+    std::erase_if(of_exercises, [&](const std::string& pattern) {
+      return names_it(pattern) && !names_an_exercise(pattern);
+    });
+  }
   const Exercise* current = nullptr;
-  for (const NamedVariant& named :
-       match_variants(options.what.empty() ? std::vector<std::string>{"*"} : options.what)) {
+  for (const NamedVariant& named : match_variants(of_exercises)) {
     if (std::exchange(current, named.exercise) != named.exercise) {
       table.add({{{current->name, Tone::heading}, {current->summary, Tone::heading}}});
       exercises.push_back({{"name", current->name}, {"summary", current->summary}});
@@ -75,7 +99,8 @@ ExitCode list(const ListOptions& options) {
   }
   print_unless_json(options.json, table.render(Style::of(stdout)));
   if (options.json)
-    write_json(*options.json, {{"schema", kResultsSchema}, {"exercises", exercises}});
+    write_json(*options.json,
+               {{"schema", kResultsSchema}, {"exercises", exercises}, {"programs", programs}});
   return ExitCode::passed;
 }
 

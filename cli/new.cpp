@@ -2,14 +2,16 @@
 
 #include "cli/commands.hpp"
 #include "cli/draft.hpp"
+#include "cli/new.hpp"
 #include "common/io/files.hpp"
 #include "common/io/npy.hpp"
 #include "common/text.hpp"
 #include "common/worker/worker.hpp"
 #include "course/lessons/copy_out.hpp"
 #include "course/lessons/lesson.hpp"
+#include "course/lessons/programs.hpp"
+#include "course/lessons/puzzle.hpp"
 #include "report/text/terminal.hpp"
-#include "verify/pair/graded.hpp"
 
 namespace lanewise::cli {
 namespace {
@@ -84,19 +86,23 @@ PairFiles starter() {
           {{kStarterExpected, expected}}};
 }
 
-// An assignment must not depend on the teacher's machine. Nor need a copy have a device at all.
+Device planning_device_of(const std::string& device) {
+  return Worker({.device = device}).open().planning_device();
+}
+
+// A puzzle is the same on every machine. Nor need a copy have a device at all.
 PairFiles copy_for_a_device(const NamedVariant& named, const NewOptions& options) {
-  const auto opened = [](const std::string& device) {
-    return Worker({.device = device}).open().planning_device();
-  };
   const std::string simulator(kSimulator);
-  if (options.is_assignment)
-    return copy_out_assignment(named, opened(options.device.empty() ? simulator : options.device));
+  if (named.exercise->family == Family::puzzle) {
+    const Device device = planning_device_of(options.device.empty() ? simulator : options.device);
+    return *options.exercise == named.name() ? copy_out(named, device)
+                                             : copy_out_puzzle(named, device);
+  }
   try {
-    return copy_out(named, opened(options.device));
+    return copy_out(named, planning_device_of(options.device));
   } catch (const EnvironmentError&) {
     if (!options.device.empty()) throw;
-    return copy_out(named, opened(simulator));
+    return copy_out(named, planning_device_of(simulator));
   }
 }
 
@@ -106,27 +112,35 @@ std::string next_step(const NewOptions& options) {
     return "Correct the lines marked CHECK, then: lanewise check " + folder;
   if (!options.exercise) return "Next: lanewise check " + folder;
 
-  const Exercise& exercise = *match_one_exercise(*options.exercise).front().exercise;
+  const NamedVariant named = match_one_exercise(*options.exercise).front();
+  const Exercise& exercise = *named.exercise;
+  if (exercise.family == Family::puzzle && *options.exercise != named.name()) {
+    return fmt::format("Read README.md there, and fill in {} or {}. Then: lanewise check {}",
+                       blank_source(exercise, Api::cuda).name,
+                       blank_source(exercise, Api::vulkan).name, folder);
+  }
   const Lesson lesson = lesson_of(exercise);
   std::string text = fmt::format("Next: lanewise check {}{}", folder, check_flags(exercise));
-  if (options.is_assignment) {
-    text = fmt::format(
-        "That has the solution. Give the students {} alone, and then:\nlanewise grade {} "
-        "SUBMISSION...{}",
-        (fs::path(options.folder) / kHandoutFolder).string(), folder,
-        lesson.profile() == "core" ? " --profile core" : "");
-  }
   if (exercise.family != Family::lesson) return text;
-  if (lesson.profile().empty()) {
-    return fmt::format(
-        "{}\nThe simulator cannot show this fault, so `grade` cannot either, and `check` fails "
-        "only "
-        "on a driver that has it.\n{}",
-        text, lesson.shows_on);
-  }
-  return options.is_assignment
-             ? text
-             : text + "\nOne device alone may hide the fault, so those flags simulate the others.";
+  if (!lesson.profile().empty())
+    return text + "\nOne device alone may hide the fault, so those flags simulate the others.";
+  return fmt::format(
+      "{}\nThe simulator cannot show this fault, so `grade` cannot either, and `check` fails only "
+      "on a "
+      "driver that has it.\n{}",
+      text, lesson.shows_on);
+}
+
+void write_program(const NamedProgram& named, const fs::path& folder) {
+  PairFiles files;
+  for (const std::string& file : named.program->files)
+    files.texts[file] = named.program->source(file, named.is_solved).text;
+  write_new_files(files, folder);
+  write_standard_output(Style{}.paragraph(
+      Tone::plain,
+      fmt::format("Wrote {} in {}. Read {}, and run it there:\n{}", join(named.program->files),
+                  folder.string(), named.program->files.front(), named.program->commands()),
+      0));
 }
 
 PairFiles files_for(const NewOptions& options) {
@@ -138,9 +152,21 @@ PairFiles files_for(const NewOptions& options) {
 
 }  // namespace
 
+void write_new_files(const PairFiles& files, const fs::path& folder) {
+  for (const auto& [name, array] : files.arrays) require_absent(folder / name);
+  for (const auto& [name, text] : files.texts) require_absent(folder / name);
+  for (const auto& [name, array] : files.arrays) write_npy(folder / name, array);
+  for (const auto& [name, text] : files.texts) write_file(folder / name, {bytes_of(text)});
+}
+
 ExitCode new_pair(const NewOptions& options) {
   const fs::path folder = options.folder;
   if (folder.empty()) throw InputError("DIR is empty; name the folder to write");
+  if (options.is_assignment) return new_assignment(options);
+  if (const auto program = program_named(options.exercise.value_or(""))) {
+    write_program(*program, folder);
+    return ExitCode::passed;
+  }
   if (const auto text = with_other_side(options)) {
     write_file(folder / kManifestName, {bytes_of(*text)});
     write_standard_output(
@@ -151,11 +177,7 @@ ExitCode new_pair(const NewOptions& options) {
     return ExitCode::passed;
   }
   require_absent(folder / kManifestName);
-  const PairFiles files = files_for(options);
-  for (const auto& [name, array] : files.arrays) require_absent(folder / name);
-  for (const auto& [name, text] : files.texts) require_absent(folder / name);
-  for (const auto& [name, array] : files.arrays) write_npy(folder / name, array);
-  for (const auto& [name, text] : files.texts) write_file(folder / name, {bytes_of(text)});
+  write_new_files(files_for(options), folder);
   write_standard_output(Style{}.paragraph(
       Tone::plain,
       fmt::format("Wrote {}. {}", (folder / kManifestName).string(), next_step(options)), 0));

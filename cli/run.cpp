@@ -2,6 +2,7 @@
 
 #include "cli/case_runner.hpp"
 #include "cli/commands.hpp"
+#include "cli/puzzle_copy.hpp"
 #include "cli/run_outputs.hpp"
 #include "common/result/results_file.hpp"
 #include "common/worker/interrupt.hpp"
@@ -79,6 +80,9 @@ Report measure(const RunOptions& options, RunOutputs& outputs) {
   const KnownFindings known(options.baseline ? read_results(*options.baseline).report : Report{});
   Worker worker(options.device);
   Report report{open_device(worker, options)};
+  if (options.why_one_side)
+    report.system.not_run[options.device.wanted.cuda ? Api::vulkan : Api::cuda] =
+        options.why_one_side;
   if (options.required.both_apis) require_both_apis(report.system);
   if (!selected.lanes.empty() && !options.portability && !report.system.simulated) {
     throw InputError(
@@ -118,9 +122,12 @@ Report measure(const RunOptions& options, RunOutputs& outputs) {
 
 }  // namespace
 
-ExitCode run(const RunOptions& options) {
+ExitCode run(const RunOptions& given) {
+  const std::optional<PuzzleCopy> puzzle = PuzzleCopy::named_by(given);
+  const RunOptions options = puzzle ? puzzle->suited(given) : given;
   RunOutputs outputs(options);
   const ExitCode code = outputs.finish(measure(options, outputs));
+  if (puzzle && !options.selection.timed) outputs.print(puzzle->closing_words(options, code));
   finish_interrupt();
   return code;
 }

@@ -2,6 +2,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/languages.hpp"
+#include "cli/puzzle_copy.hpp"
 #include "cli/simulate/program_run.hpp"
 #include "common/io/files.hpp"
 #include "common/io/outputs.hpp"
@@ -79,6 +80,7 @@ Report trace_program(const TraceOptions& options) {
   SimulateOptions run{
       .command = selected.what, .timeout_seconds = options.run.timeout_seconds, .json = "-"};
   run.command.insert(run.command.end(), options.arguments.begin(), options.arguments.end());
+  run.is_optimised = false;
   run.settings.seed = selected.seed;
   run.settings.traced = {options.warp, options.kernel.value_or("*"), options.launch.value_or(1)};
   if (!selected.lanes.empty()) run.settings.lanes = selected.lanes.front();
@@ -111,7 +113,8 @@ Report trace_case(const TraceOptions& options) {
   const Selection selection(selected);
   require_trace_outputs(options);
 
-  DeviceOptions device = options.run.device;
+  const auto puzzle = PuzzleCopy::named_by(options.run);
+  DeviceOptions device = (puzzle ? puzzle->suited(options.run) : options.run).device;
   device.device = kSimulator;
   Worker worker(device);
   Report report{worker.open()};

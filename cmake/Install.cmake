@@ -40,7 +40,7 @@ endfunction()
 
 foreach(package glslang-dev libcli11-dev libfmt-dev libhwy-dev libshaderc-dev spirv-headers
                 libstb-dev libtomlplusplus-dev libvulkan-dev libvulkan-volk-dev libxxhash-dev
-                liblz4-dev libzstd-dev nlohmann-json3-dev spirv-tools)
+                liblz4-dev libminizip-dev libzstd-dev nlohmann-json3-dev spirv-tools zlib1g-dev)
   lanewise_install_licence(${package} /usr/share/doc/${package}/copyright)
 endforeach()
 lanewise_install_licence(Apache-2.0 /usr/share/common-licenses/Apache-2.0)

@@ -12,8 +12,9 @@ source "$root/scripts/cuda.sh"
 {
   build_packages=(g++ cmake ninja-build libvulkan1 libvulkan-dev libvulkan-volk-dev libshaderc-dev
     glslang-dev spirv-tools spirv-headers python3 mesa-vulkan-drivers libcli11-dev libfmt-dev
-    nlohmann-json3-dev libstb-dev libtomlplusplus-dev libxxhash-dev libhwy-dev libzstd-dev liblz4-dev)
-  test_packages=(libgtest-dev libgmock-dev librapidcheck-dev vulkan-validationlayers git pkgconf)
+    nlohmann-json3-dev libstb-dev libtomlplusplus-dev libxxhash-dev libhwy-dev libzstd-dev liblz4-dev
+    libminizip-dev zlib1g-dev glslc)
+  test_packages=(libgtest-dev libgmock-dev librapidcheck-dev vulkan-validationlayers git pkgconf zip)
   toolchain_packages=(shaderc=2026.3 glslang=16.6.0 spirv-tools=2026.4 libvulkan-headers=1.4.341)
 }
 

@@ -24,6 +24,7 @@ addEventListener("load", () => {
   log("filtered");
 
   for (const fold of document.querySelectorAll("details")) fold.open = true;
-  document.body.style.width = "360px";
-  console.log(`fits a phone: ${document.body.scrollWidth <= 360}`);
+  console.log(`fits a phone: ${innerWidth === 390 && document.documentElement.scrollWidth <= innerWidth}`);
+  const tables = [...document.querySelectorAll(".grid")].filter((grid) => grid.scrollWidth > grid.clientWidth);
+  console.log(`off a phone's screen: ${[...new Set(tables.map((grid) => grid.closest("section")?.id))].join(" ")}`);
 });

@@ -20,7 +20,7 @@ bool may_differ(const Case& request) {
   const Value* distribution = find(request.params, "distribution");
   return request.name() == "active-mask/branched" || request.exercise == "block-order" ||
          request.exercise == "occupancy" || request.exercise == "wmma" ||
-         request.exercise == "texture" ||
+         request.exercise == "texture" || request.exercise == "puzzle-softmax" ||
          (request.exercise == "sum" && *distribution == Value("general"));
 }
 

@@ -4,6 +4,7 @@
 
 #include "common/text.hpp"
 #include "course/grade/directives.hpp"
+#include "course/grade/submission.hpp"
 #include "tests/shell.hpp"
 
 namespace lanewise::test {
@@ -31,7 +32,10 @@ TEST(Grade, AnIncludeIsFoundHoweverItIsSpelt) {
 class CliGrade : public Shell {
  protected:
   // The starter pair squares the numbers from 0 up.
-  void SetUp() override { ASSERT_EQ(lanewise("new task").code, 0); }
+  void SetUp() override {
+    ASSERT_EQ(lanewise("new task").code, 0);
+    write_text(folder / "task/assignment.toml", "require = 'square.comp'\n");
+  }
 
   void hand_in(const std::string& student, const std::string& body,
                const std::string& before_main = "") {
@@ -119,8 +123,9 @@ TEST_F(CliGrade, AKernelThatIsHandedInIsGradedToo) {
 TEST_F(CliGrade, ASheetKeepsNamesAsTextAndOverwritesNoSubmission) {
   hand_in("=1+1, \"a\"", kRight);
   ASSERT_EQ(shell("cd class && lanewise grade ../task * --seed 7 -o ../grades.csv").code, 0);
-  EXPECT_EQ(read_text(folder / "grades.csv"),
-            "submission,result,reason,seed\r\n\"'=1+1, \"\"a\"\"\",pass,,7\r\n");
+  EXPECT_EQ(
+      read_text(folder / "grades.csv"),
+      "submission,result,reason,seed,points,max_points\r\n\"'=1+1, \"\"a\"\"\",pass,,7,1,1\r\n");
   EXPECT_EQ(shell("lanewise grade task class/* -o class/*/square.comp").code, 2);
 }
 
@@ -152,10 +157,183 @@ TEST_F(CliGrade, AHandoutHidesTheSolutionAndFailsUntilItIsRepaired) {
 }
 
 TEST_F(CliGrade, AProfileThatMissesTheHandoutsFaultIsPointedOut) {
-  EXPECT_THAT(lanewise("new hw --from pitfall-reconvergence --assignment").out,
-              HasSubstr("--profile core"));
-  EXPECT_THAT(lanewise("grade hw hw").out, HasSubstr("the handout itself passes"));
-  EXPECT_THAT(lanewise("grade hw hw --profile core").out, Not(HasSubstr("warning")));
+  ASSERT_EQ(lanewise("new hw --from pitfall-reconvergence --assignment").code, 0);
+  EXPECT_THAT(lanewise("grade hw hw --profile desktop").out,
+              HasSubstr("the handout itself passes"));
+  EXPECT_THAT(lanewise("grade hw hw").out,
+              AllOf(HasSubstr("core profile"), Not(HasSubstr("warning"))));
+}
+
+TEST_F(CliGrade, NoFileOfTheTeachersStandsInForOneThatIsMissing) {
+  hand_in("lazy", kRight);
+  std::filesystem::remove(folder / "task/assignment.toml");
+  EXPECT_EQ(graded("", 1)["lazy"], "fail: square.cu is missing");
+}
+
+TEST_F(CliGrade, WorkIsFoundAsStudentsHandItInOrElseIsUndecided) {
+  hand_in("right", kRight, "/*\n#include \"../old.glsl\"\n*/");
+  hand_in("wrong", "if (i < n) y[i] = 0;");
+  ASSERT_EQ(
+      shell(R"sh(set -e; mv class/right/square.comp good; mv class/wrong/square.comp bad; cd class
+rmdir *; put() { mkdir -p "$(dirname "$2")"; cp ../$1 "$2"; }
+put good nested/hw3/Square.COMP; put bad nested/hw3/old/square.comp; put bad nested/hw3/._square.comp
+put good 'numbered/square (1).comp.txt'; put good lee_12_345_square-2.comp
+put good two/square.comp; put bad 'two/square (1).comp'
+mkdir wide inner; iconv -t UTF-16 <../good >wide/square.comp
+zip -qr zipped.zip nested; zip -qj inner/hw.zip ../good wide/square.comp
+zip -qjP secret locked.zip wide/square.comp; head -c 99 zipped.zip >cut.zip
+python3 -c "
+from zipfile import *
+with ZipFile('climbs.zip', 'w') as z: z.writestr('../../square.comp', 'x')
+with ZipFile('bomb.zip', 'w', ZIP_DEFLATED, compresslevel=1) as z: z.writestr('square.comp', bytes(65 << 20))"
+put good $'\xd5\xc5/square.comp'; put bad $'\xc0\xee/square.comp')sh")
+          .code,
+      0);
+  auto rows = graded("--lanes 32", 1);
+  for (const char* right : {"nested", "numbered", "lee_12_345_square-2.comp", "wide", "inner",
+                            "zipped.zip", R"(\xd5\xc5)"})
+    EXPECT_EQ(rows[right], "pass: ") << right;
+  EXPECT_THAT(rows[R"(\xc0\xee)"], HasSubstr("fail: wrong result"));
+  for (const auto& [name, why] : {std::pair{"two", "several files could be square.comp"},
+                                  {"locked.zip", "it has a password"},
+                                  {"cut.zip", "it is damaged"},
+                                  {"climbs.zip", "outside its folder"},
+                                  {"bomb.zip", "unpacks to over 64 MiB"}})
+    EXPECT_THAT(rows[name], AllOf(testing::StartsWith("undecided: "), HasSubstr(why))) << name;
+}
+
+TEST(Grade, CanvasFilesOfOneStudentAreOneSubmission) {
+  const TempFolder folder;
+  std::vector<std::string> files;
+  for (const char* name : {"ada_1_70_k.cu", "ada_1_71_k.comp", "ada_2_72_k.cu"})
+    write_text(files.emplace_back(folder / name), name);
+  const std::vector<Submission> all = submissions_in(files);
+  ASSERT_EQ(all.size(), 2U);
+  EXPECT_EQ(read_source(HandedIn(all[0]).find({"k.comp"}).value().path), "ada_1_71_k.comp");
+  EXPECT_FALSE(HandedIn(all[1]).find({"k.comp"}));
+}
+
+TEST_F(CliGrade, CasesHavePointsAndAHiddenOneKeepsItsSecret) {
+  write_text(folder / "task/pair.toml",
+             read_text(folder / "task/pair.toml") + "[limits]\nwrites = 1\n");
+  write_text(folder / "task/assignment.toml", R"(require = 'square.comp'
+case = [{ name = 'whole blocks', points = 2.5, set.n = 256, limits = false },
+        { name = 'secret', points = 4, set.n = 77, limits = false, hidden = true },
+        { name = 'cost', points = 3, set.n = 128 }])");
+  hand_in("serial", "if (i == 0) for (uint k = 0; k < n; ++k) y[k] = x[k] * x[k];");
+  hand_in("unguarded", "y[i] = x[i] * x[i];");
+  auto rows = graded("--lanes 32 --feedback notes --gradescope scores", 1);
+  EXPECT_THAT(rows["serial"],
+              HasSubstr("one thread writes buffers 128 times, and the limit on `writes` is 1"));
+  EXPECT_EQ(json("grades.json").at("submissions").at(0).at("points"), 6.5);
+  EXPECT_THAT(read_text(folder / "notes/serial.txt"), HasSubstr("y[k] = x[k] * x[k]"));
+  EXPECT_THAT(read_text(folder / "notes/unguarded.txt"),
+              AllOf(HasSubstr("5.5 of 9.5 points"),
+                    HasSubstr("hidden case 1: fail, 0 of 4\n    access out of bounds\n"),
+                    Not(HasSubstr("77")), Not(HasSubstr("secret"))));
+  const Json results = json("scores/unguarded.json");
+  EXPECT_EQ(results.at("score"), 5.5);
+  EXPECT_EQ(results.at("tests").at(1).at("visibility"), "after_published");
+  EXPECT_EQ(results.at("tests").at(1).at("status"), "failed");
+  EXPECT_EQ(results.at("tests").at(2).at("max_score"), 3);
+  EXPECT_EQ(lanewise("grade task class/* --gradescope one.json").code, 2);
+}
+
+TEST_F(CliGrade, InputsThatAreAllAlikeAreVaried) {
+  ASSERT_EQ(shell("sed -i 's/^fill = \"iota\"/fill = 1/; /^expected/d' task/pair.toml").code, 0);
+  hand_in("constant", "if (i < n) y[i] = 1;");
+  EXPECT_THAT(graded("--lanes 32 --search 0", 1)["constant"], HasSubstr("x varied"));
+}
+
+TEST_F(CliGrade, ATeachersOwnPairBecomesAnAssignmentUnlessItIsUnsound) {
+  ASSERT_EQ(shell("sed -i '/^expected/d' task/pair.toml && rm task/assignment.toml").code, 0);
+  const Outcome made = lanewise("new hw --from task --assignment --api cuda");
+  if (made.code == 3) GTEST_SKIP() << made.err;
+  ASSERT_EQ(made.code, 0) << made.err;
+  EXPECT_THAT(read_text(folder / "hw/handout/square.cu"), Not(HasSubstr("x[i] * x[i]")));
+  EXPECT_THAT(shell("sed 's/x.i. . x.i./x[i]/' task/square.cu >hw/handout/square.cu; lanewise "
+                    "check hw/handout --api cuda --device sim")
+                  .out,
+              HasSubstr("y[2] is 2, not 4"));
+
+  ASSERT_EQ(shell(R"(printf '// BEGIN SOLUTION\n// END SOLUTION\n' >>task/square.comp)").code, 0);
+  EXPECT_THAT(lanewise("new lax --from task --assignment").err,
+              HasSubstr("the handout itself passes"));
+  EXPECT_THAT(lanewise("new lax --from lane-map --assignment").err,
+              HasSubstr("no input changes its outputs"));
+  EXPECT_FALSE(std::filesystem::exists(folder / "lax"));
+}
+
+TEST_F(CliGrade, AnAssignmentForAnyGpuIsHeldToEveryWidth) {
+  ASSERT_EQ(lanewise("new hw --from warp-reduce --assignment").code, 0);
+  std::string shader = read_text(folder / "hw/handout/warp_reduce.comp");
+  shader.erase(shader.find("void main"));
+  write_text(folder / "ada/warp_reduce.comp", shader + R"(void main() {
+  const uint i = gl_GlobalInvocationID.x;
+  float v = i < n ? x[i] : 0.0;
+  for (uint offset = 16; offset > 0; offset /= 2) v += shfl_down(v, offset);
+  if (i % 32 == 0 && i < n) sums[i / 32] = v;
+})");
+  EXPECT_EQ(lanewise("grade hw ada --lanes 32").code, 0);
+  EXPECT_EQ(lanewise("grade hw ada").code, 1);
+}
+
+TEST_F(CliGrade, AMaximumThatPadsWithZeroFailsForEverySeed) {
+  const auto write_shader = [&](const std::string& where, const char* padding) {
+    write_text(folder / (where + "/k.comp"), fmt::format(R"(#version 450
+layout(binding = 0) buffer X {{ int x[]; }}; layout(binding = 1) buffer Y {{ int y; }};
+void main() {{ int most = {}; for (int i = 0; i < 40; ++i) most = max(most, x[i]); y = most; }})",
+                                                         padding));
+  };
+  write_shader("hw", "x[0]");
+  write_shader("ada", "0");
+  write_text(folder / "hw/pair.toml", R"(lanes = [32]
+buffers.x = { type = 'i32', count = 40, fill = 'random' }
+buffers.y = { type = 'i32', count = 1, output = true }
+pass = { glsl.file = 'k.comp', grid = [1], block = [1], args = ['x', 'y'] })");
+  for (const int seed : {1, 2})
+    EXPECT_THAT(lanewise(fmt::format("grade hw hw ada --seed {}", seed)).out,
+                HasSubstr("1 pass, 1 fail"));
+}
+
+// One program stands for several students, so that it is compiled once: its second argument is its
+// fault.
+TEST_F(CliGrade, AWholeProgramIsHeldToWhatTheSolutionPrintsAndToItsKernels) {
+  constexpr const char* kProgram = R"(#include <cstdio>
+#include <cstdlib>
+__global__ void k(int* y, int seed, int fault) {
+  const int t = threadIdx.x;
+  if (fault == 2) y[t + 1] = 0;
+  if (fault == 3 && t == 0) y[0] = 0;
+  y[t] = seed % 1000 + t + (fault == 1);
+}
+int main(int, char** argv) {
+  const int seed = atoi(argv[1]), fault = FAULTY * atoi(argv[2]);
+  int *y, last = 0;
+  cudaMalloc(&y, 8 * sizeof(int));
+  k<<<1, 8>>>(y, seed, fault);
+  cudaMemcpy(&last, y + 7, sizeof last, cudaMemcpyDeviceToHost);
+  printf(FAULTY ? " last  %d.0\n" : "last %d\n", fault == 4 ? seed % 1000 + 7 : last);
+  return fault == 5;
+})";
+  write_text(folder / "hw/p.cu", std::string("#define FAULTY 0\n") + kProgram);
+  write_text(folder / "ada/p.cu", std::string("#define FAULTY 1\n") + kProgram);
+  std::string settings = "program = 'p.cu'\nlimits.writes = 1\n";
+  for (int fault = 0; fault < 6; ++fault)
+    settings += fmt::format("[[case]]\nargs = ['{{seed}}', '{}']\n", fault);
+  write_text(folder / "hw/assignment.toml", settings);
+  const Outcome run = lanewise("grade hw ada --seed 5 --json g.json");
+  if (run.code == 3) GTEST_SKIP() << run.err;
+  ASSERT_EQ(run.code, 1) << run.err;
+  std::vector<std::string> reasons;
+  const Json sheet = json("g.json");
+  for (const Json& each : sheet.at("submissions").at(0).at("cases"))
+    reasons.push_back(each.at("reason"));
+  EXPECT_THAT(reasons,
+              testing::ElementsAre("", HasSubstr("has '13.0', where the solution prints '12'"),
+                                   HasSubstr(" p.cu:6: "), HasSubstr("costs too much"),
+                                   HasSubstr("prints the same if its kernels do nothing"),
+                                   HasSubstr("its exit code is 1")));
 }
 
 }  // namespace

@@ -342,6 +342,7 @@ TEST_F(CliLessons, EveryExerciseCopiesOutAsAPairThatPasses) {
   std::size_t copies = 0;
   for (const Exercise& exercise : catalog()) {
     if (exercise.name.starts_with("op-") && exercise.name != "op-inclusive-scan") continue;
+    if (exercise.family == Family::puzzle && exercise.name != "puzzle-tree") continue;
     // Debian's lavapipe has no cooperative matrices.
     if (exercise.name == "wmma" || exercise.name == "pitfall-matrix-layout") continue;
     const Variant& variant = exercise.variants.at(exercise.variants.front().naive ? 1 : 0);

@@ -115,41 +115,33 @@ Result operation(const std::string& name, const std::string& type, std::optional
   return result;
 }
 
-// Chromium logs each as `[...:CONSOLE...] "message", source: ...`.
-std::vector<std::string> console_messages(const std::string& log) {
-  std::vector<std::string> messages;
-  for (const std::string& line : split(log, '\n')) {
-    if (line.find(":CONSOLE") == std::string::npos) continue;
-    const std::size_t start = line.find('"') + 1;
-    messages.push_back(line.substr(start, line.rfind("\", source") - start));
-  }
-  return messages;
-}
-
 TEST_F(CliReport, ThePageSortsAndFiltersInChromiumWithNothingElseOnItsConsole) {
-  if (shell("command -v chromium | grep -v ^/snap/").code != 0)
-    GTEST_SKIP() << "chromium is not on PATH, or is a snap, which cannot read the test's folder";
+  if (!has_chromium()) GTEST_SKIP() << kNoChromium;
   store("r.json", {operation("op-all", "f32", 10), operation("op-any", "u32", {}),
                    operation("op-ballot", "f32", 0.5), operation("op-shuffle", "u32", 9),
                    failed_case("</script><script>console.log(1)</script>", "")});
   const std::string stored = shell_word(std::filesystem::absolute("docs/results"));
   ASSERT_EQ(lanewise(fmt::format("report r.json {}/*.json -o r.html", stored)).code, 0);
-  write_text(folder / "r.html", fmt::format("{}<script>{}</script>", read_text(folder / "r.html"),
-                                            read_text("tests/drive_page.js")));
-
-  const Outcome browser =
-      shell(fmt::format("timeout 120 chromium --headless --disable-gpu --disable-quic "
-                        "--no-first-run --disable-background-networking "
-                        "--disable-component-update --disable-sync --user-data-dir=profile "
-                        "--enable-logging=stderr {} --dump-dom r.html",
-                        geteuid() == 0 ? "--no-sandbox" : ""));
-  ASSERT_EQ(browser.code, 0) << browser.err;
   EXPECT_THAT(
-      console_messages(browser.err),
+      driven("r.html", "tests/drive_page.js"),
       ElementsAre("focusable: true", "ascending: op-ballot op-shuffle op-all op-any (4 of 4 rows)",
                   "descending: op-all op-shuffle op-ballot op-any (4 of 4 rows)",
                   "as run: op-all op-any op-ballot op-shuffle (4 of 4 rows)",
-                  "filtered: op-all op-ballot (2 of 4 rows)", "fits a phone: true"));
+                  "filtered: op-all op-ballot (2 of 4 rows)", "fits a phone: true",
+                  "off a phone's screen: "));
+}
+
+TEST_F(CliReport, ATracesPageStepsThroughAWarpOnAPhone) {
+  if (!has_chromium()) GTEST_SKIP() << kNoChromium;
+  ASSERT_EQ(shell("lanewise new p --from puzzle-tree/solution && echo '// </script><img src=x>' "
+                  ">>p/tree.comp && "
+                  "lanewise trace p --api vulkan -o t.html")
+                .code,
+            0);
+  EXPECT_THAT(driven("t.html", "tests/drive_trace.js"),
+              ElementsAre("Step 1: 32 lanes, t becomes", "after the barrier: 64 set",
+                          "last: 1 lanes, Stored to sums", "back by a key: true", "images: 0",
+                          "fits a phone: true"));
 }
 
 }  // namespace

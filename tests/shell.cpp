@@ -1,6 +1,7 @@
 #include "tests/shell.hpp"
 
 #include <sys/wait.h>
+#include <unistd.h>
 
 #include <cstdlib>
 #include <nlohmann/json.hpp>
@@ -18,6 +19,29 @@ Shell::Outcome Shell::shell(const std::string& script) {
   const int status = std::system(
       fmt::format("cd '{}' && bash .script >.out 2>.err </dev/null", folder / "").c_str());
   return {WEXITSTATUS(status), read_text(folder / ".out"), read_text(folder / ".err")};
+}
+
+// No window is so narrow, so the page lies in a frame. Each message is logged as
+// `[...:CONSOLE...] "message", source: ...`.
+std::vector<std::string> Shell::driven(const std::string& page, const std::string& script) {
+  write_text(folder / "driven.html",
+             fmt::format("{}<script>{}</script>", read_text(folder / page), read_text(script)));
+  write_text(folder / "phone.html",
+             "<!DOCTYPE html><iframe src=driven.html width=390 height=844></iframe>");
+  const Outcome browser =
+      shell(fmt::format("timeout 120 chromium --headless --disable-gpu --disable-quic "
+                        "--no-first-run --hide-scrollbars "
+                        "--disable-background-networking --disable-component-update --disable-sync "
+                        "--user-data-dir=profile --enable-logging=stderr {} --dump-dom phone.html",
+                        geteuid() == 0 ? "--no-sandbox" : ""));
+  EXPECT_EQ(browser.code, 0) << browser.err;
+  std::vector<std::string> messages;
+  for (const std::string& line : split(browser.err, '\n')) {
+    if (line.find(":CONSOLE") == std::string::npos) continue;
+    const std::size_t start = line.find('"') + 1;
+    messages.push_back(line.substr(start, line.rfind("\", source") - start));
+  }
+  return messages;
 }
 
 Json Shell::json(const std::string& file) { return Json::parse(read_text(folder / file)); }

@@ -75,6 +75,29 @@ TEST_F(CliSimulator, TraceShowsTheLanesOfEachLineAndWhatTheyStored) {
   EXPECT_EQ(lanewise("trace s --warp 2").code, 2);
 }
 
+TEST_F(CliSimulator, TraceFitsAScreenWithBothBranchesValuesAndMasks) {
+  const std::string text = lanewise("trace divergence/paths --set paths=2").out;
+  EXPECT_LE(std::ranges::count(text, '\n'), 50);
+  for (const std::string& side :
+       {text.substr(0, text.find("Vulkan")), text.substr(text.find("Vulkan"))}) {
+    EXPECT_THAT(side,
+                AllOf(ContainsRegex("  (\\.#){16}  switch"), ContainsRegex("  (#\\.){16}  switch"),
+                      HasSubstr("path = 0 1 0 1"), HasSubstr("takers[0]=0x55555555")));
+  }
+}
+
+TEST_F(CliSimulator, AFoldedLoopKeepsARoundThatTakesANewBranch) {
+  const std::string body =
+      "int sum = -1;\nfor (int k = 0; k < 3000; ++k) {\nif (k == 1500)\nsum -= 6;\n}\ny[i] = sum;";
+  write_pair(body, body);
+  for (const char* api : {"cuda", "vulkan"}) {
+    EXPECT_THAT(
+        lanewise(fmt::format("trace s --api {}", api)).out,
+        AllOf(HasSubstr(" to 1500 of the loop"), HasSubstr("sum = -7"), HasSubstr("y[31]=")))
+        << api;
+  }
+}
+
 TEST_F(CliSimulator, BothLanguagesPrint) {
   write_pair(R"(y[i] = i; if (i == 40) printf("kernel %u\n", i);)",
              R"(y[i] = i; if (i == 41) debugPrintfEXT("shader %u", i);)");

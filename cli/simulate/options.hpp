@@ -15,6 +15,7 @@ struct SimulateOptions {
   std::vector<u32> lanes;
   bool portability = false;
   bool details = false;
+  bool is_optimised = true;  // a .cu
   std::optional<double> timeout_seconds;
   std::optional<std::string> json;
   std::optional<std::string> junit;

@@ -235,7 +235,7 @@ Program prepare_program(const SimulateOptions& options, const TempFolder& scratc
   progress.show("compiling " + word.string());
   Program built{word.filename().string(), scratch.path() / word.stem()};
   cuda::build_program(word, options.defines, options.include, built.executable,
-                      !options.settings.traced);
+                      options.is_optimised);
   return built;
 }
 

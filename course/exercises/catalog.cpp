@@ -26,6 +26,7 @@ std::vector<Exercise> make_catalog() {
   for (const auto table : {pitfalls::of_lanes, pitfalls::of_memory, pitfalls::of_numbers}) {
     for (const pitfalls::Pitfall& pitfall : table()) all.push_back(pitfalls::exercise_of(pitfall));
   }
+  for (Exercise& puzzle : puzzles::exercises()) all.push_back(std::move(puzzle));
   return all;
 }
 

@@ -35,6 +35,7 @@ namespace coalescing { Exercise exercise(); }
 namespace bank_conflicts { Exercise exercise(); }
 namespace texture { Exercise exercise(); }
 namespace cuda_warp { Exercise exercise(); }
+namespace puzzles { std::vector<Exercise> exercises(); }
 
 }  // namespace lanewise::exercises
 // clang-format on

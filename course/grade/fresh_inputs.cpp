@@ -5,7 +5,24 @@
 
 namespace lanewise {
 
-std::optional<Array> freshened(const Buffer& buffer, Freshening how, const RandomStream& random) {
+namespace {
+
+// Whole numbers are added, so that a sum that was exact in any order still is.
+Bytes varied(const Buffer& buffer, const RandomStream& random) {
+  Bytes bytes = *buffer.contents;
+  const std::size_t size = buffer.type.size;
+  if (buffer.role != Role::input || buffer.type.record != nullptr || bytes.empty() ||
+      std::memcmp(bytes.data(), bytes.data() + size, bytes.size() - size) != 0)
+    return bytes;
+  const long double value = Element::at(buffer.type, bytes, 0).value();
+  for (std::size_t i = 0; i < buffer.count; ++i) {
+    if (const auto more = Element::nearest(buffer.type, value + random[i].integer(0, 3)))
+      std::memcpy(&bytes[i * size], &more->bits, size);
+  }
+  return bytes;
+}
+
+Bytes rearranged(const Buffer& buffer, Freshening how, const RandomStream& random) {
   std::vector<std::size_t> origins(buffer.count);
   std::iota(origins.begin(), origins.end(), 0);
   for (std::size_t i = 0; i < buffer.count; ++i) {
@@ -19,6 +36,20 @@ std::optional<Array> freshened(const Buffer& buffer, Freshening how, const Rando
   Bytes bytes(buffer.bytes());
   for (std::size_t i = 0; i < buffer.count; ++i)
     std::memcpy(&bytes[i * size], &(*buffer.contents)[origins[i] * size], size);
+  return bytes;
+}
+
+}  // namespace
+
+std::string_view to_string(Freshening how) {
+  return how == Freshening::redrawn    ? "redrawn"
+         : how == Freshening::shuffled ? "shuffled"
+                                       : "varied";
+}
+
+std::optional<Array> freshened(const Buffer& buffer, Freshening how, const RandomStream& random) {
+  Bytes bytes =
+      how == Freshening::varied ? varied(buffer, random) : rearranged(buffer, how, random);
   if (bytes == *buffer.contents) return std::nullopt;
   return Array{buffer.type, buffer.shape.empty() ? Shape{buffer.count} : buffer.shape,
                std::make_shared<Bytes>(std::move(bytes))};

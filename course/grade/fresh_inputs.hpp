@@ -12,9 +12,12 @@ namespace lanewise {
 enum class Freshening {
   redrawn,   // Each element is any one of the old ones, so even a sum changes.
   shuffled,  // for a buffer whose elements must stay distinct
+  varied,    // for an input whose elements are all equal: each gains from 0 to 3
 };
 
-// Nothing if it would be the same again, as when all the elements are equal.
+std::string_view to_string(Freshening how);
+
+// Nothing if it would be the same again, or that way does not suit it.
 std::optional<Array> freshened(const Buffer& buffer, Freshening how, const RandomStream& random);
 
 }  // namespace lanewise

@@ -1,7 +1,6 @@
 #include "course/grade/grade.hpp"
 
 #include <algorithm>
-#include <functional>
 
 #include "common/text.hpp"
 
@@ -31,16 +30,6 @@ std::string_view in_plain_words(FindingKind kind) {
   return {};
 }
 
-// One with a source line says most.
-Grade failed_by(std::vector<Finding> findings) {
-  std::stable_partition(findings.begin(), findings.end(), std::mem_fn(&Finding::was_detected));
-  const Finding& first = findings.front();
-  const bool never_ends = first.kind == FindingKind::schedule_dependent && first.was_detected();
-  std::string reason = fmt::format(
-      "{}: {}", never_ends ? "does not finish" : in_plain_words(first.kind), first.message);
-  return {Mark::fail, std::move(reason), std::move(findings)};
-}
-
 // A compiler's log is cut down to its first error.
 std::string first_error(const std::string& message) {
   const std::vector<std::string> lines = split(message, '\n');
@@ -54,35 +43,61 @@ std::string first_error(const std::string& message) {
 // The solution has finished in the same time and budget, so one that does not is at fault.
 Grade left_by(const Gap& gap) {
   if (gap.kind != GapKind::timed_out && gap.kind != GapKind::over_budget)
-    return {Mark::undecided, "the simulator cannot tell: " + first_error(gap.text)};
+    return {.mark = Mark::undecided,
+            .reason = "the simulator cannot tell: " + first_error(gap.text),
+            .summary = "the simulator cannot tell"};
   // A timeout's advice is for someone who chooses the size.
-  return {Mark::fail,
-          "does not finish, and may loop forever: " +
-              (gap.kind == GapKind::timed_out ? split(gap.text, ';').front() : gap.text)};
+  return failed_as("does not finish, and may loop forever",
+                   gap.kind == GapKind::timed_out ? split(gap.text, ';').front() : gap.text);
+}
+
+Grade failed_to_build(const std::string& message) {
+  return {.mark = Mark::fail,
+          .reason = first_error(message),
+          .summary = "it does not compile, or does not fit its launch",
+          .log = message};
 }
 
 // A student is to learn the rule, which only the idiom's users may bend.
 std::optional<Grade> failed_by_a_barrier(std::span<const Note> notes) {
   const auto note = std::ranges::find(notes, NoteKind::barrier_in_branch, &Note::kind);
   if (note == notes.end()) return std::nullopt;
-  return Grade{Mark::fail,
-               fmt::format("{}: {}", in_plain_words(FindingKind::divergent_barrier), note->text)};
+  return failed_as(in_plain_words(FindingKind::divergent_barrier), note->text);
 }
 
 }  // namespace
+
+Grade failed_as(std::string_view summary, const std::string& detail) {
+  return {.mark = Mark::fail,
+          .reason = fmt::format("{}: {}", summary, detail),
+          .summary = std::string(summary)};
+}
+
+// One with a source line says most, and a wrong result more than its cost.
+Grade failed_by(std::vector<Finding> findings) {
+  std::ranges::stable_sort(findings, {}, [](const Finding& finding) {
+    return std::pair(finding.kind == FindingKind::too_costly, !finding.was_detected());
+  });
+  const Finding& first = findings.front();
+  const bool never_ends = first.kind == FindingKind::schedule_dependent && first.was_detected();
+  Grade grade =
+      failed_as(never_ends ? "does not finish" : in_plain_words(first.kind), first.message);
+  grade.findings = std::move(findings);
+  return grade;
+}
 
 std::string_view to_string(Mark mark) {
   return mark == Mark::pass ? "pass" : mark == Mark::fail ? "fail" : "undecided";
 }
 
 Grade grade_of(const Error& cause) {
-  if (cause.code() == ExitCode::bad_input) return {Mark::fail, first_error(cause.what())};
+  if (cause.code() == ExitCode::bad_input) return failed_to_build(cause.what());
   return left_by(gap_of(cause));
 }
 
 Grade grade_of(const Result& result) {
   if (result.error_code == ExitCode::bad_input && result.status == Status::error)
-    return {Mark::fail, first_error(result.reason)};
+    return failed_to_build(result.reason);
   if (!result.findings.empty()) return failed_by(result.findings);
   if (auto failed = failed_by_a_barrier(result.notes)) return *std::move(failed);
   const auto gap = std::ranges::find_if(

@@ -13,7 +13,13 @@ struct Grade {
   Mark mark = Mark::pass;
   std::string reason;  // the first, in one line
   std::vector<Finding> findings;
+  std::string summary;  // the kind of fault, which gives no hidden case away
+  std::string log;      // a compiler's
 };
+
+// With the reason "SUMMARY: DETAIL".
+Grade failed_as(std::string_view summary, const std::string& detail);
+Grade failed_by(std::vector<Finding> findings);
 
 // Of one side's run at one width, against the solution's outputs.
 Grade grade_of(const Result& result);

@@ -1,209 +1,153 @@
 #include "course/grade/grader.hpp"
 
 #include <atomic>
-#include <cmath>
 #include <mutex>
 
 #include "common/data/parallel.hpp"
-#include "common/io/npy.hpp"
-#include "common/lists.hpp"
 #include "common/text.hpp"
-#include "course/grade/fresh_inputs.hpp"
-#include "course/selection/selection.hpp"
-#include "verify/pair/plan_pair.hpp"
-#include "verify/variations/choices.hpp"
+#include "course/grade/pair_examiner.hpp"
 
 namespace lanewise {
 namespace {
 
-constexpr Worker::Seconds kSolutionsLimit{120};
-
 Worker simulator_worker() { return Worker({.device = std::string(kSimulator)}); }
 
-// Both sides of the teacher's pair against each other, and against any expected values.
-Grade grade_of_pair(Worker& worker, Case request) {
-  request.lanes = {widths_for(request).front()};
-  Grade grade = grade_of(worker.run(request, kSolutionsLimit));
-  return grade.mark == Mark::undecided ? Grade{} : grade;
-}
-
-bool has_fixed_contents(const BufferSpec& buffer) {
-  return buffer.file || (buffer.fill && !buffer.fill->is_seeded());
+// The command line outranks the assignment.
+GradingRules completed(GradingRules rules, const Assignment& assignment) {
+  if (rules.required.empty()) rules.required = assignment.required;
+  if (!rules.profile) rules.profile = assignment.profile;
+  std::ranges::copy(assignment.kept_inputs, std::back_inserter(rules.kept_inputs));
+  return rules;
 }
 
 }  // namespace
 
-Grader::Grader(GradingRules rules, std::vector<std::string> submissions)
-    : rules_(std::move(rules)),
-      submissions_(std::move(submissions)),
-      manifest_(read_manifest(rules_.assignment)),
-      sources_(manifest_, rules_.required, submissions_) {
-  if (std::ranges::count(manifest_.buffers, Role::output, &BufferSpec::role) == 0)
-    throw InputError("{} has no output, so there is nothing to grade", manifest_.path.string());
-  for (const std::string& name : rules_.kept_inputs) {
-    if (manifest_.buffer(name) == nullptr)
-      throw InputError("--keep-input {}: the assignment has no such buffer", name);
+Grader::Grader(GradingRules rules, std::span<const std::string> submissions,
+               const ProgramRunner& runner)
+    : assignment_(read_assignment(rules.assignment)),
+      rules_(completed(std::move(rules), assignment_)),
+      submissions_(submissions_in(submissions)),
+      manifest_(assignment_.program ? manifest_of_program(*assignment_.program)
+                                    : read_manifest(rules_.assignment)),
+      sources_(manifest_, rules_.required, !assignment_.program) {
+  if (assignment_.program) {
+    examiner_ = std::make_unique<ProgramExaminer>(rules_, assignment_, runner);
+  } else {
+    examiner_ =
+        std::make_unique<PairExaminer>(rules_, assignment_, manifest_, sources_.required_sides());
   }
 }
 
-std::filesystem::path Grader::new_folder() { return folder_ / std::to_string(++folders_made_); }
-
-Grader::Staged Grader::stage(const std::filesystem::path& submission) {
-  Staged staged{new_folder()};
+Grader::Staged Grader::stage(const Submission& submission) {
+  Staged staged;
+  staged.root = folder_ / std::to_string(++folders_made_);
+  const auto refuse = [&](Mark mark, const std::string& reason) {
+    staged.refusal = {.mark = mark, .reason = reason, .summary = reason};
+  };
   try {
-    staged.sides = sources_.stage(submission, staged.root);
+    static_cast<AssignmentSources::Staged&>(staged) = sources_.stage(submission, staged.root);
+  } catch (const Unclear& cause) {
+    refuse(Mark::undecided, cause.what());
   } catch (const InputError& cause) {
-    staged.refusal = {Mark::fail, cause.what()};
+    refuse(Mark::fail, cause.what());
   } catch (const std::filesystem::filesystem_error& cause) {
-    staged.refusal = {Mark::fail, "it cannot be read: " + cause.code().message()};
+    refuse(Mark::undecided, "it cannot be read: " + cause.code().message());
   }
   return staged;
 }
 
 void Grader::prepare() {
-  solution_ = new_folder();
-  sources_.stage_solution(solution_);
-  sides_ = sources_.required_sides();
-  for (const std::string& submission : submissions_) {
+  const std::filesystem::path solution = folder_ / "solution";
+  sources_.stage_solution(solution);
+  PerApi<bool> sides = sources_.required_sides();
+  for (const Submission& submission : submissions_) {
     Staged& staged = staged_.emplace_back(stage(submission));
-    if (!staged.refusal && sources_.is_handout(submission))
-      staged.refusal = {Mark::fail, "nothing was changed from the handout"};
-    for (const Api api : kApis) sides_[api] |= staged.sides[api];
+    constexpr const char* kUnchanged = "nothing was changed from the handout";
+    if (staged.is_handout)
+      staged.refusal = {.mark = Mark::fail, .reason = kUnchanged, .summary = kUnchanged};
+    for (const Api api : kApis) sides[api] |= staged.sides[api];
   }
 
   Worker worker = simulator_worker();
-  const Selection selection({.what = {std::filesystem::absolute(manifest_.path)},
-                             .sets = rules_.sets,
-                             .lanes = rules_.lanes});
-  const std::vector<Case> cases = selection.cases(worker.open().planning_device());
-  for (const Case& request : cases) add_problems(worker, request, cases.size() > 1);
-
-  const bool has_random_input = std::ranges::any_of(
-      manifest_.buffers,
-      [](const BufferSpec& buffer) { return buffer.fill && buffer.fill->is_seeded(); });
-  if (!has_random_input && fresh_inputs_.empty()) {
-    warnings_.emplace_back(
-        "no input changes from run to run, so answers that are written into a source would pass; "
-        "give one `fill = \"random\"`");
-  }
-  if (sources_.handout() && grade(worker, stage(*sources_.handout())).mark == Mark::pass) {
-    warnings_.push_back(
-        fmt::format("the handout itself passes these checks, so its fault is not graded{}",
-                    rules_.profile == "core" ? "" : "; --profile core checks more"));
-  }
-}
-
-// The solution's grade, at the problem that it has now answered.
-Grade Grader::pose(Worker& worker, Problem& problem) {
-  using Clock = std::chrono::steady_clock;
-  problem.answers = new_folder();
-  for (const Api api : kApis) {
-    if (!sides_[api] || unsolved_[api]) continue;
-    const auto start = Clock::now();
-    Grade own = problem.solve(worker, solution_, api, kSolutionsLimit);
-    solution_time_ = std::max<Worker::Seconds>(solution_time_, Clock::now() - start);
-    own.reason = sources_.without_root(own.reason, solution_);
-    if (own.mark == Mark::undecided && !sources_.required_sides()[api] && problems_.empty()) {
-      unsolved_[api] = own;
-    } else if (own.mark != Mark::pass) {
-      return own;
-    }
-  }
-  return {};
-}
-
-void Grader::add_problems(Worker& worker, const Case& request, bool is_one_of_several) {
-  Problem declared{.request = request,
-                   .profile = rules_.profile,
-                   .description = is_one_of_several ? to_string(request.chosen) : ""};
-  declared.request.seed = rules_.seed.value();
-  declared.request.idioms_are_findings = rules_.profile == "core";
-  Grade own = grade_of_pair(worker, request);  // Its expected values hold for the usual seed alone.
-  if (own.mark == Mark::pass) own = pose(worker, declared);
-  if (own.mark != Mark::pass) {
+  const auto refuse = [&](const Grade& own) {
+    const std::string advice =
+        assignment_.program
+            ? fmt::format("`lanewise simulate {}`.", shell_word(*assignment_.program))
+            : fmt::format(
+                  "`lanewise check {} --device sim --portability`. Here, --set chooses a "
+                  "smaller size and --lanes fewer widths.",
+                  shell_word(rules_.assignment));
     throw Error(
         own.mark == Mark::fail ? ExitCode::bad_input : ExitCode::environment,
-        fmt::format("the solution in {} does not pass its own checks, so nothing was graded: {}\n"
-                    "See `lanewise check {} --device sim --portability`. Here, --set chooses a "
-                    "smaller size and --lanes fewer widths.",
-                    rules_.assignment, own.reason, shell_word(rules_.assignment)));
+        fmt::format(
+            "the solution in {} does not pass its own checks, so nothing was graded: {}\nSee {}",
+            rules_.assignment, sources_.without_root(own.reason, solution), advice));
+  };
+  try {
+    examiner_->prepare(worker, solution, sides);
+  } catch (const FailedSolution& failed) {
+    refuse(failed.grade);
   }
-  problems_.push_back(declared);
-  if (auto fresh = with_fresh_inputs(worker, declared)) problems_.push_back(*std::move(fresh));
-}
 
-// A change to an input is kept if the solution is still right with it.
-std::optional<Problem> Grader::with_fresh_inputs(Worker& worker, const Problem& declared) {
-  std::optional<Problem> fresh;
-  const Plan plan = plan_pair(declared.request, worker.open().planning_device());
-  for (const Buffer& buffer : plan.buffers) {
-    if (!has_fixed_contents(*manifest_.buffer(buffer.name)) ||
-        std::ranges::count(rules_.kept_inputs, buffer.name) > 0)
-      continue;
-    for (const auto& [how, word] :
-         {std::pair{Freshening::redrawn, "redrawn"}, {Freshening::shuffled, "shuffled"}}) {
-      const auto array = freshened(buffer, how, {declared.request.seed, buffer.name});
-      if (!array) continue;
-      Problem trial = fresh.value_or(declared);
-      const std::string file = new_folder() / "input.npy";
-      write_npy(file, *array);
-      trial.request.inputs[buffer.name] = file;
-      if (grade_of_pair(worker, trial.request).mark != Mark::pass ||
-          pose(worker, trial).mark != Mark::pass)
-        continue;
-      const std::string change = fmt::format("{} {}", buffer.name, word);
-      trial.description += (trial.description.empty() ? "" : ", ") + change;
-      add_once(fresh_inputs_, change);
-      fresh = std::move(trial);
-      break;
-    }
+  if (const auto& why = survey().why_a_constant_passes) warnings_.push_back(*why);
+  if (!sources_.handout()) return;
+  const Staged handout = stage({.paths = {*sources_.handout()}});
+  for (std::size_t number = 0; number < survey().cases.size(); ++number) {
+    if (grade(worker, handout, number).mark != Mark::pass) return;
   }
-  return fresh;
+  warnings_.push_back(
+      fmt::format("the handout itself passes these checks, so its fault is not graded{}",
+                  rules_.profile == "core" ? "" : "; the core profile checks more"));
 }
 
-Worker::Seconds Grader::limit() const {
-  return Worker::Seconds(
-      rules_.timeout_seconds.value_or(5 + std::ceil(10 * solution_time_.count())));
+double Grader::most_points() const {
+  double sum = 0;
+  for (const CaseSpec& spec : survey().cases) sum += spec.points;
+  return sum;
 }
 
-Grade Grader::grade(Worker& worker, const Staged& staged) const {
+Grade Grader::grade(Worker& worker, const Staged& staged, std::size_t number) const {
   if (staged.refusal) return *staged.refusal;
-  Grade worst;
-  for (const Problem& problem : problems_) {
-    for (const Api api : kApis) {
-      if (!staged.sides[api] || worst.mark == Mark::fail) continue;
-      Grade part =
-          unsolved_[api] ? *unsolved_[api] : problem.grade(worker, staged.root, api, limit());
-      if (part.mark == Mark::pass || part.mark == worst.mark) continue;
-      if (!problem.description.empty())
-        part.reason += fmt::format(" (with {})", problem.description);
-      worst = std::move(part);
-    }
-  }
+  Grade made = examiner_->grade(worker, number, staged.root, staged.sides);
   const auto tidy = [&](std::string& text) { text = sources_.without_root(text, staged.root); };
-  tidy(worst.reason);
-  for (Finding& finding : worst.findings) {
+  tidy(made.reason);
+  tidy(made.log);
+  for (Finding& finding : made.findings) {
     tidy(finding.message);
     for (Location& location : finding.locations) tidy(location.file);
   }
-  return worst;
+  return made;
 }
 
-std::vector<Grade> Grader::grade_all(const std::function<void(std::size_t)>& on_progress) {
-  std::vector<Grade> grades(staged_.size());
+Score Grader::score(Worker& worker, const Staged& staged) const {
+  Score made{.remarks = staged.remarks};
+  for (std::size_t number = 0; number < survey().cases.size(); ++number) {
+    const Grade& part = made.cases.emplace_back(grade(worker, staged, number));
+    if (part.mark == Mark::pass) {
+      made.points += survey().cases[number].points;
+    } else if (made.overall.mark != Mark::fail && made.overall.mark != part.mark) {
+      made.overall = part;
+    }
+  }
+  return made;
+}
+
+std::vector<Score> Grader::grade_all(const std::function<void(std::size_t)>& on_progress) {
+  std::vector<Score> scores(staged_.size());
   std::atomic<std::size_t> next = 0;
   std::size_t done = 0;
   std::mutex progress;
   // Each core keeps one worker, which is started afresh after a hang or a crash.
-  run_on_all_cores(std::min(core_count(), grades.size()), [&](std::size_t) {
+  run_on_all_cores(std::min(core_count(), scores.size()), [&](std::size_t) {
     Worker worker = simulator_worker();
-    for (std::size_t i = next++; i < grades.size(); i = next++) {
-      grades[i] = grade(worker, staged_[i]);
+    for (std::size_t i = next++; i < scores.size(); i = next++) {
+      scores[i] = score(worker, staged_[i]);
+      scores[i].name = submissions_[i].name;
       const std::scoped_lock lock(progress);
       on_progress(++done);
     }
   });
-  return grades;
+  return scores;
 }
 
 }  // namespace lanewise

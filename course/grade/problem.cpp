@@ -7,9 +7,13 @@
 namespace lanewise {
 namespace {
 
-Case one_side(Case request, const std::filesystem::path& sources, Api api,
-              const std::filesystem::path& answers) {
-  request.grading = {sources, {api == Api::cuda, api == Api::vulkan}, answers};
+Case one_side(const Problem& problem, const std::filesystem::path& sources, Api api,
+              bool is_answered = true) {
+  Case request = problem.request;
+  request.grading = {sources,
+                     {api == Api::cuda, api == Api::vulkan},
+                     is_answered ? problem.answers / key(api) : "",
+                     problem.holds_limits};
   if (api == Api::cuda) request.lanes = {kWarpLanes};
   return request;
 }
@@ -45,11 +49,11 @@ Grade grade_side(const Problem& problem, Worker& worker, const Case& request, Wo
 
 }  // namespace
 
-Grade Problem::solve(Worker& worker, const std::filesystem::path& sources, Api api,
-                     Worker::Seconds limit) {
+Grade Problem::answer(Worker& worker, const std::filesystem::path& sources, Api api,
+                      Worker::Seconds limit) const {
   namespace fs = std::filesystem;
   const fs::path folder = answers / key(api);
-  const Case unanswered = one_side(request, sources, api, "");
+  const Case unanswered = one_side(*this, sources, api, false);
   std::vector<u32> wanted = widths_for(unanswered);
   if (std::ranges::none_of(read_manifest(request.pair).buffers, &BufferSpec::width_dependent))
     wanted.resize(1);
@@ -65,8 +69,15 @@ Grade Problem::solve(Worker& worker, const std::filesystem::path& sources, Api a
     fs::rename(fs::path(*saved.save_to) / request.name() / key(api), answers_at(folder, width));
     if (is_first) fs::create_directory_symlink(answers_at(folder, width), answers_at(folder, 0));
   }
+  return {};
+}
+
+Grade Problem::solve(Worker& worker, const std::filesystem::path& sources, Api api,
+                     Worker::Seconds limit) {
+  Grade own = answer(worker, sources, api, limit);
+  if (own.mark != Mark::pass) return own;
   std::vector<u32> ran;
-  Grade own = grade_side(*this, worker, one_side(request, sources, api, folder), limit, ran);
+  own = grade_side(*this, worker, one_side(*this, sources, api), limit, ran);
   if (api == Api::vulkan) widths = ran;
   return own;
 }
@@ -74,7 +85,13 @@ Grade Problem::solve(Worker& worker, const std::filesystem::path& sources, Api a
 Grade Problem::grade(Worker& worker, const std::filesystem::path& sources, Api api,
                      Worker::Seconds limit) const {
   std::vector<u32> ran;
-  return grade_side(*this, worker, one_side(request, sources, api, answers / key(api)), limit, ran);
+  return grade_side(*this, worker, one_side(*this, sources, api), limit, ran);
+}
+
+Grade Problem::grade_once(Worker& worker, const std::filesystem::path& sources, Api api,
+                          Worker::Seconds limit) const {
+  const Case side = one_side(*this, sources, api);
+  return grade_of(worker.run(at_width(side, widths_for(side).front()), limit));
 }
 
 }  // namespace lanewise

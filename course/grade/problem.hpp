@@ -12,12 +12,19 @@ struct Problem {
   std::filesystem::path answers;  // has a folder for each side
   std::vector<u32> widths;        // those at which the solution's shader ran, in rising order
   std::string description;        // if there are several problems: "n=100, x redrawn"
+  bool holds_limits = true;
 
-  // Stores what one side of the solution gives. Then grades that side by it, as a student's.
+  // Stores what one side of the solution gives. `solve` then grades that side by it, as a
+  // student's.
+  Grade answer(Worker& worker, const std::filesystem::path& sources, Api api,
+               Worker::Seconds limit) const;
   Grade solve(Worker& worker, const std::filesystem::path& sources, Api api, Worker::Seconds limit);
 
   [[nodiscard]] Grade grade(Worker& worker, const std::filesystem::path& sources, Api api,
                             Worker::Seconds limit) const;
+  // At the first width alone.
+  [[nodiscard]] Grade grade_once(Worker& worker, const std::filesystem::path& sources, Api api,
+                                 Worker::Seconds limit) const;
 };
 
 }  // namespace lanewise

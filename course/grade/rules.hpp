@@ -16,7 +16,7 @@ struct GradingRules {
   std::vector<std::string> sets;
   std::optional<u64> seed;
   std::vector<u32> lanes;
-  std::string profile = "desktop";
+  std::optional<std::string> profile;
   std::optional<double> timeout_seconds;
 };
 

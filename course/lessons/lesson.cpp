@@ -4,6 +4,7 @@
 
 #include "common/error.hpp"
 #include "common/text.hpp"
+#include "course/lessons/puzzle.hpp"
 
 namespace lanewise {
 namespace {
@@ -63,8 +64,20 @@ std::string Lesson::profile() const {
 }
 
 Lesson lesson_of(const Exercise& exercise) {
-  return exercise.family == Family::operation ? operation_lesson(exercise)
-                                              : parse(section(exercise.name));
+  if (exercise.family == Family::puzzle) {
+    const PuzzleText text = text_of_puzzle(exercise);
+    return {.teaches = join(text.task, " "),
+            .differs = text.differs,
+            .command = "lanewise check " + exercise.name};
+  }
+  if (exercise.family == Family::operation) return operation_lesson(exercise);
+  Lesson lesson = parse(section(exercise.name));
+  if (!lesson.command.empty()) return lesson;
+  lesson.command =
+      exercise.family == Family::lesson
+          ? fmt::format("lanewise check {} --portability --profile desktop", exercise.name)
+          : "lanewise run " + exercise.name;
+  return lesson;
 }
 
 }  // namespace lanewise

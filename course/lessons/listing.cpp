@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "common/text.hpp"
+#include "course/lessons/blanks.hpp"
 #include "course/lessons/excerpt.hpp"
 #include "course/lessons/lesson.hpp"
 #include "course/lessons/small_case.hpp"
@@ -41,7 +42,10 @@ struct ArgumentTexts {
 
 Listing listing_of(const Variant& variant) {
   const Pass pass = own_pass(variant);
-  return {excerpt_of(pass.cuda->code), excerpt_of(pass.vulkan->code)};
+  Listing listing{excerpt_of(pass.cuda->code), excerpt_of(pass.vulkan->code)};
+  for (Source* source : {&listing.kernel, &listing.shader})
+    source->text = without_marks(source->text);
+  return listing;
 }
 
 Listing launch_of(const Variant& variant) {

@@ -104,7 +104,7 @@ std::vector<NamedVariant> match_variants(const std::vector<std::string>& pattern
     if (!found) {
       throw InputError(
           "no exercise matches '{}'{}; `lanewise list` names them all, and `run` and `check` also "
-          "take a folder with a pair.toml",
+          "take a folder with a pair.toml. A whole program is for `explain` and `new --from`",
           pattern, suggestion(pattern, known));
     }
   }

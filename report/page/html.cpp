@@ -70,13 +70,24 @@ std::string device_row(const Grid& grid) {
   return element("tr", "devices", html);
 }
 
-std::string cell_html(const Cell& cell, std::string_view content, const RatioAxis& axis) {
-  if (const auto* ratio = std::get_if<Interval>(&cell.figure))
-    return element("td", content, axis.mark(*ratio));
-  if (const auto* bars = std::get_if<Bandwidths>(&cell.figure))
-    return element("td", content, draw(*bars));
-  if (!cell.number) return element("td", content, text_of(cell));
-  return fmt::format(R"(<td class="number" data-number="{}">{}</td>)", *cell.number, text_of(cell));
+// A phone has no room for columns, so each cell carries what stands above it.
+std::string labels_of(const Grid& grid, std::size_t column) {
+  const std::string& group = grid.columns[column].group;
+  const bool starts_group = group != grid.columns[column - 1].group;
+  return fmt::format(R"( data-heading="{}"{})", xml_escaped(grid.columns[column].heading),
+                     starts_group ? fmt::format(R"( data-group="{}")", xml_escaped(group)) : "");
+}
+
+std::string cell_html(const Cell& cell, std::string_view content, std::string attributes,
+                      const RatioAxis& axis) {
+  if (!content.empty()) attributes = fmt::format(R"( class="{}"{})", content, attributes);
+  const auto with = [&](const std::string& inside) {
+    return fmt::format("<td{}>{}</td>", attributes, inside);
+  };
+  if (const auto* ratio = std::get_if<Interval>(&cell.figure)) return with(axis.mark(*ratio));
+  if (const auto* bars = std::get_if<Bandwidths>(&cell.figure)) return with(draw(*bars));
+  if (cell.number) attributes += fmt::format(R"( data-number="{}")", *cell.number);
+  return with(text_of(cell));
 }
 
 // Comments are dimmed, so that the code stands out. Each line is an element, so that a long one
@@ -129,7 +140,8 @@ std::string render(const Grid& grid) {
   std::string body;
   for (const Cells& row : grid.rows) {
     body += R"(<tr><th scope="row">)" + text_of(row[0]) + "</th>";
-    for (std::size_t c = 1; c < row.size(); ++c) body += cell_html(row[c], contents[c], axis);
+    for (std::size_t c = 1; c < row.size(); ++c)
+      body += cell_html(row[c], contents[c], labels_of(grid, c), axis);
     body += "</tr>\n";
   }
   const bool is_long = grid.rows.size() >= kLeastRowsToSort;

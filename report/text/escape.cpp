@@ -1,5 +1,7 @@
 #include "report/text/escape.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <bit>
 #include <cctype>
@@ -71,6 +73,19 @@ bool is_markdown_syntax(std::string_view before, char letter, char next) {
 
 std::string terminal_escaped(std::string_view text) {
   return printable(text, is_barred_on_terminal);
+}
+
+std::string name_escaped(std::string_view name) {
+  std::string safe;
+  while (!name.empty()) {
+    const auto [code, length] = first_character(name);
+    const bool is_shown = !is_barred_on_terminal(code) && code >= ' ' && code != '\\';
+    for (const char byte : name.substr(0, length))
+      safe += is_shown ? std::string(1, byte)
+                       : fmt::format("\\x{:02x}", static_cast<std::uint8_t>(byte));
+    name.remove_prefix(length);
+  }
+  return safe;
 }
 
 std::string xml_escaped(std::string_view text) {

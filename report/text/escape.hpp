@@ -10,6 +10,9 @@ namespace lanewise {
 // With '?' for each character that could move the cursor or reorder the line.
 std::string terminal_escaped(std::string_view text);
 
+// A file's name with \xNN for each byte that could not be shown, so that no two look alike.
+std::string name_escaped(std::string_view name);
+
 // For XML and HTML, in an element or in a double-quoted attribute.
 std::string xml_escaped(std::string_view text);
 

@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "common/data/record.hpp"
 #include "common/text.hpp"
@@ -81,6 +82,7 @@ std::string describe_coverage(const Result& result) {
 
 Lines describe_findings(const std::vector<Finding>& findings, Tone tone) {
   Lines lines;
+  std::vector<std::string> last_table;
   for (const Finding& finding : findings) {
     const std::string count = finding.count > 1 ? fmt::format(" ({} times)", finding.count) : "";
     lines.push_back({fmt::format("{}{}: {}{}", finding.is_known ? "known " : "",
@@ -94,7 +96,9 @@ Lines describe_findings(const std::vector<Finding>& findings, Tone tone) {
     if (!finding.explanation) continue;
     const auto add = [&](const std::string& text) { lines.push_back({"  " + text}); };
     const Explanation& explanation = *finding.explanation;
-    for (const std::string& row : explanation.table) lines.push_back({"  " + row, Tone::command});
+    if (std::exchange(last_table, explanation.table) != explanation.table) {
+      for (const std::string& row : explanation.table) lines.push_back({"  " + row, Tone::command});
+    }
     if (!explanation.table.empty()) continue;
     for (const WrongElement& element : explanation.elements)
       add(describe_element(finding.buffer, element));

@@ -11,15 +11,21 @@
 namespace lanewise {
 namespace {
 
-constexpr std::size_t kUsualColumns = 100;
+constexpr std::size_t kLeastColumns = 40;
+constexpr std::size_t kUsualColumns = 120;  // in a pipe
+
+std::string clipped(const std::string& text, std::size_t room) {
+  return text.size() <= room ? text : text.substr(0, room - 3) + "...";
+}
 
 // "0 1 2 ... 31"
 std::string abridged(const std::vector<std::string>& items, std::size_t room) {
   std::string whole = join(items, " ");
-  if (whole.size() <= room || items.size() < 4) return whole;
-  const std::string end = " ... " + items.back();
-  std::string text = items[0] + ' ' + items[1];
-  for (std::size_t i = 2; text.size() + 1 + items[i].size() + end.size() <= room; ++i)
+  if (whole.size() <= room || items.size() < 2) return whole;
+  std::string text = items[0];
+  std::string end = " ... " + items.back();
+  if (text.size() + end.size() > room) end = " ...";
+  for (std::size_t i = 1; text.size() + 1 + items[i].size() + end.size() <= room; ++i)
     text += ' ' + items[i];
   return text + end;
 }
@@ -64,21 +70,32 @@ std::string rounds_between(const TraceStep& before, const TraceStep& step) {
                                 : fmt::format("rounds {} to {}", *earlier + 1, *later - 1);
 }
 
+// Where a step's values go.
+enum class Layout { row_for_each, one_row, after_source };
+
 class StepTable {
  public:
-  StepTable(const Style& style, bool is_brief) : style_(style), is_brief_(is_brief) {}
+  StepTable(const Style& style, Layout layout)
+      : style_(style),
+        layout_(layout),
+        columns_(style.columns == 0 ? kUsualColumns : std::max(style.columns, kLeastColumns)) {}
 
   [[nodiscard]] std::string render(const std::vector<TraceStep>& steps) const {
-    const TraceStep& first = steps.front();
-    Table table({{file_of(first)}, {"lanes (# ran)"}, {"source"}});
-    std::size_t launch = first.launch == steps.back().launch ? first.launch : 0;
+    Table table({{"line", Table::Align::right}, {"lanes (# ran)"}, {file_of(steps.front())}});
     for (std::size_t i = 0; i < steps.size(); ++i) {
       const TraceStep& step = steps[i];
-      if (std::exchange(launch, step.launch) != step.launch)
-        table.add({{{fmt::format("launch {}", launch), Tone::heading}, {}, {}}});
-      if (const std::string gap = i == 0 ? "" : rounds_between(steps[i - 1], step); !gap.empty())
-        table.add({{{"..."}, {gap + " of the loop", Tone::dim}, {}}});
-      table.add(row_of(step, first));
+      const TraceStep& before = steps[i == 0 ? 0 : i - 1];
+      if (step.launch != before.launch || step.file != before.file) {
+        const std::string launch =
+            step.launch == before.launch ? "" : fmt::format("launch {}", step.launch);
+        table.add({{{}, {launch, Tone::heading}, {file_of(step), Tone::heading}}});
+      }
+      const std::string gap = rounds_between(before, step);
+      if (!gap.empty()) table.add({{{"..."}, {gap + " of the loop", Tone::dim}, {}}});
+      const bool adds_nothing = i > 0 && layout_ != Layout::row_for_each && gap.empty() &&
+                                step.line == before.line && step.lanes == before.lanes &&
+                                step.values.empty();
+      if (!adds_nothing) table.add(row_of(step, step.lanes == steps.front().lanes));
     }
     return table.render(style_);
   }
@@ -88,34 +105,53 @@ class StepTable {
     return std::filesystem::path(step.file).filename();
   }
 
-  [[nodiscard]] Table::Row row_of(const TraceStep& step, const TraceStep& first) const {
+  [[nodiscard]] Table::Row row_of(const TraceStep& step, bool has_all_lanes) const {
     constexpr std::size_t kIndent = 4;
-    Table::Row row{{{step.file == first.file ? std::to_string(step.line)
-                                             : fmt::format("{}:{}", file_of(step), step.line)},
-                    {step.lanes, step.lanes == first.lanes ? Tone::plain : Tone::warning},
+    constexpr std::size_t kBeforeLanes = 8;
+    constexpr std::size_t kLeastRoom = 24;
+    Table::Row row{{{std::to_string(step.line)},
+                    {step.lanes, has_all_lanes ? Tone::plain : Tone::warning},
                     {step.source}}};
-    const std::size_t columns = style_.columns > 2 * kIndent ? style_.columns : kUsualColumns;
-    if (is_brief_) return {row.cells, {{values_in_a_row(step, columns - kIndent), Tone::dim}}};
-    for (const TracedValue& value : step.values)
-      row.remarks.push_back({describe_value(value, SIZE_MAX), Tone::dim});
+    if (layout_ == Layout::row_for_each) {
+      for (const TracedValue& value : step.values)
+        row.remarks.push_back({describe_value(value, SIZE_MAX), Tone::dim});
+      return row;
+    }
+    const std::size_t room = std::max(columns_, kBeforeLanes + step.lanes.size() + kLeastColumns) -
+                             kBeforeLanes - step.lanes.size();
+    std::string& source = row.cells.back().text;
+    if (layout_ == Layout::one_row) {
+      source = clipped(source, room);
+      row.remarks.push_back({values_in_a_row(step, columns_ - kIndent), Tone::dim});
+      return row;
+    }
+    // No number is cut in two, so the source gives way.
+    constexpr std::string_view kLead = "  > ";
+    const std::string values = values_in_a_row(
+        step, std::max(room - std::min(room, source.size() + kLead.size()), kLeastRoom));
+    const std::string after = values.empty() ? "" : std::string(kLead) + values;
+    source = clipped(source, std::max(room - std::min(room, after.size()), kLeastRoom / 2)) + after;
     return row;
   }
 
   const Style& style_;
-  bool is_brief_;
+  Layout layout_;
+  std::size_t columns_;
 };
 
 }  // namespace
 
 std::string describe_steps(const std::vector<TraceStep>& steps, const Style& style,
                            std::optional<std::size_t> most_lines) {
-  const StepTable table(style, most_lines.has_value());
+  if (!most_lines) return StepTable(style, Layout::row_for_each).render(steps);
   std::vector<TraceStep> folded = steps;
-  std::string text = table.render(folded);
-  for (const std::uint64_t kept : {8, 4, 2, 1}) {
-    if (std::cmp_less_equal(std::ranges::count(text, '\n'), most_lines.value_or(SIZE_MAX))) break;
+  std::string text;
+  for (const std::uint64_t kept : {32, 8, 4, 2, 1}) {
     fold_loops(folded, kept, kept > 1 ? LastRound::whole : LastRound::its_end);
-    text = table.render(folded);
+    for (const Layout layout : {Layout::one_row, Layout::after_source}) {
+      text = StepTable(style, layout).render(folded);
+      if (std::cmp_less_equal(std::ranges::count(text, '\n'), *most_lines)) return text;
+    }
   }
   return text;
 }

@@ -121,6 +121,8 @@ void Lowering::write(const Operand& to, Register value, Scalar type) {
 }
 
 void Lowering::show_variables(std::string_view name, Register held, Scalar bits) {
+  // The toolkit's own functions have variables too.
+  if (!files_.contains(at_.instance->survey().body->lines[at_.statement->line].file)) return;
   const auto [first, end] =
       module_.register_variables_in(*at_.instance->survey().routine).equal_range(name);
   for (auto named = first; named != end; ++named) {

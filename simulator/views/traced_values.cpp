@@ -55,12 +55,19 @@ std::string value_in_memory(const AccessEvent& event, u32 lane, bool is_mask) {
 
 }  // namespace
 
-void TracedValues::follow_masks(const Instruction& instruction) {
+void TracedValues::follow_masks(const Step& step) {
+  const Instruction& instruction = step.instruction();
+  const Program& program = *step.grid.program;
   const Op op = instruction.op;
+  const u32 region = is_access(op) ? program.access_of(instruction).region : kNone;
+  if (op == Op::store && region != kNone && program.regions[region].space == Space::local) {
+    mask_regions_.erase(region);
+    if (is_mask_[instruction.in.at(2).row()]) mask_regions_.insert(region);
+  }
   const bool keeps_bits = op == Op::copy || op == Op::bit_and || op == Op::bit_or ||
                           op == Op::bit_xor || op == Op::select ||
                           (op == Op::convert && !is_float(instruction.type));
-  const bool is_mask = op == Op::ballot || op == Op::match ||
+  const bool is_mask = op == Op::ballot || op == Op::match || mask_regions_.contains(region) ||
                        (keeps_bits && std::ranges::any_of(instruction.in, [&](Register read) {
                           return is_mask_[read.row()];
                         }));
@@ -70,7 +77,7 @@ void TracedValues::follow_masks(const Instruction& instruction) {
 // A compiler moves a variable from one register to another, which changes nothing.
 std::optional<TracedValue> TracedValues::stepped(const Step& step) {
   const Instruction& instruction = step.instruction();
-  follow_masks(instruction);
+  follow_masks(step);
   if (instruction.op != Op::copy || instruction.get<TextId>() == TextId{}) return std::nullopt;
   const RegisterFile& registers = step.subgroup.registers;
   const Register held = instruction.in[0];

@@ -3,6 +3,7 @@
 // The values that a trace shows, as a reader would write them.
 
 #include <map>
+#include <set>
 
 #include "common/result/recording.hpp"
 #include "simulator/machine/events.hpp"
@@ -25,9 +26,10 @@ class TracedValues {
   std::vector<SharedArray> shared_memory(const Grid& grid, const Block& block);
 
  private:
-  void follow_masks(const Instruction& instruction);
+  void follow_masks(const Step& step);
 
-  std::vector<bool> is_mask_;  // by row: it holds a ballot, or bits of one
+  std::vector<bool> is_mask_;   // by row: it holds a ballot, or bits of one
+  std::set<u32> mask_regions_;  // the local arrays that one was last stored in
   std::map<std::pair<u32, std::string>, std::vector<std::string>> variables_;  // by call and name
   std::map<u32, ElementType> shared_types_;                                    // by region
   Bytes shared_bytes_;

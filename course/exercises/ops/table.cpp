@@ -181,7 +181,7 @@ void add_reductions(Table& table) {
     const char* meaning;
   };
   const char* const order = "The order of a float reduction is the driver's choice.";
-  const char* const nan = "Both skip a NaN, unless every lane has one.";
+  const char* const nan = "CUDA skips a NaN; Vulkan may assume that there is none.";
   for (const Kind& kind : {Kind{"add", "Add", Combine::add, "a + b", Operands::summable, order},
                            {"mul", "Mul", Combine::mul, "a * b", Operands::factors, order},
                            {"min", "Min", Combine::min, "min(a, b)", Operands::any, nan},

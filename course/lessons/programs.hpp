@@ -1,0 +1,36 @@
+#pragma once
+
+// The lessons that are whole programs. Each one's text is the comment at the top of its first file.
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "common/plan/code.hpp"
+
+namespace lanewise {
+
+struct CourseProgram {
+  std::string name;
+  std::vector<std::string> files;  // in course/programs
+
+  [[nodiscard]] bool is_pitfall() const { return name.starts_with("pitfall-"); }
+  [[nodiscard]] std::string summary() const;
+  [[nodiscard]] std::string teaches() const;
+  // A pitfall's has its fault, unless it is to be `solved`.
+  [[nodiscard]] Source source(const std::string& file, bool solved) const;
+  // Those that build and simulate it in its folder, a line for each language.
+  [[nodiscard]] std::string commands() const;
+};
+
+std::span<const CourseProgram> course_programs();
+
+struct NamedProgram {
+  const CourseProgram* program = nullptr;
+  bool is_solved = false;  // It was asked for as NAME/solution.
+};
+
+std::optional<NamedProgram> program_named(std::string_view name);
+
+}  // namespace lanewise
