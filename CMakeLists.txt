@@ -129,6 +129,7 @@ lanewise_part(verify/simulator USES simulator/session cuda/frontend)
 lanewise_part(verify/pair USES common/result LINKS lanewise::toml)
 lanewise_part(verify/variations USES common/run verify/pair)
 lanewise_part(verify/portability USES verify/variations common/worker)
+lanewise_part(verify/search USES verify/portability)
 
 # The exercises take the primitives' params and launches from the library.
 add_subdirectory(primitives)
@@ -140,7 +141,7 @@ set_target_properties(lanewise_primitives_schedule PROPERTIES LANEWISE_ALLOWED p
 lanewise_part(course/exercises FAST USES common/run primitives/schedule)
 lanewise_part(course/selection USES course/exercises verify/pair)
 lanewise_part(course/lessons USES course/selection)
-lanewise_part(course/grade USES course/selection verify/portability LINKS lanewise::minizip)
+lanewise_part(course/grade USES course/selection verify/search LINKS lanewise::minizip)
 
 lanewise_part(report/text USES common/result)
 lanewise_part(report/page USES report/text course/lessons)

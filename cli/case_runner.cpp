@@ -1,10 +1,8 @@
 #include "cli/case_runner.hpp"
 
-#include <fmt/ranges.h>
-
+#include "cli/replay.hpp"
+#include "cli/searching.hpp"
 #include "common/run/run_case.hpp"
-#include "common/text.hpp"
-#include "verify/pair/expression.hpp"
 #include "verify/pair/shrink.hpp"
 #include "verify/variations/choices.hpp"
 #include "verify/variations/joint_verdict.hpp"
@@ -20,6 +18,17 @@ bool has_detected_fault(const Result& result) {
           std::ranges::any_of(result.simulated->findings, &Finding::was_detected));
 }
 
+// Only --portability runs a kernel in other orderings.
+bool is_of_an_ordering(const Finding& finding) {
+  return finding.kind == FindingKind::schedule_dependent && finding.side == Api::cuda;
+}
+
+bool needs_orderings(const Case& request, const Result& result) {
+  return request.varies_orderings &&
+         std::ranges::any_of(result.simulated ? result.simulated->findings : result.findings,
+                             is_of_an_ordering);
+}
+
 }  // namespace
 
 CaseRunner::CaseRunner(const RunOptions& options, Worker& worker, const System& system,
@@ -33,9 +42,10 @@ CaseRunner::CaseRunner(const RunOptions& options, Worker& worker, const System& 
     judge_.emplace(Profile::named(options.profile), options.device, !system.simulated);
 }
 
-void CaseRunner::run(Case request, std::vector<Result>& results) {
+void CaseRunner::run(Case request, std::vector<Result>& results, u64 sharers) {
   const auto save_to = std::exchange(request.save_to, std::nullopt);
   request.idioms_are_findings = options_.profile == "core";
+  request.varies_orderings = judge_ && !request.pair.empty();
   const bool has_portability = judge_ && request.sides.vulkan;
   for (const Api api : kApis) request.sides[api] &= options_.device.wanted[api];
   Variations simulated = has_portability ? simulate_variations(request) : Variations{};
@@ -58,6 +68,15 @@ void CaseRunner::run(Case request, std::vector<Result>& results) {
   }
   known_.mark(result);
   if (failed_by_itself && !instead) add_replay(request, result);
+  if (!wants_search(request, result)) return;
+  request.save_to = save_to;
+  Searching{options_, worker_, known_}.add_to(result, request, sharers);
+}
+
+// The simulator must have run some side.
+bool CaseRunner::wants_search(const Case& request, const Result& result) const {
+  return !request.pair.empty() && !request.timed && options_.search != 0U && result.coverage &&
+         result.status != Status::error && !result.has_failed();
 }
 
 Variations CaseRunner::simulate_variations(const Case& request) {
@@ -122,8 +141,8 @@ void CaseRunner::add_simulated_verdict(const Case& request, Result& result) {
   if (blames_the_driver) {
     result.replay = replay_command(request, false);
   } else if (result.simulated && result.simulated->status == Status::mismatch) {
-    result.replay =
-        replay_command(request, false) + (options_.device.device.empty() ? " --device sim" : "");
+    result.replay = replay_command(request, needs_orderings(request, result)) +
+                    (options_.device.device.empty() ? " --device sim" : "");
   }
 }
 
@@ -132,8 +151,11 @@ void CaseRunner::add_portability(const Case& request, Variations simulated, Resu
   const auto& against_kernel = result.simulated ? result.simulated->findings : result.findings;
   for (const Finding& finding : against_kernel) {
     const bool differs = finding.kind == FindingKind::differs && finding.side == Api::vulkan;
-    if (differs && (result.simulated || system_.simulated))
+    if ((differs || is_of_an_ordering(finding)) && (result.simulated || system_.simulated))
       simulated.others.findings.push_back(finding);
+  }
+  for (const WidthRun& run : simulated.widths) {
+    if (result.coverage) merge_lines(result.coverage->files, run.lines);
   }
 
   Portability& verdict =
@@ -150,7 +172,8 @@ void CaseRunner::add_replay(const Case& request, Result& result) {
   // What a detector saw says more than what a real device gave, so its command is kept.
   const bool replays_detector =
       !system_.simulated && !result.replay.empty() && has_detected_fault(result);
-  if (!replays_detector) result.replay = replay_command(request, false);
+  const bool portability = needs_orderings(request, result);
+  if (!replays_detector) result.replay = replay_command(request, portability);
   if (request.pair.empty() || request.timed || result.findings.front().is_known) return;
   try {
     const Case smallest =
@@ -158,41 +181,14 @@ void CaseRunner::add_replay(const Case& request, Result& result) {
                [&](const Case& smaller) { return worker_.run(smaller, timeout_); });
     if (smallest.params == request.params) return;
     result.smallest = smallest.chosen;
-    if (!replays_detector) result.replay = replay_command(smallest, false);
+    if (!replays_detector) result.replay = replay_command(smallest, portability);
   } catch (const InputError& cause) {  // The manifest is being edited.
     result.notes.push_back(remark(fmt::format("no smaller size was tried: {}", cause.what())));
   }
 }
 
 std::string CaseRunner::replay_command(const Case& request, bool portability) const {
-  portability = portability || request.idioms_are_findings;  // --profile needs it.
-  std::string command;
-  const std::string variable = system_.planning_device().width_variable;
-  if (const auto value = environment(variable.c_str()))
-    command = fmt::format("{}={} ", variable, shell_word(*value));
-  command += request.timed ? "lanewise run" : "lanewise check";
-  const auto add = [&](bool wanted, std::string_view flag, const std::string& value = "") {
-    if (wanted) command += fmt::format("{}{}", flag, value.empty() ? "" : " " + shell_word(value));
-  };
-  add(true, "", request.what());
-  for (const auto& [name, value] : request.pair.empty() ? request.params : request.chosen) {
-    add(true, " --set", name + "=" + literal(value));
-  }
-  for (const auto& [buffer, file] : request.inputs)
-    add(true, " --input", fmt::format("{}={}", buffer, file));
-  const DeviceOptions& opened = options_.device;
-  add(request.seed != Case{}.seed, " --seed", std::to_string(request.seed));
-  add(opened.wanted.cuda != opened.wanted.vulkan, " --api", opened.wanted.cuda ? "cuda" : "vulkan");
-  add(!opened.device.empty(), " --device", opened.device);
-  add(opened.robust_buffers, " --robust-buffers");
-  add(opened.host_visible, " --host-visible");
-  add(!options_.selection.lanes.empty() && (portability || system_.simulated), " --lanes",
-      fmt::format("{}", fmt::join(request.lanes, ",")));
-  add(!options_.simulates, " --no-simulate");
-  add(request.run_reference, " --run-reference");
-  add(portability, " --portability");
-  add(portability && options_.profile != RunOptions{}.profile, " --profile", options_.profile);
-  return command;
+  return cli::replay_command(options_, system_, request, portability);
 }
 
 }  // namespace lanewise::cli

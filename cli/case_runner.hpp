@@ -7,15 +7,15 @@
 namespace lanewise::cli {
 
 // Takes a case through all that the options ask for: its device, the simulator, its portability,
-// and for a failure the smallest size and a command that replays it.
+// the search, and for a failure the smallest size and a command that replays it.
 class CaseRunner {
  public:
   CaseRunner(const RunOptions& options, Worker& worker, const System& system,
              KnownFindings known = KnownFindings(Report{}));
 
   // Adds the result as soon as there is one, and then fills it in, so that Ctrl-C keeps what is
-  // known.
-  void run(Case request, std::vector<Result>& results);
+  // known. The `sharers` are the cases of its pair, which divide the search among them.
+  void run(Case request, std::vector<Result>& results, u64 sharers = 1);
 
  private:
   Variations simulate_variations(const Case& request);
@@ -24,6 +24,7 @@ class CaseRunner {
   [[nodiscard]] bool wants_simulated_verdict(const Case& request, const Result& result) const;
   void add_simulated_verdict(const Case& request, Result& result);
   void add_portability(const Case& request, Variations simulated, Result& result);
+  [[nodiscard]] bool wants_search(const Case& request, const Result& result) const;
   void add_replay(const Case& request, Result& result);
   [[nodiscard]] std::string replay_command(const Case& request, bool portability) const;
 

@@ -47,6 +47,18 @@ void add_json(CLI::App& command, std::optional<std::string>& path) {
            [&path](const std::string& text) { path = text; });
 }
 
+void add_coverage(CLI::App& command, std::optional<std::string>& path) {
+  add_text(command, "--coverage", "FILE", "Write the lines that ran to FILE, for lcov's genhtml",
+           [&path](const std::string& text) { path = text; });
+}
+
+u64 parse_search(const std::string& text) {
+  const auto count = parse_size(text);
+  if (!count || *count < 0)
+    throw InputError("--search cannot be '{}'; it takes a number of cases, or 0 for none", text);
+  return static_cast<u64>(*count);
+}
+
 u64 parse_seed(const std::string& text) {
   const auto seed = parse_integer(text);
   if (!seed || *seed < 0)
@@ -176,6 +188,10 @@ void add_check_options(CLI::App& command, RunOptions& options) {
   add_text(command, "--baseline", "RESULTS.json",
            "Findings that are in it are known, and do not fail",
            [&](const std::string& text) { options.baseline = text; });
+  add_coverage(command, options.coverage);
+  add_text(command, "--search", "N",
+           "How many further sizes and inputs to try for a pair (a few seconds' worth)",
+           [&](const std::string& text) { options.search = parse_search(text); });
   CLI::Option* portability = command.add_flag(
       "--portability", options.portability,
       "Also run the shader as other GPUs would, and hold it to a profile's limits");
@@ -314,7 +330,8 @@ void add_simulate_options(CLI::App& command, SimulateOptions& options) {
   add_list("-I", options.include, "DIR", "Look for its headers there too");
   add_text(command, "--lanes", "N[,N...]", "Run a Vulkan program once at each width (32)",
            [&](const std::string& text) { options.lanes = parse_lanes(text); });
-  command.add_flag("--portability", options.portability, "Run it at each width from 4 to 128");
+  command.add_flag("--portability", options.portability,
+                   "Run it at each width from 4 to 128, and with stale reads");
   add_text(command, "--vendor", "NAME", "Whose the Vulkan device says that it is, such as amd",
            [&](const std::string& text) { settings.vendor = runtime::Vendor::named(text).name; });
   add_text(command, "--profile", "desktop|core",
@@ -342,6 +359,7 @@ void add_simulate_options(CLI::App& command, SimulateOptions& options) {
   add_json(command, options.json);
   add_text(command, "--junit", "FILE", "Write JUnit XML to FILE; - is standard output",
            [&](const std::string& text) { options.junit = text; });
+  add_coverage(command, options.coverage);
 }
 
 void add_report_options(CLI::App& command, ReportOptions& options) {

@@ -28,6 +28,8 @@ struct RunOptions {
   std::optional<std::string> junit;
   std::optional<std::string> baseline;
   std::optional<std::string> why_one_side;  // if it is not for --api
+  std::optional<std::string> coverage;
+  std::optional<u64> search;  // how many further cases of a pair
 };
 
 struct TraceOptions {
@@ -104,6 +106,11 @@ void print_unless_json(const std::optional<std::string>& json, const std::string
 
 // Says on standard error what went wrong.
 void complain(std::string_view message);
+
+// Refuses, before any work, files that could not be written, or of which two are one. Each is given
+// with its flag.
+using OutputFlags = std::vector<std::pair<std::string, std::optional<std::string>>>;
+void require_distinct_outputs(const OutputFlags& outputs);
 
 // Refuses, before any work, a --json that could not be written.
 void require_json_writable(const std::optional<std::string>& json);

@@ -122,7 +122,7 @@ DraftTables::DraftTables(const std::vector<Operand>* kernel, const std::vector<O
   }
   if (kernel != nullptr) match_kernel(*kernel);
   if (is_2d) choose_width_and_height();
-  if (extents_.empty()) declare({.name = "n"});
+  if (extents_.empty()) invented_.insert(declare({.name = "n"}).name);
 }
 
 // By name, or else the first integers. An image's params often have a prefix, as in "src_width".
@@ -143,16 +143,26 @@ void DraftTables::choose_width_and_height() {
   }
   for (const std::size_t axis : {0, 1}) {
     choose(axis, [](const Operand& param) { return !is_pitch(param); });
-    if (extents_[axis].empty())
-      extents_[axis] = declare({.name = axis == 0 ? "width" : "height"}).name;
+    if (!extents_[axis].empty()) continue;
+    extents_[axis] = declare({.name = axis == 0 ? "width" : "height"}).name;
+    invented_.insert(extents_[axis]);
   }
+}
+
+bool DraftTables::follows_the_width(const Operand& param) const {
+  return extents_.size() == 2 && !param.type.is_float() && is_pitch(param) &&
+         std::ranges::count(extents_, param.name) == 0;
 }
 
 std::string DraftTables::guess_for(const Operand& param) const {
   if (param.type.is_float()) return literal(1.0);
-  if (extents_.size() == 1) return literal(param.name == extents_[0] ? kGuessedSize : 1);
-  if (param.name == extents_[1]) return literal(kGuessedHeight);
-  return literal(param.name == extents_[0] || is_pitch(param) ? kGuessedWidth : 1);
+  if (follows_the_width(param)) return toml_string(extents_[0]);
+  if (std::ranges::count(extents_, param.name) == 0) return literal(i64{1});
+  const i64 extent = extents_.size() == 1        ? kGuessedSize
+                     : param.name == extents_[0] ? kGuessedWidth
+                                                 : kGuessedHeight;
+  if (invented_.contains(param.name)) return literal(extent);
+  return fmt::format("{{ value = {}, min = 1 }}", extent);
 }
 
 // By name, then by position if the sides have equally many of a kind, and then by role.
@@ -221,9 +231,13 @@ std::string DraftTables::unique_name(std::string name) {
 }
 
 std::string DraftTables::text() const {
-  std::string text = "[params]  # CHECK: the values are guesses.\n";
-  for (const Operand& param : params_)
-    text += fmt::format("{} = {}\n", param.name, guess_for(param));
+  std::string text = "[params]  # CHECK: the values and their limits are guesses.\n";
+  for (const bool is_derived : {false, true}) {
+    for (const Operand& param : params_) {
+      if (follows_the_width(param) == is_derived)
+        text += fmt::format("{} = {}\n", param.name, guess_for(param));
+    }
+  }
   if (buffers_.empty()) text += "\n[buffers]\n";
   for (const Operand& each : buffers_) {
     text += fmt::format("\n[buffers.{}]\n", each.name);

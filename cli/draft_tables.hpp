@@ -32,9 +32,11 @@ class DraftTables {
   std::optional<Operand> take(const Operand& wanted,
                               const std::function<bool(const Operand&)>& suits);
   void choose_width_and_height();
+  [[nodiscard]] bool follows_the_width(const Operand& param) const;
   [[nodiscard]] std::string guess_for(const Operand& param) const;
 
   std::vector<std::string> extents_;
+  std::set<std::string> invented_;  // extents that no source is told, and so cannot follow
   std::set<std::string> names_;
   std::vector<Operand> params_;
   std::vector<Operand> buffers_;

@@ -24,7 +24,7 @@ constexpr const char* kStarterExpected = "y.npy";
 constexpr const char* kStarterManifest = R"toml(format = 1
 
 [params]
-n = {}
+n = {{ value = {}, min = 0 }}   # `check` searches from `min` to the value, or to a `max`.
 
 [buffers.x]
 type = "u32"

@@ -8,6 +8,7 @@
 #include "common/worker/interrupt.hpp"
 #include "common/worker/worker.hpp"
 #include "course/lessons/relate.hpp"
+#include "report/text/coverage.hpp"
 #include "report/text/summary.hpp"
 #include "verify/variations/joint_verdict.hpp"
 
@@ -59,6 +60,8 @@ Device sizing_device(Device device, const RunOptions& options) {
 void run_cases(Worker& worker, CaseRunner& runner, const std::vector<Case>& cases,
                Worker::Seconds timeout, std::vector<Result>& results) {
   constexpr std::size_t kBatch = 64;
+  std::map<std::string, u64> cases_of_pairs;
+  for (const Case& request : cases) ++cases_of_pairs[request.pair];
   const ProgressLine progress;
   for (const Case& request : cases) {
     progress.show(fmt::format("[{}/{}] {} {}", results.size() + 1, cases.size(), request.what(),
@@ -68,7 +71,7 @@ void run_cases(Worker& worker, CaseRunner& runner, const std::vector<Case>& case
           std::span(cases).subspan(results.size(), std::min(kBatch, cases.size() - results.size()));
       worker.compile_ahead({batch.begin(), batch.end()}, timeout);
     }
-    runner.run(request, results);
+    runner.run(request, results, cases_of_pairs[request.pair]);
   }
 }
 
@@ -116,6 +119,7 @@ Report measure(const RunOptions& options, RunOutputs& outputs) {
   }
   report.system.seed = options.selection.seed;
   excuse_empty_cases(report.results);
+  drop_repeated_sources(report.results);
   relate_times(report);
   return report;
 }

@@ -3,17 +3,15 @@
 #include "common/io/files.hpp"
 #include "common/io/outputs.hpp"
 #include "common/result/json.hpp"
+#include "report/text/coverage.hpp"
 #include "report/text/junit.hpp"
 #include "report/text/summary.hpp"
 
 namespace lanewise::cli {
 
 void RunOutputs::require_writable(std::span<const Case> cases) const {
-  require_json_writable(options_.json);
-  if (options_.junit) require_output("--junit", *options_.junit);
-  if (options_.junit && options_.json && would_overwrite(*options_.junit, *options_.json)) {
-    throw InputError("--json and --junit name the same file; choose another path");
-  }
+  require_distinct_outputs(
+      {{"--json", options_.json}, {"--junit", options_.junit}, {"--coverage", options_.coverage}});
   for (const Case& request : cases) {
     if (!request.save_to) continue;
     lanewise::require_writable(std::filesystem::path(*request.save_to) / request.name() /
@@ -22,7 +20,8 @@ void RunOutputs::require_writable(std::span<const Case> cases) const {
 }
 
 void RunOutputs::print(const std::string& text) {
-  if (!can_print_ || options_.json == "-" || options_.junit == "-") return;
+  if (!can_print_ || options_.json == "-" || options_.junit == "-" || options_.coverage == "-")
+    return;
   can_print_ = false;
   attempt([&] {
     write_standard_output(text);
@@ -44,6 +43,8 @@ ExitCode RunOutputs::finish(const Report& report) {
     attempt(
         [&] { write_output("--junit", *options_.junit, junit_xml(report, options_.required)); });
   }
+  if (options_.coverage)
+    attempt([&] { write_output("--coverage", *options_.coverage, lcov_tracefile(report)); });
   return std::max(code_, exit_code(report, options_.required));
 }
 

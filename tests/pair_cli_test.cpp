@@ -85,7 +85,7 @@ TEST_F(CliPair, PortabilityIsAVerdictOfItsOwn) {
 
 TEST_F(CliPair, TheProfileSetsWhatIsOverTheLimit) {
   const std::string pairs =
-      "softmax rms-norm argmax forms/buffers.toml ballot/random --portability";
+      "softmax rms-norm argmax forms/buffers.toml ballot/random --portability --search 0";
   for (const Result& result : checked(pairs, 0))
     EXPECT_EQ(result.portability->portable, true) << result.what();
   const auto findings =

@@ -8,7 +8,11 @@ namespace lanewise::test {
 // A shell whose folder has the pair that `new` writes, as p: y[i] = x[i] * x[i] for 1,000 elements.
 class StarterPair : public Shell {
  protected:
-  StarterPair() { EXPECT_EQ(lanewise("new p").code, 0); }
+  // Its size has no limits, so that nothing is searched.
+  StarterPair() {
+    EXPECT_EQ(lanewise("new p").code, 0);
+    edit("p/pair.toml", "{ value = 1000, min = 0 }", "1000");
+  }
 
   // Replaces the first `from` in a file.
   void edit(const std::string& file, const std::string& from, const std::string& to) {

@@ -20,6 +20,7 @@ struct SimulateOptions {
   std::optional<std::string> json;
   std::optional<std::string> junit;
   std::optional<std::string> baseline;
+  std::optional<std::string> coverage;
   // If set, it runs in the file's folder with no input, and its output goes there and nowhere else.
   std::optional<std::filesystem::path> output_file;
 };

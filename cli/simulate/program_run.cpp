@@ -92,12 +92,14 @@ class RunningProgram {
                  const runtime::RunSettings& settings)
       : program_(program), options_(options), journal_(start_journal(folder_.path(), settings)) {
     outcome_.lanes = settings.lanes;
+    outcome_.is_weak = settings.is_weak;
   }
 
   ProgramOutcome run() && {
     Environment variables = environment_of_run(folder_.path());
     if (options_.settings.validate) validation_.emplace(folder_.path(), variables);
-    const bool is_output_claimed = options_.json == "-" || options_.junit == "-";
+    const bool is_output_claimed =
+        options_.json == "-" || options_.junit == "-" || options_.coverage == "-";
     ProcessTree::Start start{program_.executable, options_.command, variables,
                              is_output_claimed ? STDERR_FILENO : STDOUT_FILENO};
     Descriptor output;
@@ -115,6 +117,8 @@ class RunningProgram {
     runtime::Account account = journal_.read();
     outcome_.kernels = std::move(account.kernels);
     outcome_.has_opened_vulkan = journal_.tally().has_opened_vulkan;
+    outcome_.stale_reads = std::move(account.stale_reads);
+    outcome_.depends_on_order = journal_.tally().depends_on_order;
     Result& result = outcome_.result;
     result = {.exercise = program_.name,
               .variant = "default",
@@ -122,9 +126,14 @@ class RunningProgram {
               .findings = std::move(account.findings),
               .notes = std::move(account.notes),
               .gaps = std::move(account.gaps),
+              .coverage = Coverage{.files = std::move(account.lines)},
               .program = {{WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status),
                            journal_.tally().launches}}};
     if (outcome_.has_opened_vulkan) result.params = {{"lanes", i64{outcome_.lanes}}};
+    if (outcome_.is_weak) result.params.push_back({"ordering", "weak"});
+    for (const runtime::KernelCount& kernel : outcome_.kernels)
+      result.coverage->sides[kernel.api] = true;
+    result.coverage->blocks = result.coverage->blocks_run = journal_.tally().blocks;
     if (validation_) std::ranges::move(validation_->finish(), std::back_inserter(result.findings));
     if (stop) {
       result.gaps.push_back({stop->kind, stop->text + (activity.empty() ? "" : ", " + activity)});
@@ -209,6 +218,8 @@ class RunningProgram {
             fmt::format("its shaders use subgroups, and ran at {} lanes alone; --portability tries "
                         "the other widths",
                         outcome_.lanes));
+    note_if(tally.lacks_lines,
+            "some of its code has no line information, so those lines are not counted");
     note_if(tally.has_read_times, "the times that the program measured mean nothing here");
     note_if(tally.captured > 0, fmt::format("captured {} in {}", plural(tally.captured, "pair"),
                                             options_.settings.capture));

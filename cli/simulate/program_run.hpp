@@ -17,6 +17,9 @@ struct ProgramOutcome {
   Result result;
   std::vector<runtime::KernelCount> kernels;
   std::string ending;  // how it failed, if it did: "exited with code 2"
+  std::vector<Finding> stale_reads;
+  bool is_weak = false;  // as its settings were
+  bool depends_on_order = false;
   bool has_opened_vulkan = false;
   bool was_interrupted = false;
 };

@@ -13,6 +13,7 @@
 #include "common/run/open_device.hpp"
 #include "common/text.hpp"
 #include "common/worker/interrupt.hpp"
+#include "report/text/coverage.hpp"
 #include "report/text/junit.hpp"
 
 namespace lanewise::cli {
@@ -20,16 +21,15 @@ namespace {
 
 // Before any work. None may replace the program, or a file that has been read for it.
 void require_program_outputs(const SimulateOptions& options) {
-  for (const auto& [flag, path] : {std::pair("--json", options.json), {"--junit", options.junit}}) {
-    if (!path) continue;
-    require_output(flag, *path);
+  const OutputFlags outputs{
+      {"--json", options.json}, {"--junit", options.junit}, {"--coverage", options.coverage}};
+  require_distinct_outputs(outputs);
+  for (const auto& [flag, path] : outputs) {
     for (const std::string& word : options.command) {
-      if (*path != "-" && would_overwrite(*path, word))
+      if (path && *path != "-" && would_overwrite(*path, word))
         throw InputError("{} would replace {}; choose another path", flag, word);
     }
   }
-  if (options.json && options.junit && would_overwrite(*options.junit, *options.json))
-    throw InputError("--json and --junit name the same file; choose another path");
 
   const std::filesystem::path capture = options.settings.capture;
   if (capture.empty()) return;
@@ -58,6 +58,20 @@ Finding width_dependence(const Result& failed, const std::vector<u32>& failing,
   return finding;
 }
 
+// For a program that fails only when it runs with weak ordering.
+Finding order_dependence(const ProgramOutcome& outcome) {
+  const std::string& name = outcome.result.exercise;
+  if (outcome.stale_reads.empty()) {
+    return {
+        .kind = FindingKind::schedule_dependent,
+        .message = name + " fails when the lanes of an atomic take their turns in reverse order"};
+  }
+  Finding finding = outcome.stale_reads.front();
+  finding.message =
+      fmt::format("{} fails with stale reads, such as this. {}", name, finding.message);
+  return finding;
+}
+
 class ProgramRuns {
  public:
   explicit ProgramRuns(const SimulateOptions& options)
@@ -69,11 +83,14 @@ class ProgramRuns {
     Report report{OpenDevice(languages(), {}, {}).system()};
     report.system.seed = options_.settings.seed;
     runtime::RunSettings settings = options_.settings;
+    std::optional<u32> width_for_orderings;
     for (const u32 width : widths_to_run(options_)) {
       settings.lanes = width;
       ProgramOutcome outcome = run_program(program, options_, settings);
       settle(outcome);
       summary_.tell(outcome);
+      if (outcome.depends_on_order && !outcome.result.has_failed() && !width_for_orderings)
+        width_for_orderings = width;
       report.results.push_back(std::move(outcome.result));
       report.interrupted = outcome.was_interrupted;
       // A warp has 32 lanes in every run.
@@ -81,10 +98,29 @@ class ProgramRuns {
       settings.capture.clear();
     }
     compare_widths(report.results);
+    if (options_.portability && width_for_orderings && !report.interrupted) {
+      settings.lanes = *width_for_orderings;
+      run_weakly(program, settings, report);
+    }
+    drop_repeated_sources(report.results);
     return report;
   }
 
  private:
+  void run_weakly(const Program& program, runtime::RunSettings settings, Report& report) {
+    settings.is_weak = true;
+    settings.capture.clear();
+    ProgramOutcome outcome = run_program(program, options_, settings);
+    Result& result = outcome.result;
+    if (known_) known_->mark(result);
+    if (result.has_failed() || !std::ranges::all_of(result.findings, &Finding::is_known))
+      result.findings.insert(result.findings.begin(), order_dependence(outcome));
+    settle(outcome);
+    summary_.tell(outcome);
+    report.results.push_back(std::move(result));
+    report.interrupted = outcome.was_interrupted;
+  }
+
   void settle(ProgramOutcome& outcome) {
     Result& result = outcome.result;
     result.status = result.findings.empty() ? Status::unchecked : Status::mismatch;
@@ -133,6 +169,7 @@ ExitCode simulate_and_write(SimulateOptions options) {
   const Report report = std::move(runs).run(program);
   if (options.json) write_report(*options.json, report);
   if (options.junit) write_output("--junit", *options.junit, junit_xml(report, {}));
+  if (options.coverage) write_output("--coverage", *options.coverage, lcov_tracefile(report));
   return exit_code(report);
 }
 

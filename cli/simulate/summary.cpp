@@ -1,7 +1,7 @@
 #include "cli/simulate/summary.hpp"
 
 #include "common/text.hpp"
-#include "report/text/findings.hpp"
+#include "report/text/coverage.hpp"
 
 namespace lanewise::cli {
 
@@ -30,13 +30,16 @@ void ProgramSummary::tell(const ProgramOutcome& outcome) {
     if (told_.insert(note.text).second) say(Tone::dim, "note: " + note.text);
   }
   for (const Gap& gap : result.gaps) say(Tone::warning, "not examined: " + gap.text);
+  const Table::Cell lines = describe_lines_run(result.coverage.value());
+  if (!lines.text.empty() && told_.insert(lines.text).second) say(lines.tone, lines.text);
   if (details_ && !outcome.kernels.empty()) tell_kernels(outcome);
 
   const u64 launches = result.program->launches;
   const auto known = std::ranges::count_if(result.findings, &Finding::is_known);
   std::string line = fmt::format(
-      "lanewise: simulated {}{}: {}, {} launch{}, {}", result.exercise,
+      "lanewise: simulated {}{}{}: {}, {} launch{}, {}", result.exercise,
       outcome.has_opened_vulkan ? fmt::format(" at {} lanes", outcome.lanes) : "",
+      outcome.is_weak ? ", with stale reads and atomics in reverse" : "",
       plural(outcome.kernels.size(), "kernel"), launches, launches == 1 ? "" : "es",
       result.findings.empty() ? "no findings" : plural(result.findings.size(), "finding"));
   if (known > 0) line += fmt::format(" ({} known)", known);

@@ -26,6 +26,7 @@
 #include "common/plan/demands.hpp"
 #include "common/plan/kernel_stats.hpp"
 #include "common/plan/plan.hpp"
+#include "common/result/coverage.hpp"
 #include "common/result/finding.hpp"
 #include "common/result/note.hpp"
 #include "common/result/recording.hpp"
@@ -61,6 +62,8 @@ struct ByteRange {
   u64 end = 0;
 };
 
+struct Observations;
+
 // What only the simulator knows of a workload that has run.
 struct Insight {
   bool has_atomics = false;  // or a clock. Without them or a race, the schedule changes nothing.
@@ -71,7 +74,13 @@ struct Insight {
   bool uses_matrices = false;
   bool uses_subgroups_in_switch = false;
   u64 most_iterations = 0;  // of all loops, by one subgroup
+  u64 work = 0;             // of all its runs, in the units of the budget
+  u32 load_sites = 0;       // that have atomic loads
   Recording recording;
+  LineCoverage lines;
+  std::vector<OutputWritten> written;
+  std::shared_ptr<const Observations> observations;  // of the first run, if any were asked for
+  std::vector<Finding> stale_reads;                  // The likeliest to matter come first.
 
   bool has_stored = true;  // to a buffer
   u64 blocks = 0;          // of all launches

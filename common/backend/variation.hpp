@@ -33,6 +33,12 @@ struct FloatChoices {
   bool operator==(const FloatChoices&) const = default;
 };
 
+// Which value a relaxed or volatile load gives, of those that the memory model allows.
+enum class Staleness { newest, oldest, seeded };
+
+// A program's atomic loads are dealt out among so many sites, by their lines.
+constexpr u32 kLoadSites = 8;
+
 struct Variation {
   u32 width = kWarpLanes;  // of the shader's subgroups
   LaneOrder lanes = LaneOrder::by_rows;
@@ -41,6 +47,9 @@ struct Variation {
   bool splits_switches = false;    // Lanes in one case run together only if their selectors agree.
   Schedule schedule = Schedule::forward;
   bool one_block_resident = false;
+  bool reverses_atomics = false;  // The last lane of an atomic goes first.
+  Staleness staleness = Staleness::newest;
+  std::optional<u32> stale_site;  // If set, the other loads give the newest value.
   FloatChoices floats;
   u64 seed = 1;
 };
@@ -53,9 +62,15 @@ struct SimulatorOptions {
   bool idioms_are_findings = false;  // and not notes: equal writes, and the like
   bool counts_lines = false;
   std::optional<TracedWarp> traced;
-  bool samples_blocks = false;     // Past the budget, it runs a sample of blocks.
-  std::optional<u64> most_blocks;  // of each launch, even if more would fit
-  bool holds_limits = false;       // the plan's, on what a launch costs
+  bool samples_blocks = false;            // Past the budget, it runs a sample of blocks.
+  std::optional<u64> most_blocks;         // of each launch, even if more would fit
+  bool starts_with_last_block = false;    // of a sample
+  std::optional<u64> most_bytes_touched;  // of its buffers; more is past the budget
+  bool covers_lines = false;
+  bool counts_written = false;  // elements of outputs
+  bool records_comparisons = false;
+  bool records_trail = false;
+  bool holds_limits = false;  // the plan's, on what a launch costs
 };
 
 }  // namespace lanewise

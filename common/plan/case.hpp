@@ -7,6 +7,7 @@
 
 #include "common/data/element.hpp"
 #include "common/device.hpp"
+#include "common/plan/input_pattern.hpp"
 #include "common/plan/params.hpp"
 
 namespace lanewise {
@@ -54,12 +55,15 @@ struct Case {
   std::string unreadable;  // why it cannot be read, if so
   std::optional<Grading> grading;
   PerApi<bool> sides{true, true};  // those that it has
+  bool is_searched = false;        // The search made it up, so no `expected` file answers it.
+  std::map<std::string, InputPattern> patterns;  // by buffer
 
   // For the simulator.
   std::vector<u32> lanes;       // the widths asked for, if any
   std::set<std::string> tuned;  // an exercise's params that were left to suit the device
   bool counts_lines = false;
   bool idioms_are_findings = false;  // --profile core
+  bool varies_orderings = false;     // of a pair's kernel, as --portability does
   std::optional<TracedWarp> traced;
 
   [[nodiscard]] std::string name() const { return exercise + "/" + variant; }

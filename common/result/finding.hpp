@@ -79,10 +79,11 @@ struct Finding {
   std::uint64_t count = 1;  // how often the simulator saw it happen
   // A race that the compiler's choice of an instruction makes, as ld.global.nc for __restrict__.
   bool is_of_compiled_code = false;
-  bool is_known = false;  // --baseline has it
+  bool is_known = false;       // --baseline has it
+  bool is_of_outputs = false;  // Its locations only say where a difference of outputs began.
 
   // Whether one of the simulator's detectors saw it, rather than a comparison of outputs.
-  [[nodiscard]] bool was_detected() const { return !locations.empty(); }
+  [[nodiscard]] bool was_detected() const { return !locations.empty() && !is_of_outputs; }
 };
 
 // Whether two findings, perhaps of different runs, are about one fault.

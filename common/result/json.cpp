@@ -389,6 +389,7 @@ struct Codec<Finding> {
     field("side", finding.side);
     field("count", finding.count);
     field("known", finding.is_known);
+    field("of_outputs", finding.is_of_outputs);
     field("explanation", finding.explanation);
   }
 };
@@ -429,12 +430,91 @@ struct Codec<SimulatedVerdict> {
 };
 
 template <>
+struct Codec<std::map<LinePart, bool>> {
+  static Json write(const std::map<LinePart, bool>& parts) {
+    Json json = Json::array();
+    for (const auto& [part, ran] : parts)
+      json.push_back({part.line, part.number, part.is_jump ? 1 : 0, ran ? 1 : 0});
+    return json;
+  }
+  static void read(const Json& json, std::map<LinePart, bool>& parts) {
+    for (const auto& part : read_value<std::vector<std::vector<u32>>>(json)) {
+      require_form(part.size() == 4, "lists of four numbers");
+      parts[{part[0], part[1], part[2] != 0}] = part[3] != 0;
+    }
+  }
+};
+
+template <>
+struct Fields<FileCoverage> {
+  static void each(auto& file, auto&& field) {
+    field("file", file.file);
+    field("source", file.source);
+    field("parts", file.parts);
+  }
+};
+
+template <>
+struct Codec<OutputWritten> {
+  static void each(auto& output, auto&& field) {
+    field("buffer", output.buffer);
+    field("side", output.side);
+    field("elements", output.elements);
+    field("written", output.written);
+  }
+};
+
+// The counts of lines follow from the files, and are written for other readers.
+template <>
 struct Codec<Coverage> {
-  static void each(auto& coverage, auto&& field) {
+  static void held(auto& coverage, auto&& field) {
     field("blocks", coverage.blocks);
     field("blocks_run", coverage.blocks_run);
     field("blocks_run_as_written", coverage.blocks_run_as_written);
     field("sides", coverage.sides);
+    field("outputs", coverage.outputs);
+    field("files", coverage.files);
+  }
+  static Json write(const Coverage& coverage) {
+    const LineTally tally = tally_lines(coverage.files);
+    Json json{{"lines", tally.lines}, {"lines_ran", tally.ran}, {"never_ran", Json::array()}};
+    for (const FileCoverage& file : coverage.files) {
+      for (const auto& [line, state] : file.lines()) {
+        if (state == LineState::ran) continue;
+        json["never_ran"].push_back(
+            {{"file", file.file}, {"line", line}, {"partly", state == LineState::partly_ran}});
+      }
+    }
+    held(coverage, [&](const char* key, const auto& member) { json[key] = write_value(member); });
+    return json;
+  }
+  static void read(const Json& json, Coverage& coverage) {
+    held(coverage, [&](const char* key, auto& member) { read_field(json, key, member); });
+  }
+};
+
+template <>
+struct Codec<SearchedParam> {
+  static void each(auto& param, auto&& field) {
+    field("name", param.name);
+    field("lowest", param.lowest);
+    field("highest", param.highest);
+    field("values", param.values);
+  }
+};
+
+template <>
+struct Codec<SearchSummary> {
+  static void each(auto& search, auto&& field) {
+    field("cases", search.cases);
+    field("sampled", search.sampled);
+    field("params", search.params);
+    field("fixed_params", search.fixed_params);
+    field("buffers", search.buffers);
+    field("unfinished", search.unfinished);
+    field("why_unfinished", search.why_unfinished);
+    field("failing_case", search.failing_case);
+    field("saved_in", search.saved_in);
   }
 };
 
@@ -498,6 +578,7 @@ struct Codec<Result> {
     field("not_simulated", not_simulated);
     field("gaps", result.gaps);
     field("coverage", result.coverage);
+    field("search", result.search);
     field("program", result.program);
   }
 };
@@ -539,6 +620,7 @@ void ExternalCodec<T>::read(const Json& json, T& value) {
 
 template struct ExternalCodec<Device>;
 template struct ExternalCodec<Portability>;
+template struct ExternalCodec<FileCoverage>;
 
 Json encode(const Value& value) { return write_value(value); }
 Json encode(const Device& device) { return write_value(device); }

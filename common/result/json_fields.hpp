@@ -151,5 +151,7 @@ template <>
 struct Codec<Device> : ExternalCodec<Device> {};
 template <>
 struct Codec<Portability> : ExternalCodec<Portability> {};
+template <>
+struct Codec<FileCoverage> : ExternalCodec<FileCoverage> {};
 
 }  // namespace lanewise

@@ -13,6 +13,7 @@
 #include "common/plan/demands.hpp"
 #include "common/plan/kernel_stats.hpp"
 #include "common/plan/params.hpp"
+#include "common/result/coverage.hpp"
 #include "common/result/fact.hpp"
 #include "common/result/finding.hpp"
 #include "common/result/note.hpp"
@@ -105,13 +106,24 @@ struct SimulatedVerdict {
   std::vector<u32> lanes;  // the shader's
 };
 
-// How much of a case the detectors watched. Blocks are summed over the launches of one side: the
-// one of which least was run.
-struct Coverage {
-  u64 blocks = 0;
-  u64 blocks_run = 0;
-  u64 blocks_run_as_written = 0;  // of the kernel, compiled with no optimiser
-  PerApi<bool> sides;
+struct SearchedParam {
+  std::string name;
+  Value lowest;
+  Value highest;
+  u64 values = 0;
+};
+
+// What the search tried beyond a pair's own case.
+struct SearchSummary {
+  u64 cases = 0;
+  u64 sampled = 0;  // of those, in a sample of their blocks
+  std::vector<SearchedParam> params;
+  Settings fixed_params;             // only this value was tried
+  std::vector<std::string> buffers;  // that were given other inputs
+  u64 unfinished = 0;                // further cases, which could not be examined
+  std::string why_unfinished;        // the first of them
+  std::string failing_case;          // "n=3, x all zeros"
+  std::string saved_in;              // the folder that holds its inputs
 };
 
 // One run of a whole program.
@@ -147,6 +159,7 @@ struct Result {
   std::optional<SimulatedVerdict> simulated;
   std::vector<Gap> gaps;  // Any of them keeps a user's pair or program from exit code 0.
   std::optional<Coverage> coverage;
+  std::optional<SearchSummary> search;
   std::optional<ProgramRun> program;
 
   [[nodiscard]] std::string name() const { return exercise + "/" + variant; }

@@ -319,6 +319,8 @@ std::optional<Coverage> PlanRun::coverage() const {
     const Insight& insight = *side.checked.workload().insight();
     least.sides[side.api] = true;
     least.blocks_run_as_written += insight.blocks_run_as_written;
+    merge_lines(least.files, insight.lines);
+    std::ranges::copy(insight.written, std::back_inserter(least.outputs));
     if (share(insight.blocks_run, insight.blocks) >= share(least.blocks_run, least.blocks))
       continue;
     least.blocks = insight.blocks;

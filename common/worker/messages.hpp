@@ -69,6 +69,30 @@ struct Codec<Grading> {
 };
 
 template <>
+struct Codec<InputPattern> {
+  static void each(auto& pattern, auto&& field) {
+    field("kind", pattern.kind);
+    field("seed", pattern.seed);
+    field("values", pattern.values);
+    field("field", pattern.field);
+    field("first", pattern.first);
+    field("end", pattern.end);
+  }
+};
+
+template <>
+struct Codec<std::map<std::string, InputPattern>> {
+  static Json write(const std::map<std::string, InputPattern>& patterns) {
+    Json json = Json::object();
+    for (const auto& [buffer, pattern] : patterns) json[buffer] = write_value(pattern);
+    return json;
+  }
+  static void read(const Json& json, std::map<std::string, InputPattern>& patterns) {
+    for (const auto& [buffer, pattern] : json.items()) read_into(pattern, patterns[buffer]);
+  }
+};
+
+template <>
 struct Codec<Case> {
   static void each(auto& request, auto&& field) {
     field("exercise", request.exercise);
@@ -89,6 +113,9 @@ struct Codec<Case> {
     field("traced", request.traced);
     field("sides", request.sides);
     field("idioms_are_findings", request.idioms_are_findings);
+    field("varies_orderings", request.varies_orderings);
+    field("is_searched", request.is_searched);
+    field("patterns", request.patterns);
   }
 };
 

@@ -138,7 +138,7 @@ class BodyReader {
   // `.loc FILE LINE COLUMN`, and then perhaps `, function_name NAME, inlined_at FILE LINE COLUMN`.
   void location() {
     const std::array position{in_.integer(), in_.integer(), in_.integer()};
-    Line line{static_cast<u32>(position[0]), static_cast<u32>(position[1])};
+    Line line = line_at(position);
     while (in_.accept(",")) {
       if (in_.take() != "inlined_at") {
         in_.take();
@@ -146,12 +146,15 @@ class BodyReader {
         continue;
       }
       const std::array caller{in_.integer(), in_.integer(), in_.integer()};
-      if (!latest_lines_.contains(caller))
-        latest_lines_[caller] =
-            add_line({static_cast<u32>(caller[0]), static_cast<u32>(caller[1])});
+      if (!latest_lines_.contains(caller)) latest_lines_[caller] = add_line(line_at(caller));
       line.caller = latest_lines_[caller];
     }
     line_ = latest_lines_[position] = add_line(line);
+  }
+
+  static Line line_at(const std::array<u64, 3>& position) {
+    return {static_cast<u32>(position[0]), static_cast<u32>(position[1]), 0,
+            static_cast<u32>(position[2])};
   }
 
   u32 add_line(Line line) {

@@ -68,6 +68,7 @@ struct Line {
   u32 file = 0;  // 0 for the PTX itself
   u32 line = 0;
   u32 caller = 0;  // in Body::lines, where 0 is none
+  u32 column = 0;
 };
 
 struct Statement {

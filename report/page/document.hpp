@@ -4,12 +4,14 @@
 // markdown.cpp write that, and they escape whatever they are given.
 
 #include <algorithm>
+#include <map>
 #include <optional>
 #include <string>
 #include <variant>
 #include <vector>
 
 #include "common/plan/code.hpp"
+#include "common/result/coverage.hpp"
 #include "common/timing/statistics.hpp"
 #include "report/text/terminal.hpp"
 
@@ -139,6 +141,11 @@ struct Sources {
   Source shader;
 };
 
+struct MarkedSource {
+  Source source;
+  std::map<u32, LineState> lines;  // that have code
+};
+
 struct Block;
 using Blocks = std::vector<Block>;
 
@@ -155,7 +162,7 @@ struct Group {
 };
 
 struct Block : std::variant<Heading, Paragraph, Bullets, Prose, Grid, LanePicture, Curves, Shares,
-                            TimeBars, Drawing, Sources, Group> {
+                            TimeBars, Drawing, Sources, MarkedSource, Group> {
   using variant::variant;
 };
 

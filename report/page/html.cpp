@@ -212,6 +212,28 @@ std::string render(const Sources& sources) {
          element("div", "sources", listing(sources.kernel) + listing(sources.shader));
 }
 
+// A sign in the margin says what the colour does.
+std::string render(const MarkedSource& marked) {
+  constexpr std::array<std::pair<const char*, const char*>, 3> kMarks{
+      {{"never", "✗"}, {"partly", "~"}, {"ran", "✓"}}};
+  std::string html;
+  u32 number = 0;
+  std::string_view text = marked.source.text;
+  if (text.ends_with('\n')) text.remove_suffix(1);
+  for (const std::string& line : split(text, '\n')) {
+    const auto state = marked.lines.find(++number);
+    const auto [css, sign] = state == marked.lines.end()
+                                 ? std::pair("", " ")
+                                 : kMarks.at(static_cast<std::size_t>(state->second));
+    html +=
+        element("span", css,
+                element("i", "", fmt::format("{:4} {} ", number, sign)) + xml_escaped(line) + '\n');
+  }
+  return fmt::format(
+      R"(<div class="sources marked"><figure><figcaption>{} <small>✓ ran, ~ ran in part, ✗ never ran</small></figcaption><pre>{}</pre></figure></div>)",
+      xml_escaped(marked.source.name), html);
+}
+
 std::string render(const Group& group) {
   const std::string inside = render(group.blocks);
   switch (group.kind) {

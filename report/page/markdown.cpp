@@ -96,6 +96,7 @@ std::string render(const Curves& /*left out*/) { return ""; }
 std::string render(const TimeBars& /*left out*/) { return ""; }
 std::string render(const Drawing& /*left out*/) { return ""; }
 std::string render(const Sources& /*left out*/) { return ""; }
+std::string render(const MarkedSource& /*left out*/) { return ""; }
 
 std::string render(const Group& group) {
   const Cell& title = group.title;

@@ -14,6 +14,7 @@ Blocks sweeps(const Pool& pool);      // sweeps.cpp
 Blocks primitives(const Pool& pool);  // tables.cpp
 Blocks lessons(const Pool& pool);     // teaching.cpp
 Blocks failures(const Pool& pool);    // failures.cpp
+Blocks lines_run(const Pool& pool);   // lines_run.cpp
 Blocks sources(const Pool& pool);     // teaching.cpp
 Blocks method(const Pool& pool);      // method.cpp
 
@@ -28,6 +29,7 @@ inline Document document_of(std::span<const ResultsFile> files) {
                      {"primitives", "Primitives and bandwidth", primitives(pool)},
                      {"lessons", "Lessons", lessons(pool)},
                      {"failures", "Failures and skips", failures(pool)},
+                     {"coverage", "Lines that ran", lines_run(pool)},
                      {"sources", "Exercises and sources", sources(pool), true},
                      {"method", "System and method", method(pool)}}};
   std::erase_if(document.sections, [](const Section& section) { return section.blocks.empty(); });

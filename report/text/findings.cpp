@@ -7,6 +7,7 @@
 
 #include "common/data/record.hpp"
 #include "common/text.hpp"
+#include "report/text/coverage.hpp"
 
 namespace lanewise {
 namespace {
@@ -33,8 +34,9 @@ std::string describe_element(const std::string& buffer, const WrongElement& elem
 std::vector<Finding> without(std::vector<Finding> findings, std::span<const Finding> known) {
   std::erase_if(findings, [&](const Finding& finding) {
     // Each limit of a profile is a fault of its own, with no line to tell it by.
-    return (finding.kind != FindingKind::over_limit || finding.was_detected()) &&
-           has_fault(known, finding);
+    if (finding.kind == FindingKind::over_limit && !finding.was_detected())
+      return std::ranges::count(known, finding.message, &Finding::message) > 0;
+    return has_fault(known, finding);
   });
   return findings;
 }
@@ -115,6 +117,7 @@ Lines describe_follow_up(const Result& result) {
   for (const Note& note : result.notes) lines.push_back({"note: " + note.text, tone});
   if (const std::string checked = describe_coverage(result); !checked.empty())
     lines.push_back({checked, Tone::dim});
+  std::ranges::move(describe_reach(result), std::back_inserter(lines));
   if (result.kernel_check && !result.kernel_check->compiled && !result.pair.empty() &&
       !result.simulated) {
     lines.push_back(

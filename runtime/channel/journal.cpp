@@ -127,6 +127,14 @@ void Journal::add(Api api, const SideResult& traced) const {
   append(entry);
 }
 
+void Journal::add(const LineCoverage& lines) const {
+  append({.status = Status::unchecked, .coverage = Coverage{.files = lines}});
+}
+
+void Journal::add_stale_read(const Finding& stale) const {
+  append({.status = Status::unchecked, .portability = Portability{.findings = {stale}}});
+}
+
 // The file is opened each time, since a program may close descriptors that it does not know.
 void Journal::append(const Result& entry, u32 counter, Api api) const {
   const Json json{{"counter", counter}, {"cuda", api == Api::cuda}, {"entry", encode(entry)}};
@@ -155,6 +163,8 @@ Account Journal::read() const {
     for (const Note& note : entry.notes) add_once(account.notes, note);
     for (const Gap& gap : entry.gaps) add_once(account.gaps, gap);
     if (!account.traced.cuda && !account.traced.vulkan) account.traced = entry.sides;
+    if (entry.coverage) merge_lines(account.lines, entry.coverage->files);
+    if (entry.portability) account.stale_reads.push_back(entry.portability->findings.at(0));
     const Api api = json.at("cuda").get<bool>() ? Api::cuda : Api::vulkan;
     if (!entry.exercise.empty()) count_kernel(account.kernels, {entry.exercise, api, count});
   }

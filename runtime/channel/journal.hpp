@@ -30,6 +30,8 @@ struct Account {
   std::vector<Gap> gaps;
   std::vector<KernelCount> kernels;
   PerApi<std::optional<SideResult>> traced;  // the first that a process recorded
+  LineCoverage lines;
+  std::vector<Finding> stale_reads;
 };
 
 struct Tally {
@@ -37,12 +39,15 @@ struct Tally {
 
   std::atomic<u64> launches;
   std::atomic<u64> unwatched;
+  std::atomic<u64> blocks;    // that ran
   std::atomic<u64> findings;  // for showing progress; two processes may have found the same
   std::atomic<u64> captured;
   std::atomic<u64> lost;  // entries that could not be written
   std::atomic<bool> has_opened_vulkan;
   std::atomic<bool> depends_on_width;
   std::atomic<bool> has_read_times;
+  std::atomic<bool> depends_on_order;           // of its threads
+  std::atomic<bool> lacks_lines;                // Some kernel has no line information.
   std::array<std::atomic<char>, 120> activity;  // Two processes may garble it, which is harmless.
   std::atomic<u32> counters_taken;
   std::array<std::atomic<u64>, kCounters> counters;
@@ -65,6 +70,8 @@ class Journal {
   void add(const Note& note) const;
   void add(const Gap& gap) const;
   void add(Api api, const SideResult& traced) const;
+  void add(const LineCoverage& lines) const;
+  void add_stale_read(const Finding& stale) const;
 
   // True for the first process that asks.
   [[nodiscard]] bool claim(std::size_t digest) const;

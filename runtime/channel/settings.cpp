@@ -32,6 +32,7 @@ struct Codec<runtime::RunSettings> {
     field("traced", settings.traced);
     field("limits", settings.limits);
     field("skips_kernels", settings.skips_kernels);
+    field("is_weak", settings.is_weak);
   }
 };
 

@@ -44,6 +44,7 @@ struct RunSettings {
   std::optional<TracedLaunch> traced;
   Costs limits;
   bool skips_kernels = false;  // to see whether a program's output depends on them
+  bool is_weak = false;  // Loads are as stale as they may be, and an atomic's last lane goes first.
 
   // Whether the idioms that are notes by default are findings.
   [[nodiscard]] bool is_strict() const { return profile == "core"; }

@@ -12,7 +12,10 @@ namespace lanewise::runtime {
 namespace {
 
 SimulatorOptions options_for(const RunSettings& settings) {
-  return {.variation = {.width = settings.lanes, .seed = settings.seed},
+  return {.variation = {.width = settings.lanes,
+                        .reverses_atomics = settings.is_weak,
+                        .staleness = settings.is_weak ? Staleness::oldest : Staleness::newest,
+                        .seed = settings.seed},
           .idioms_are_findings = settings.is_strict(),
           .traced = settings.traced ? std::optional(settings.traced->warp) : std::nullopt};
 }
@@ -76,7 +79,9 @@ Launched Simulation::launch(ProgramLaunch launch) {
                            journal_.claim(digest_of(launch));
   launched.result = is_captured ? capture(launch) : run_and_view(launch);
   journal_.set_activity("on the host after " + launched.label);
+  tally.blocks += launched.result.blocks_run;
   report_launch(launched);
+  report_lines(launch.request.kernel->program, launched.result.entered);
   return launched;
 }
 
@@ -99,6 +104,22 @@ sim::LaunchResult Simulation::run_and_view(ProgramLaunch& launch) {
   return result;
 }
 
+// A disassembly is not the user's source.
+void Simulation::report_lines(const std::shared_ptr<const sim::Program>& program,
+                              std::span<const u8> entered) {
+  sim::LinesRun& run = lines_run_[program];
+  if (!run.add(entered)) return;
+  if (program->marks.empty() || program->files.front().is_disassembly) {
+    journal_.tally().lacks_lines = true;
+    return;
+  }
+  LineCoverage lines = run.of(*program);
+  for (FileCoverage& file : lines) {
+    if (!sources_sent_.insert(file.file).second) file.source.clear();
+  }
+  journal_.add(lines);
+}
+
 sim::LaunchResult Simulation::capture(ProgramLaunch& launch) {
   Capture captured(session_, launch);
   const bool wants_footprint = std::exchange(launch.request.records_footprint, true);
@@ -117,6 +138,12 @@ void Simulation::report_launch(const Launched& launched) {
   for (Finding finding : launched.result.findings) {
     finding.message = fmt::format("in {}, {}", launched.label, finding.message);
     report(std::move(finding));
+  }
+  if (launched.result.usage.depends_on_order()) journal_.tally().depends_on_order = true;
+  for (Finding stale : launched.result.stale_reads) {
+    const std::scoped_lock lock(reporting_);
+    stale.side = api_;
+    if (said_.insert(fault_key(stale)).second) journal_.add_stale_read(stale);
   }
   const auto& notes = session_.findings().notes();
   for (; notes_sent_ < notes.size(); ++notes_sent_) note(notes[notes_sent_]);

@@ -11,6 +11,7 @@
 #include "runtime/channel/journal.hpp"
 #include "runtime/channel/settings.hpp"
 #include "simulator/session/session.hpp"
+#include "simulator/views/lines_run.hpp"
 
 namespace lanewise::runtime {
 
@@ -81,6 +82,8 @@ class Simulation {
   sim::LaunchResult run_and_view(ProgramLaunch& launch);
   sim::LaunchResult capture(ProgramLaunch& launch);
   void report_launch(const Launched& launched);
+  void report_lines(const std::shared_ptr<const sim::Program>& program,
+                    std::span<const u8> entered);
   u32 count(Finding finding);
 
   Api api_;
@@ -92,6 +95,8 @@ class Simulation {
   u64 traceable_launches_ = 0;
   std::size_t notes_sent_ = 0;
   std::set<const sim::Kernel*> captured_;
+  std::map<std::weak_ptr<const sim::Program>, sim::LinesRun, std::owner_less<>> lines_run_;
+  std::set<std::string> sources_sent_;
 
   std::mutex reporting_;
   std::map<std::string, u32> faults_;  // their counters

@@ -3,6 +3,7 @@
 // The rules named in quotes are sections of the memory models of PTX and of Vulkan.
 
 #include <map>
+#include <optional>
 #include <unordered_map>
 
 #include "simulator/detectors/vector_clock.hpp"
@@ -33,6 +34,11 @@ struct Past {
 // cases, a barrier of a whole block or subgroup, cost one number.
 class HappensBefore {
  public:
+  // The scopes at which two threads can synchronise: subgroup, block and device.
+  static constexpr std::size_t kLevels = 3;
+  template <class T>
+  using ByLevel = std::array<T, kLevels>;
+
   // `memory` is kSharedMemory or kBufferMemory.
   HappensBefore(const Grid& grid, u8 memory);
 
@@ -58,12 +64,15 @@ class HappensBefore {
   [[nodiscard]] bool follows_atomics() const { return follows_atomics_; }
   void atomic(const AccessEvent& event, u32 now);
 
- private:
-  // The scopes at which two threads can synchronise: subgroup, block and device.
-  static constexpr std::size_t kLevels = 3;
-  template <class T>
-  using ByLevel = std::array<T, kLevels>;
+  // What a read of one lane's place would acquire now.
+  [[nodiscard]] ByLevel<VectorClock> released_at(const AccessEvent& event, u32 lane);
+  // While it is set, an atomic load acquires this instead, since it reads an older write.
+  std::optional<ByLevel<VectorClock>> released_earlier;
 
+  [[nodiscard]] VectorClock as_clock(const Past& past, u64 block, u32 slot) const;
+  [[nodiscard]] bool covers(const VectorClock& clock, const Stamp& access) const;
+
+ private:
   // What fences and relaxed atomics pass between them.
   struct Fences {
     ByLevel<Past> released;        // by the last release fence
@@ -102,10 +111,8 @@ class HappensBefore {
   [[nodiscard]] bool orders(const Sync& sync) const {
     return (sync.memory & memory_) != 0 && sync.scope != Scope::thread;
   }
-  [[nodiscard]] bool covers(const VectorClock& clock, const Stamp& access) const;
   Thread& thread(BlockState& state, u32 slot) const;
   [[nodiscard]] Past past_in(const BlockState& state, u32 slot, u32 now) const;
-  [[nodiscard]] VectorClock as_clock(const Past& past, u64 block, u32 slot) const;
   static void acquire(BlockState& state, u32 slot, const Sync& sync);
   bool meet_whole(BlockState& state, std::span<const Step> steps, Scope scope, u32 now);
   [[nodiscard]] VectorClock released_by(const BlockState& state, std::span<const Step> steps,

@@ -29,6 +29,8 @@ Cures cures_for(const Program& program, bool is_image = false) {
 
 }  // namespace
 
+std::string_view device_fence_of(const Program& program) { return cures_for(program).fence; }
+
 std::string RaceCheck::explanation(const Attempt& attempt, Record earlier, Fault fault) const {
   const Program& program = *grid_.program;
   const AccessStep& first = step_of(earlier);

@@ -36,6 +36,14 @@ class RaceCheck final : public Observer {
   // Once the launch has ended.
   void finish() { seeds_.settle(findings_); }
 
+  // For stale reads, which follow the same order. `memory` is kSharedMemory or kBufferMemory.
+  [[nodiscard]] HappensBefore& order_of(u8 memory) {
+    return (memory == kSharedMemory ? shared_ : buffers_).order;
+  }
+  [[nodiscard]] Stamp stamp_of(const Step& step, u32 lane) const {
+    return {step.block.serial, step.slot(lane), clocks_[step.block.seat].now};
+  }
+
  private:
   struct StorageClass {
     StorageClass(const Grid& grid, const RecordFormat& format, u8 memory)
@@ -106,5 +114,8 @@ class RaceCheck final : public Observer {
   std::vector<Clock> clocks_;       // by seat
   std::vector<u64> block_numbers_;  // by serial, unless they are apart
 };
+
+// "__threadfence()", as the program's language spells it.
+std::string_view device_fence_of(const Program& program);
 
 }  // namespace lanewise::sim

@@ -35,6 +35,17 @@ void HappensBefore::atomic(const AccessEvent& event, u32 now) {
   });
 }
 
+HappensBefore::ByLevel<VectorClock> HappensBefore::released_at(const AccessEvent& event, u32 lane) {
+  ByLevel<VectorClock> released;
+  for (std::size_t level = 0; follows_atomics_ && level < kLevels; ++level) {
+    if (!uses_level_.at(level)) continue;
+    const ReleaseSequences& sequences = sequences_at(level, event);
+    if (const auto head = sequences.find(event.location(lane)); head != sequences.end())
+      released.at(level) = head->second;
+  }
+  return released;
+}
+
 void HappensBefore::read_atomically(const AccessEvent& event, u32 lane, std::size_t level) {
   BlockState& state = blocks_[event.step.block.seat];
   const u32 slot = event.step.slot(lane);
@@ -42,6 +53,7 @@ void HappensBefore::read_atomically(const AccessEvent& event, u32 lane, std::siz
   const ReleaseSequences& sequences = sequences_at(level, event);
   const auto head = sequences.find(event.location(lane));
   VectorClock read = head == sequences.end() ? VectorClock() : head->second;
+  if (released_earlier) read = released_earlier->at(level);
 
   // PTX's "Release and Acquire Patterns": an acquire completes the thread's earlier reads of the
   // same location too.

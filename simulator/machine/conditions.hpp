@@ -24,6 +24,8 @@ struct SideBySide {
 
 constexpr u64 kNoBudget = ~u64{0};
 
+class WeakMemory;
+
 struct Conditions {
   Journal& journal;
   Schedule schedule = Schedule::forward;
@@ -32,7 +34,9 @@ struct Conditions {
   bool robust_buffers = false;
   u64 budget = kNoBudget;
   bool is_sample = false;  // Some blocks of the grid never run.
+  bool reverses_atomics = false;
   SideBySide* side_by_side = nullptr;
+  WeakMemory* weak_memory = nullptr;  // Without it, a load gives the newest value.
 };
 
 enum class Ending { finished, trapped, hung, given_up };

@@ -68,6 +68,7 @@ bool Machine::run_strand(Block& block, Subgroup& subgroup, Strand strand) {
   u32* const words = registers.words();
   const u8* const tainted = registers.any_tainted();
   u32 pc = strand.pc;
+  entered_[pc] = 1;
   Lanes lanes = strand.lanes;
   lane_count_ = lanes.count();
   bool is_full = lane_count_ == row_lanes_;
@@ -85,7 +86,11 @@ bool Machine::run_strand(Block& block, Subgroup& subgroup, Strand strand) {
 
     const Step step{grid_, block, subgroup, pc, lanes};
     if (const Access* const how = executable_.access_steps[pc].access) {
-      how->image ? use_image(registers, step) : access(registers, step);
+      if (how->image) {
+        use_image(registers, step);
+      } else {
+        is_weak_ ? access_weakly(registers, step) : access(registers, step);
+      }
       ++pc;
       continue;
     }
@@ -100,6 +105,7 @@ bool Machine::run_strand(Block& block, Subgroup& subgroup, Strand strand) {
     if (target <= pc && loop_back(subgroup, {target, lanes}))
       return !program_.is_cuda() || turn_left_ == 0;
     pc = target;
+    entered_[pc] = 1;
     if (has_strand_up_to(subgroup, pc)) {
       park(subgroup, {pc, lanes});
       return false;

@@ -20,6 +20,8 @@ class Machine {
 
   [[nodiscard]] const Usage& usage() const { return usage_; }
   [[nodiscard]] u64 blocks_started() const { return started_blocks_; }
+  // By pc, and at least for the start of each basic block: whether any lane has come there.
+  [[nodiscard]] const std::vector<u8>& entered() const { return entered_; }
 
  private:
   // In schedule.cpp: which block runs, and which of its subgroups.
@@ -86,6 +88,9 @@ class Machine {
   void update(RegisterFile& registers, AccessEvent& event, const Target& target);
   void update_with_taints(RegisterFile& registers, AccessEvent& event, const Target& target);
 
+  // In weak_memory.cpp.
+  void access_weakly(RegisterFile& registers, const Step& step);
+
   // In images.cpp.
   struct Readings;
   void use_image(RegisterFile& registers, const Step& step);
@@ -131,6 +136,8 @@ class Machine {
   std::vector<Observer*> observers_;
   std::vector<Observer*> access_observers_;
   bool reports_steps_ = false;
+  bool is_weak_ = conditions_.reverses_atomics || conditions_.weak_memory != nullptr;
+  std::vector<u8> entered_ = std::vector<u8>(program_.code.size());
   u32 row_lanes_;
   const VectorUnit& unit_ = widest_vector_unit();
   u64 room_;  // for resident blocks

@@ -185,6 +185,7 @@ struct Place {
   u32 file = 0;
   u32 line = 0;
   u32 caller = 0;  // the place of the call that it was inlined at, if any
+  u32 part = 0;    // of its line: a column, or the how-manieth block of the module on it
 
   auto operator<=>(const Place&) const = default;  // NOLINT(modernize-use-nullptr): a false alarm
 };
@@ -192,6 +193,14 @@ struct Place {
 struct SourceFile {
   std::string name;
   std::string text;  // empty if it is not known
+  bool is_disassembly = false;
+};
+
+// The basic block at `pc` holds code of that place, or did before it was simplified.
+struct LineMark {
+  u32 pc = 0;
+  u32 place = 0;
+  bool is_jump = false;
 };
 
 // What a lane is told when its block starts.
@@ -240,6 +249,7 @@ struct Program {
   std::vector<std::string> texts{""};
   std::vector<SourceFile> files;
   std::vector<Place> places{{}};
+  std::vector<LineMark> marks;  // but for code that constants leave no way to
 
   // Whether another way to compute floats, or to form subgroups, could change what it does.
   bool has_float_choices = false;

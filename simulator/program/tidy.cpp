@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "simulator/program/flow.hpp"
+#include "simulator/program/line_marks.hpp"
 #include "simulator/program/repeats.hpp"
 
 namespace lanewise::sim {
@@ -17,6 +18,7 @@ class Tidier {
         registers_(registers) {}
 
   void run(const Tidying& tidying) && {
+    const LineMarker marker(blocks_);
     const auto simplify = [&] {
       propagate_copies();
       Liveness(blocks_, registers_, tidying.keeps_every_line).remove_dead_code(blocks_);
@@ -36,6 +38,7 @@ class Tidier {
     const Liveness liveness(blocks_, registers_, true);
     unset_what_is_never_written(liveness);
     assign_rows(liveness);
+    program_.marks = marker.marks(blocks_, program_);
     program_.code = straight_code(std::move(blocks_));
   }
 

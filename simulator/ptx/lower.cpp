@@ -81,7 +81,7 @@ u32 Lowering::place_for(u32 line) {
   std::ranges::reverse(chain);
   for (const u32 inner : chain) {
     if (files_.contains(lines[inner].file) && lines[inner].line != 0) {
-      build_.at({files_[lines[inner].file], lines[inner].line, place});
+      build_.at({files_[lines[inner].file], lines[inner].line, place, lines[inner].column});
       place = build_.place();
     }
     instance.places[inner] = place;

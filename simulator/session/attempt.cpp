@@ -65,7 +65,7 @@ Attempt::Attempt(const LaunchRequest& request, const Grid& grid, const Simulator
       sample_(sample),
       setting_{request,
                grid,
-               options.idioms_are_findings,
+               options,
                mode,
                sample.empty() ? grid.blocks.volume() : sample.size(),
                {.journal = journal_,
@@ -74,7 +74,8 @@ Attempt::Attempt(const LaunchRequest& request, const Grid& grid, const Simulator
                 .one_block_resident = options.variation.one_block_resident,
                 .robust_buffers = request.robust_buffers,
                 .budget = request.budget,
-                .is_sample = !sample.empty()}},
+                .is_sample = !sample.empty(),
+                .reverses_atomics = options.variation.reverses_atomics}},
       order_(grid.blocks.volume(), request.schedule, options.variation.seed, request.shuffle) {}
 
 Ending Attempt::run() {

@@ -3,7 +3,7 @@
 namespace lanewise::sim {
 
 Core::Core(const Setting& setting, SideBySide* side_by_side, std::vector<Observer*> further)
-    : findings_(setting.idioms_are_findings),
+    : findings_(setting.options.idioms_are_findings),
       screen_(*setting.request.kernel, setting.request.kernel->suspects),
       printer_(setting.request.most_printed) {
   const LaunchRequest& request = setting.request;
@@ -18,7 +18,13 @@ Core::Core(const Setting& setting, SideBySide* side_by_side, std::vector<Observe
     observers.insert(observers.end(), {&*races_, &undefined_, &bounds_, &barriers_, &rules_});
   }
   if (request.records_footprint) observers.push_back(&footprint_.emplace(setting.grid));
+  if (request.records_stores) observers.push_back(&stores_.emplace());
+  if (request.follows_wraps) observers.push_back(&wraps_.emplace(findings_));
   Conditions conditions = setting.conditions;
+  if (races_ && may_read_stale(*request.kernel->program, setting.options.variation)) {
+    observers.push_back(&stale_reads_.emplace(setting.grid, *races_, setting.options));
+    conditions.weak_memory = &*stale_reads_;
+  }
   conditions.side_by_side = side_by_side;
   machine_.emplace(*request.kernel, setting.grid, conditions, std::move(observers));
 }
@@ -74,10 +80,15 @@ Findings Core::conclude(std::span<Core* const> cores, LaunchResult& result) {
     if (core->races_) core->races_->finish();
     result.usage += core->machine_->usage();
     result.blocks_run += core->machine_->blocks_started();
+    const std::vector<u8>& entered = core->machine_->entered();
+    result.entered.resize(entered.size());
+    std::ranges::transform(entered, result.entered, result.entered.begin(), std::bit_or<u8>());
+    if (core->stores_) result.stores |= core->stores_->addresses();
     if (core != &first && first.footprint_) first.footprint_->merge(*core->footprint_);
   }
   // Of several cores, none has found or printed anything.
   if (first.footprint_) result.footprint = first.footprint_->take();
+  if (first.stale_reads_) result.stale_reads = first.stale_reads_->all();
   result.printed = first.printer_.take();
   result.calls_not_printed = first.printer_.left_out();
   result.is_unsafe = first.is_unsafe_;

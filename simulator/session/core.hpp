@@ -6,9 +6,12 @@
 #include "simulator/detectors/progress.hpp"
 #include "simulator/detectors/races.hpp"
 #include "simulator/detectors/rules.hpp"
+#include "simulator/detectors/stale_reads.hpp"
 #include "simulator/detectors/undefined.hpp"
+#include "simulator/detectors/wraps.hpp"
 #include "simulator/machine/machine.hpp"
 #include "simulator/session/launch.hpp"
+#include "simulator/views/stores.hpp"
 
 namespace lanewise::sim {
 
@@ -19,7 +22,7 @@ struct ScreenHasLost {};
 struct Setting {
   const LaunchRequest& request;
   const Grid& grid;
-  bool idioms_are_findings;
+  const SimulatorOptions& options;
   Mode mode;
   u64 blocks;  // that may run
   Conditions conditions;
@@ -71,6 +74,9 @@ class Core final : Observer {
   ProgressCheck progress_{findings_};
   Printer printer_;
   std::optional<FootprintRecorder> footprint_;
+  std::optional<StoreRecorder> stores_;
+  std::optional<WrapCheck> wraps_;
+  std::optional<StaleReads> stale_reads_;
   std::optional<Machine> machine_;
 
   u64 checks_since_loss_ = 0;

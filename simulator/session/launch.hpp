@@ -41,6 +41,8 @@ struct LaunchRequest {
   bool robust_buffers = false;
   bool is_watched = true;  // If not, it only runs, and nothing but a trap or a hang is a finding.
   bool records_footprint = false;
+  bool records_stores = false;
+  bool follows_wraps = false;  // of 32-bit indices, which is slow, and matters only past 4 GiB
 
   u64 most_printed = 1 << 20;  // calls
 
@@ -69,6 +71,9 @@ struct LaunchResult {
   u64 calls_not_printed = 0;
   std::vector<Range> written;  // in whole pages, so more than it wrote
   Footprint footprint;
+  ByteSet stores;                    // the addresses of allocations that it wrote
+  std::vector<u8> entered;           // as Machine::entered
+  std::vector<Finding> stale_reads;  // each with its store and its load
 };
 
 }  // namespace lanewise::sim

@@ -24,6 +24,7 @@ class Launching {
     if (!request.observers.empty() || (sampling && sampling->follows_a_sample) ||
         cores_for(request) == 1)
       mode_ = Mode::one_by_one;
+    if (may_read_stale(*kernel_.program, options.variation)) mode_ = Mode::in_full;
   }
 
   Findings run(LaunchResult& result) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "common/lists.hpp"
 #include "simulator/spirv/lowering.hpp"
 
 namespace lanewise::sim::spirv {
@@ -69,6 +70,7 @@ std::vector<Id> Lowering::order_blocks(const vulkan::Function& function, Frame& 
     const Source& at = function.body[i];
     line = line_in(at).value_or(line);
     if (at.op == spv::OpLabel) std::tie(start, line_at_start) = std::pair(i, line);
+    if (start != 0) add_once(blocks_on_line_[{line.file, line.line}], function.body[start].result);
     if (!is_terminator(at.op) || start == 0) continue;
     const Id id = function.body[start].result;
     frame.blocks[id] = {function.body.subspan(start + 1, i - start), line_at_start, build_.label()};
@@ -119,7 +121,8 @@ void Lowering::lower_block(Id id) {
     for (const Register flag : std::exchange(block.uniform_flags, {})) meet_again_if(flag);
   };
 
-  build_.at(block.line);
+  frame.block = id;
+  move_to(block.line);
   build_.start(block.entry.value_or(block.label));
   arrive();
   if (block.entry) {
@@ -142,7 +145,7 @@ void Lowering::lower_block(Id id) {
 void Lowering::lower_code(Id id, const Source* merge) {
   const BasicBlock& block = frames_.back().blocks.at(id);
   for (const Source& at : block.code.first(block.code.size() - 1)) lower(at);
-  if (const auto line = line_in(block.code.back())) build_.at(*line);
+  if (const auto line = line_in(block.code.back())) move_to(*line);
   if (merge != nullptr && !block.entry)
     frames_.back().blocks.at((*merge)[0]).uniform_flags.push_back(check_uniform());
   if (merge != nullptr && block.code.back().op == spv::OpSwitch) {

@@ -74,7 +74,7 @@ void Lowering::give_up(const Unsupported& cause) {
 }
 
 void Lowering::lower(const Source& at) {
-  if (const auto line = line_in(at)) build_.at(*line);
+  if (const auto line = line_in(at)) move_to(*line);
   read_fast_math(at);
   check_use_of_matrix(at);
 

@@ -82,6 +82,7 @@ class Lowering {
     std::unordered_map<Id, Value> values;
     std::unordered_map<Id, BasicBlock> blocks;
     std::unordered_map<Id, Registers> incoming;  // by phi
+    Id block = 0;                                // that is being lowered
   };
 
   // In lower.cpp.
@@ -96,6 +97,7 @@ class Lowering {
   void read_sources(const Code& code);
   void show_disassembly(const std::string& name);
   [[nodiscard]] std::optional<Place> line_in(const Source& at) const;
+  void move_to(Place line);
   void name_arguments();
   [[nodiscard]] std::string name_of(Id variable) const;
   void show_variable(const Pointer& changed);
@@ -283,6 +285,7 @@ class Lowering {
   std::optional<Word> device_semantics_;
   bool has_fast_math_defaults_ = !shader_.modes(vulkan::kModeFastMathDefault).empty();
   std::vector<u32> disassembled_lines_;  // of each instruction, if the module has no lines
+  std::map<std::pair<u32, u32>, std::vector<Id>> blocks_on_line_;  // by file and line
 
   // Of the instruction at hand.
   std::optional<Word> fast_math_;

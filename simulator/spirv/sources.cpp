@@ -95,7 +95,7 @@ void Lowering::read_sources(const Code& code) {
 // An instruction takes one line, but for the line breaks in its strings.
 void Lowering::show_disassembly(const std::string& name) {
   const std::string& text =
-      program_.files.emplace_back(SourceFile{name, module_.disassembly()}).text;
+      program_.files.emplace_back(SourceFile{name, module_.disassembly(), true}).text;
   u32 line = 1;
   bool is_in_string = false;
   for (std::size_t i = 0; i < text.size(); ++i) {
@@ -120,6 +120,12 @@ std::optional<Place> Lowering::line_in(const Source& at) const {
   if (!is_debug_info(module_, at, kDebugLine)) return std::nullopt;
   return Place{files_.at(module_.definition(at[2])[2]), static_cast<u32>(shader_.number(at[3])),
                caller};
+}
+
+void Lowering::move_to(Place line) {
+  const std::vector<Id>& blocks = blocks_on_line_[{line.file, line.line}];
+  line.part = static_cast<u32>(std::ranges::find(blocks, frames_.back().block) - blocks.begin());
+  build_.at(line);
 }
 
 // glslang copies each argument to a variable that it calls `param`. The user knows it by the

@@ -7,6 +7,8 @@
 #include "common/text.hpp"
 #include "simulator/detectors/wording.hpp"
 
+#include <fmt/format.h>
+
 namespace lanewise::sim {
 namespace {
 

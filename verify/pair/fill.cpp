@@ -87,10 +87,11 @@ void Filler::operator()(u64 offset, std::span<std::byte> part) const {
 }
 
 void Filler::write_all(std::size_t first, std::size_t count, std::byte* elements) const {
+  const bool is_plain = kind_ == FillSpec::Kind::random && !pattern_;
   const auto as = [&]<class Number>(Number number) {
     for (std::size_t i = 0; i < count; ++i) {
-      number = static_cast<Number>(
-          kind_ == FillSpec::Kind::random ? in_range(random_[first + i].bits) : bits_at(first + i));
+      number =
+          static_cast<Number>(is_plain ? in_range(random_[first + i].bits) : bits_at(first + i));
       std::memcpy(elements + i * sizeof number, &number, sizeof number);
     }
   };
@@ -114,6 +115,10 @@ void Filler::write(std::size_t index, std::byte* element) const {
 }
 
 u64 Filler::bits_at(std::size_t index) const {
+  return pattern_ ? jittered(patterned_at(index), index) : drawn_at(index);
+}
+
+u64 Filler::drawn_at(std::size_t index) const {
   constexpr u64 kTiedValues = 8;
   const u64 bits = random_[index].bits;
   switch (kind_) {

@@ -95,12 +95,15 @@ std::vector<u32> read_lanes(const Node& list) {
   return lanes;
 }
 
+bool is_derived(const ParamSpec& param, const Settings& chosen) {
+  return find(chosen, param.name) == nullptr && !param.values[0].names().empty();
+}
+
 std::vector<const ParamSpec*> size_params(const Manifest& manifest, const Settings& chosen) {
   const std::set<std::string> shaping = shaping_params(manifest);
   std::vector<const ParamSpec*> sizes;
   for (const ParamSpec& param : manifest.params) {
-    const bool is_derived = find(chosen, param.name) == nullptr && !param.values[0].names().empty();
-    if (!is_derived && !shaping.contains(param.name)) sizes.push_back(&param);
+    if (!is_derived(param, chosen) && !shaping.contains(param.name)) sizes.push_back(&param);
   }
   return sizes;
 }

@@ -134,6 +134,9 @@ struct Manifest {
   [[nodiscard]] std::filesystem::path beside(const std::string& relative) const;
 };
 
+// Whether it follows from other params, since `chosen` gives it no value of its own.
+bool is_derived(const ParamSpec& param, const Settings& chosen);
+
 // Those that do not follow from others, and decide no block's shape.
 std::vector<const ParamSpec*> size_params(const Manifest& manifest, const Settings& chosen);
 

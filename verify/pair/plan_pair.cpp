@@ -35,16 +35,22 @@ class PairPlanner {
     for (const BufferSpec& spec : manifest_.buffers) {
       const Buffer& buffer = plan_.buffers.emplace_back(outline(spec));
       if (!spec.fill || buffer.contents) continue;
-      fillers.try_emplace(plan_.buffers.size() - 1, *spec.fill, spec.type, scope_.values(),
-                          RandomStream(request_.seed, spec.name));
+      Filler filler(*spec.fill, spec.type, scope_.values(), RandomStream(request_.seed, spec.name));
+      if (const auto pattern = request_.patterns.find(spec.name);
+          pattern != request_.patterns.end())
+        filler.follow(pattern->second, buffer.count);
+      fillers.try_emplace(plan_.buffers.size() - 1, std::move(filler));
     }
     plan_.passes = plan_passes(manifest_, scope_.values(), plan_.buffers);
-    require_room(plan_.buffers, device_);
     for (const auto& [name, most] : manifest_.limits)
       plan_.limits[name] = most.integer(scope_.values(), 0, kLargestInteger);
-    take_expected_files();
-    take_stored_answers();
     const bool is_lazy = fills_only_what_is_touched();
+    // The search works out the launches of cases that are far too large to run.
+    if (!request_.is_searched || !is_lazy) require_room(plan_.buffers, is_lazy ? roomy() : device_);
+    if (!request_.is_searched) {
+      take_expected_files();
+      take_stored_answers();
+    }
     for (const auto& [b, filler] : fillers) {
       if (is_lazy) {
         plan_.buffers[b].generate = filler;
@@ -61,12 +67,17 @@ class PairPlanner {
  private:
   // Smaller contents are made once, on every core, and shared by all of the simulator's runs.
   [[nodiscard]] bool fills_only_what_is_touched() const {
-    constexpr u64 kMostMadeAtOnce = u64{256} << 20;
-    u64 bytes = 0;
-    for (const Buffer& buffer : plan_.buffers) bytes += buffer.bytes();
-    const bool are_read_whole = request_.save_to || request_.grading ||
+    const long double most_made_at_once = request_.is_searched ? 1 << 20 : 256 << 20;
+    const bool are_read_whole = request_.save_to || (request_.grading && !request_.is_searched) ||
                                 (request_.run_reference && !manifest_.reference.empty());
-    return device_.is_simulated() && bytes > kMostMadeAtOnce && !are_read_whole;
+    return device_.is_simulated() && bytes_of_all(plan_.buffers) > most_made_at_once &&
+           !are_read_whole;
+  }
+
+  [[nodiscard]] Device roomy() const {
+    Device device = device_;
+    device.memory_bytes = device.max_buffer_bytes = kMostSimulatedBytes;
+    return device;
   }
 
   // All but the contents that have to be made.
@@ -207,7 +218,7 @@ class PairPlanner {
   }
 
   void take_answers() {
-    if (!request_.grading || request_.grading->answers.empty()) return;
+    if (!request_.grading || request_.grading->answers.empty() || request_.is_searched) return;
     const u32 width = required_width().value_or(device_.subgroup_size);
     for (const Buffer& buffer : plan_.buffers) {
       if (buffer.role != Role::output || buffer.expected) continue;
@@ -253,6 +264,13 @@ class PairPlanner {
 };
 
 }  // namespace
+
+long double bytes_of_all(std::span<const Buffer> buffers) {
+  long double bytes = 0;
+  for (const Buffer& buffer : buffers)
+    bytes += static_cast<long double>(buffer.count) * buffer.type.size;
+  return bytes;
+}
 
 Plan plan_pair(const Case& request, const Device& device) {
   return PairPlanner(request, device).plan();

@@ -32,4 +32,18 @@ void Scope::add(const ParamSpec& param, const Value& value) {
   values_.push_back({param.name, value});
 }
 
+long double extent_of(const Manifest& manifest, const Scope& scope) {
+  long double total = 0;
+  const auto value = [&](const Expression& number) {
+    return magnitude_of(number.evaluate(scope.values()));
+  };
+  for (const BufferSpec& buffer : manifest.buffers) {
+    if (buffer.count) total += value(*buffer.count);
+  }
+  for (const PassSpec& pass : manifest.passes) {
+    if (pass.repeats) total += value(*pass.repeats);
+  }
+  return total;
+}
+
 }  // namespace lanewise

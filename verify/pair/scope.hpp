@@ -28,6 +28,9 @@ class Scope {
   bool as_declared_ = true;
 };
 
+// What a pair's sizes come to: the elements of its buffers, and its repeats.
+long double extent_of(const Manifest& manifest, const Scope& scope);
+
 constexpr i64 kLargestInteger = std::numeric_limits<i64>::max();
 
 }  // namespace lanewise

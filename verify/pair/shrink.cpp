@@ -22,12 +22,32 @@ class Shrinker {
     best_.save_to.reset();
   }
 
-  Case shrink() && {
-    for (const ParamSpec* param : size_params(manifest_, best_.chosen)) shrink_param(*param);
+  Case shrink(const std::set<std::string>& held) && {
+    if (rests_on_a_file()) return std::move(best_);
+    for (const ParamSpec* param : size_params(manifest_, best_.chosen)) {
+      if (!held.contains(param->name)) shrink_param(*param);
+    }
     return std::move(best_);
   }
 
  private:
+  [[nodiscard]] bool has_alike(const Result& result) const {
+    return std::ranges::any_of(result.findings, [&](const Finding& other) {
+      return other.kind == finding_.kind && other.buffer == finding_.buffer;
+    });
+  }
+
+  // An `expected` file answers no other size, so the sides would have to differ without it.
+  [[nodiscard]] bool rests_on_a_file() const {
+    const BufferSpec* buffer = manifest_.buffer(finding_.buffer);
+    if (finding_.kind != FindingKind::differs || buffer == nullptr || !buffer->expected ||
+        best_.is_searched || (best_.run_reference && !manifest_.reference.empty()))
+      return false;
+    Case without_file = best_;
+    without_file.is_searched = true;
+    return !best_.sides.cuda || !best_.sides.vulkan || !has_alike(run_(without_file));
+  }
+
   // Tries 1, 2, 3, 4, 5, 8, 9, 16, 17... steps, since faults gather at and just past powers of
   // two. Then it bisects between the last that passed and the first that failed.
   void shrink_param(const ParamSpec& param) {
@@ -68,9 +88,7 @@ class Shrinker {
     }
     const Result result = run_(trial);
     gave_up_ = result.error_code == ExitCode::environment;  // One hang is enough to wait for.
-    const bool alike = std::ranges::any_of(result.findings, [&](const Finding& other) {
-      return other.kind == finding_.kind && other.buffer == finding_.buffer;
-    });
+    const bool alike = has_alike(result);
     if (alike) best_ = std::move(trial);
     return alike;
   }
@@ -95,8 +113,8 @@ class Shrinker {
 }  // namespace
 
 Case shrink(const Case& failed, const Finding& finding, u32 subgroup_size,
-            const std::function<Result(const Case&)>& run) {
-  return Shrinker(failed, finding, subgroup_size, run).shrink();
+            const std::function<Result(const Case&)>& run, const std::set<std::string>& held) {
+  return Shrinker(failed, finding, subgroup_size, run).shrink(held);
 }
 
 }  // namespace lanewise

@@ -41,6 +41,7 @@ struct Codec<WidthRun> {
     field("refusal", run.refusal);
     field("has_output", run.has_output);
     field("caveats", run.caveats);
+    field("lines", run.lines);
   }
 };
 

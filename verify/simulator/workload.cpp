@@ -4,8 +4,11 @@
 #include "common/data/record.hpp"
 #include "common/error.hpp"
 #include "common/io/host_memory.hpp"
+#include "simulator/detectors/stale_reads.hpp"
+#include "simulator/views/comparisons.hpp"
 #include "simulator/views/counter.hpp"
 #include "simulator/views/tracer.hpp"
+#include "simulator/views/trail.hpp"
 
 namespace lanewise::sim {
 namespace {
@@ -27,20 +30,45 @@ bool is_ignored(const Buffer& buffer, std::size_t byte) {
   return field == fields.end() || buffer.rule.of_field(field - fields.begin()).is_ignored();
 }
 
-void add_defined_parts(const Storage& storage, u64 at, u64 end, std::vector<ByteRange>& parts) {
+// With `or_stored`, an undefined value counts too if a thread stored it.
+void add_defined_parts(const Storage& storage, u64 at, u64 end, bool or_stored,
+                       std::vector<ByteRange>& parts) {
+  const auto is_left_out = [&](u64 byte) {
+    return storage.undefined()[byte] != std::byte{0} &&
+           !(or_stored && storage.stored_at(byte) != nullptr);
+  };
   while (at < end) {
-    const u64 stop = storage.next_undefined(at, end);
+    u64 stop = storage.next_undefined(at, end);
+    while (stop < end && !is_left_out(stop)) ++stop;
     if (stop > at && (parts.empty() || parts.back().end < at)) parts.push_back({at, at});
     if (stop > at) parts.back().end = std::max(parts.back().end, stop);
-    for (at = stop; at < end && storage.undefined()[at] != std::byte{0};) ++at;
+    for (at = stop; at < end && is_left_out(at);) ++at;
   }
+}
+
+// Those that have a byte in the `parts`, which are in order.
+u64 count_elements(std::span<const ByteRange> parts, u64 element_size) {
+  u64 count = 0;
+  u64 next = 0;
+  for (const auto& [begin, end] : parts) {
+    const u64 first = std::max(next, begin / element_size);
+    next = ceil_div(end, element_size);
+    count += next - first;
+  }
+  return count;
+}
+
+// Otherwise its bytes are defined exactly where it has been written.
+bool is_prefilled_output(const Buffer& buffer) {
+  return buffer.role == Role::output && buffer.has_contents();
 }
 
 }  // namespace
 
 SimulatedWorkload::SimulatedWorkload(Api api, const Device& device, const SimulatorOptions& options,
                                      const Plan& plan)
-    : session_(options),
+    : api_(api),
+      session_(options),
       placed_{plan.buffers},
       launcher_(api == Api::cuda ? make_kernel_launcher(session_) : make_shader_launcher(session_)),
       schedule_(options.variation.schedule),
@@ -91,6 +119,16 @@ void SimulatedWorkload::add_stage(const Launch& launch) {
   insight_.uses_subgroups |= program.uses_subgroups;
   insight_.uses_subgroups_in_switch |= program.uses_subgroups_in_switch;
   insight_.uses_matrices |= program.uses_matrices;
+  stage.request.follows_wraps = std::ranges::any_of(
+      stage.reached, [&](std::size_t b) { return placed_.ranges[b].size > u64{1} << 32; });
+  stage.request.records_stores =
+      options().counts_written && std::ranges::any_of(stage.reached, [&](std::size_t b) {
+        return is_prefilled_output(placed_.buffers[b]);
+      });
+  if (std::ranges::count(lines_run_, &program, &decltype(lines_run_)::value_type::first) > 0)
+    return;
+  lines_run_.emplace_back(&program, LinesRun());
+  insight_.load_sites = std::max(insight_.load_sites, count_load_sites(program));
 }
 
 std::vector<Finding> SimulatedWorkload::run() {
@@ -115,7 +153,15 @@ void SimulatedWorkload::record_run() {
   if (options().counts_lines) views.push_back(&counter);
   if (counts_cost) views.push_back(&cost);
   if (options().traced) views.push_back(&tracer);
+  const auto observations = std::make_shared<Observations>();
+  ComparisonRecorder comparisons;
+  TrailRecorder trail(*observations);
+  if (options().records_comparisons) views.push_back(&comparisons);
+  if (options().records_trail) views.push_back(&trail);
   Progress progress = run_stages(views);
+  observations->comparisons = comparisons.all();
+  insight_.observations = observations;
+  if (options().counts_written) count_written(progress);
   if (progress.calls_not_printed > 0) {
     progress.printed.push_back(fmt::format("and {} more; the limit is {} lines",
                                            progress.calls_not_printed, kMostPrintedLines));
@@ -146,6 +192,7 @@ LaunchRequest SimulatedWorkload::request_for(const Stage& stage, const Progress&
                                                         static_cast<double>(request.budget),
                       .follows_a_sample = progress.is_partial,
                       .first_block = options().traced.value_or(TracedWarp{}).block};
+  if (options().starts_with_last_block) request.sampling->first_block = request.grid.volume() - 1;
   for (const std::size_t b : stage.reached) {
     if (placed_.buffers[b].role != Role::input)
       request.sampling->writable.push_back(placed_.ranges[b].address);
@@ -154,7 +201,9 @@ LaunchRequest SimulatedWorkload::request_for(const Stage& stage, const Progress&
   return request;
 }
 
-SimulatedWorkload::Progress SimulatedWorkload::run_stages(const std::vector<Observer*>& views) {
+SimulatedWorkload::Progress SimulatedWorkload::run_stages(std::vector<Observer*> views) {
+  TouchLimit touched(options().most_bytes_touched.value_or(0));
+  if (options().most_bytes_touched) views.push_back(&touched);
   session_.forget_findings();
   launcher_->reset();
   insight_.blocks = insight_.blocks_run = 0;
@@ -181,7 +230,10 @@ SimulatedWorkload::Progress SimulatedWorkload::run_stages(const std::vector<Obse
   for (const Note& note : session_.findings().notes()) {
     if (std::ranges::count(told, note.kind, &Note::kind) == 0) notes_.push_back(note);
   }
+  std::ranges::sort(progress.written, {}, &Range::address);
   find_known(progress);
+  if (options().covers_lines) cover_lines();
+  insight_.work += progress.work + touched.bytes();
   return progress;
 }
 
@@ -199,6 +251,11 @@ void SimulatedWorkload::take_result(const Stage& stage, LaunchResult& result, Pr
   progress.work += result.usage.work;
   progress.is_partial |= is_partial;
   std::ranges::copy(result.written, std::back_inserter(progress.written));
+  progress.stores |= result.stores;
+  std::ranges::move(result.stale_reads, std::back_inserter(insight_.stale_reads));
+  for (auto& [program, lines] : lines_run_) {
+    if (program == request.kernel->program.get()) lines.add(result.entered);
+  }
 
   // By block and thread, whatever the schedule was.
   std::ranges::stable_sort(result.printed, {},
@@ -245,19 +302,46 @@ void SimulatedWorkload::check_outputs(bool is_partial) {
   }
 }
 
+// Of the pages that were written.
+std::vector<ByteRange> SimulatedWorkload::defined_parts(std::size_t buffer, bool or_stored,
+                                                        const Progress& progress) const {
+  const Range whole = placed_.ranges[buffer];
+  std::vector<ByteRange> parts;
+  for (const Range& page : progress.written) {
+    const u64 offset = page.address - whole.address;
+    if (offset < whole.size)
+      add_defined_parts(memories_[buffer].storage(), offset, offset + page.size, or_stored, parts);
+  }
+  return parts;
+}
+
 void SimulatedWorkload::find_known(const Progress& progress) {
-  std::vector<Range> written = progress.written;
-  std::ranges::sort(written, {}, &Range::address);
   insight_.known.assign(placed_.buffers.size(), {});
   for (std::size_t b = 0; b < placed_.buffers.size(); ++b) {
-    if (!progress.is_partial && !placed_.buffers[b].generate) continue;
-    const Range whole = placed_.ranges[b];
-    for (const Range& page : written) {
-      const u64 offset = page.address - whole.address;
-      if (offset < whole.size)
-        add_defined_parts(memories_[b].storage(), offset, offset + page.size, insight_.known[b]);
-    }
+    if (progress.is_partial || placed_.buffers[b].generate)
+      insight_.known[b] = defined_parts(b, false, progress);
   }
+}
+
+void SimulatedWorkload::count_written(const Progress& progress) {
+  const std::vector<ByteSet::Interval> stores = progress.stores.intervals();
+  for (std::size_t b = 0; b < placed_.buffers.size(); ++b) {
+    const Buffer& buffer = placed_.buffers[b];
+    if (buffer.role != Role::output) continue;
+    const Range whole = placed_.ranges[b];
+    std::vector<ByteRange> parts;
+    if (!is_prefilled_output(buffer)) parts = defined_parts(b, !progress.is_partial, progress);
+    for (const auto& [begin, end] : stores) {
+      if (is_prefilled_output(buffer) && begin - whole.address < whole.size)
+        parts.push_back({begin - whole.address, end - whole.address});
+    }
+    insight_.written.push_back(
+        {buffer.name, api_, buffer.count, count_elements(parts, buffer.type.size)});
+  }
+}
+
+void SimulatedWorkload::cover_lines() {
+  for (const auto& [program, lines] : lines_run_) merge_lines(insight_.lines, lines.of(*program));
 }
 
 std::vector<double> SimulatedWorkload::time(std::size_t /*samples*/, Workload* /*prelude*/,

@@ -2,7 +2,9 @@
 
 #include <deque>
 
+#include "simulator/views/lines_run.hpp"
 #include "verify/simulator/launcher.hpp"
+#include "verify/simulator/touch_limit.hpp"
 
 namespace lanewise::sim {
 
@@ -50,6 +52,7 @@ class SimulatedWorkload final : public Workload {
     u64 work = 0;
     bool is_partial = false;  // Some blocks did not run to their end.
     std::vector<Range> written;
+    ByteSet stores;
     std::vector<std::string> printed;
     u64 calls_not_printed = 0;
   };
@@ -58,13 +61,18 @@ class SimulatedWorkload final : public Workload {
   void weigh(Api api, const Plan& plan);
   void add_stage(const Launch& launch);
   [[nodiscard]] LaunchRequest request_for(const Stage& stage, const Progress& progress) const;
-  Progress run_stages(const std::vector<Observer*>& views);
+  Progress run_stages(std::vector<Observer*> views);
   void take_result(const Stage& stage, LaunchResult& result, Progress& progress);
   void check_outputs(bool is_partial);
+  [[nodiscard]] std::vector<ByteRange> defined_parts(std::size_t buffer, bool or_stored,
+                                                     const Progress& progress) const;
   void find_known(const Progress& progress);
+  void count_written(const Progress& progress);
+  void cover_lines();
 
   [[nodiscard]] const SimulatorOptions& options() const { return session_.options(); }
 
+  Api api_;
   Session session_;
   PlacedBuffers placed_;
   std::deque<SimulatedMemory> memories_;
@@ -76,6 +84,7 @@ class SimulatedWorkload final : public Workload {
   std::optional<u64> shuffle_;
   Costs limits_;
   std::vector<Finding> excesses_;
+  std::vector<std::pair<const Program*, LinesRun>> lines_run_;  // in the order of their stages
   Insight insight_;
   std::vector<Note> notes_;
 };

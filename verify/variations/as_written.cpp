@@ -57,7 +57,19 @@ struct SourceRun {
   std::vector<Note> notes;
   std::optional<std::string> stop;  // why it did not reach its end
   u64 blocks_run = 0;
+  u64 work = 0;
+  LineCoverage lines;
 };
+
+// The source's parts of lines, which have also run where the optimised code says so.
+LineCoverage also_run_in(LineCoverage source, const LineCoverage& optimised) {
+  for (FileCoverage& file : source) {
+    const auto twin = std::ranges::find(optimised, file.file, &FileCoverage::file);
+    if (twin == optimised.end()) continue;
+    for (auto& [part, ran] : file.parts) ran |= twin->parts.contains(part) && twin->parts.at(part);
+  }
+  return source;
+}
 
 class TwiceCompiled final : public Workload {
  public:
@@ -68,7 +80,8 @@ class TwiceCompiled final : public Workload {
         simulator_(std::move(simulator)),
         options_(options),
         budget_(budget) {
-    options_.counts_lines = options_.holds_limits = false;
+    options_.counts_lines = options_.counts_written = options_.holds_limits = false;
+    options_.records_comparisons = options_.records_trail = false;
   }
 
   Memory& memory(std::size_t buffer) override { return optimised_->memory(buffer); }
@@ -94,6 +107,8 @@ class TwiceCompiled final : public Workload {
     } else if (runs_ == 1 && budget_ > 0) {
       merge(run_some_blocks(), findings);
     }
+    insight_.work += source_work_;
+    if (!source_lines_.empty()) insight_.lines = source_lines_;
     if (const Note* stop = early_stop(); stop != nullptr && findings.empty())
       throw Unsupported("{}", stop->text);
     return findings;
@@ -117,6 +132,8 @@ class TwiceCompiled final : public Workload {
     }
     made.notes = workload->notes();
     made.blocks_run = workload->insight()->blocks_run;
+    made.work = workload->insight()->work;
+    made.lines = workload->insight()->lines;
     const auto stop = std::ranges::find(made.notes, NoteKind::stopped_early, &Note::kind);
     if (stop != made.notes.end()) made.stop = stop->text;
     return made;
@@ -147,7 +164,7 @@ class TwiceCompiled final : public Workload {
         return run_source(options);
       }
     } catch (const Error& cause) {
-      return {.stop = cause.what()};
+      return {.stop = cause.what(), .work = options.budget};
     }
   }
 
@@ -168,6 +185,12 @@ class TwiceCompiled final : public Workload {
         notes_.push_back(note);
     }
     insight_.blocks_run_as_written = source.blocks_run;
+    source_work_ += source.work;
+    // The optimiser runs both sides of a short branch, so it is asked only where it ran more
+    // blocks.
+    merge_lines(source_lines_, source.blocks_run >= insight_.blocks_run
+                                   ? source.lines
+                                   : also_run_in(source.lines, insight_.lines));
     if (source.stop && findings.empty())
       add_once(notes_, remark("only the optimised kernel was judged; with -G, " + *source.stop));
   }
@@ -178,6 +201,8 @@ class TwiceCompiled final : public Workload {
   SimulatorOptions options_;
   u64 budget_;
   std::size_t runs_ = 0;
+  u64 source_work_ = 0;
+  LineCoverage source_lines_;
   Insight insight_;
   std::vector<Note> notes_;
 };

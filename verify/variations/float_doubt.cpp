@@ -3,7 +3,6 @@
 #include <cmath>
 
 #include "verify/variations/choices.hpp"
-#include "verify/variations/snapshot.hpp"
 
 namespace lanewise {
 namespace {
@@ -25,6 +24,7 @@ Simulation with_floats(const SimulatedRun& run, FloatChoices floats, PerApi<bool
   Simulation simulation = run.varied(variation);
   simulation.sides = sides;
   simulation.budget_as_written.reset();
+  simulation.options.counts_written = simulation.options.records_comparisons = false;
   return simulation;
 }
 
@@ -122,7 +122,7 @@ std::vector<Excerpt> FloatDoubt::versions(Api api, std::size_t buffer) {
   return all;
 }
 
-std::optional<Finding> FloatDoubt::certain_part(const Finding& finding) {
+std::optional<Finding> FloatDoubt::certain_part(const Finding& finding, const Excuses& also) {
   const Api api = finding.side.value();
   const std::size_t b = index_of(run_.plan().buffers, finding.buffer);
   const Buffer& buffer = run_.plan().buffers[b];
@@ -134,19 +134,21 @@ std::optional<Finding> FloatDoubt::certain_part(const Finding& finding) {
     }
     if (!is_elementwise(buffer.rule) || !finding.index) return finding;
   }
-  const ElementFilter doubtful = doubtful_elements(
-      buffer, versions(api, b),
-      buffer.expected ? Versions{Excerpt(buffer.expected)} : versions(Api::cuda, b));
+  const ElementFilter doubtful =
+      either_of(doubtful_elements(
+                    buffer, versions(api, b),
+                    buffer.expected ? Versions{Excerpt(buffer.expected)} : versions(Api::cuda, b)),
+                also ? also(b) : nullptr);
   return doubtful ? run_.run().difference(api, b, doubtful) : finding;
 }
 
-void FloatDoubt::keep_certain(std::vector<Finding>& findings) {
+void FloatDoubt::keep_certain(std::vector<Finding>& findings, const Excuses& also) {
   const auto is_difference = [](const Finding& finding) {
     return finding.kind == FindingKind::differs;
   };
   if (!std::ranges::all_of(findings, is_difference)) return;
   for (const Finding& finding : std::exchange(findings, {})) {
-    if (auto certain = certain_part(finding)) findings.push_back(*std::move(certain));
+    if (auto certain = certain_part(finding, also)) findings.push_back(*std::move(certain));
   }
 }
 
@@ -156,6 +158,13 @@ ElementFilter FloatDoubt::could_give(std::size_t buffer, const Excerpt& output) 
   Versions all = versions(Api::cuda, buffer);
   std::ranges::move(versions(Api::vulkan, buffer), std::back_inserter(all));
   return doubtful_elements(held, {output}, std::move(all));
+}
+
+ElementFilter either_of(ElementFilter one, ElementFilter other) {
+  if (!one || !other) return one ? std::move(one) : std::move(other);
+  return [first = std::move(one), second = std::move(other)](std::size_t i) {
+    return first(i) || second(i);
+  };
 }
 
 bool approximation_could_break(const SimulatedRun& run) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "verify/variations/simulated_run.hpp"
+#include "verify/variations/snapshot.hpp"
 
 namespace lanewise {
 
@@ -12,8 +13,8 @@ class FloatDoubt {
   explicit FloatDoubt(const SimulatedRun& run) : run_(run) {}
 
   // Takes out each difference that the choices could make, judging every element by itself. If any
-  // finding is of another kind, all stay.
-  void keep_certain(std::vector<Finding>& findings);
+  // finding is of another kind, all stay. Elements that are `also` excused do not count either.
+  void keep_certain(std::vector<Finding>& findings, const Excuses& also = {});
 
   // The elements of `output` that either side could have given.
   ElementFilter could_give(std::size_t buffer, const Excerpt& output);
@@ -21,11 +22,14 @@ class FloatDoubt {
  private:
   const std::vector<std::unique_ptr<SimulatedRun>>& others();
   std::vector<Excerpt> versions(Api api, std::size_t buffer);
-  std::optional<Finding> certain_part(const Finding& finding);
+  std::optional<Finding> certain_part(const Finding& finding, const Excuses& also);
 
   const SimulatedRun& run_;
   std::optional<std::vector<std::unique_ptr<SimulatedRun>>> others_;
 };
+
+// The elements that pass either filter. Each may be empty.
+ElementFilter either_of(ElementFilter one, ElementFilter other);
 
 // Whether a run of both sides that has no findings has one when a side approximates as far as it
 // may.

@@ -4,6 +4,8 @@
 #include "common/lists.hpp"
 #include "common/run/save.hpp"
 #include "common/text.hpp"
+#include "verify/variations/orderings.hpp"
+#include "verify/variations/parting.hpp"
 #include "verify/variations/run_verdict.hpp"
 #include "verify/variations/width_run.hpp"
 
@@ -21,7 +23,11 @@ void adopt_shader(const Result& shader, Result& result) {
   result.facts = shader.facts;
   if (result.findings.empty() && result.status != Status::undecided) result.status = shader.status;
   for (const Note& note : shader.notes) add_once(result.notes, note);
-  if (result.coverage) result.coverage->sides.vulkan = true;
+  if (result.coverage) {
+    result.coverage->sides.vulkan = true;
+    std::ranges::copy(shader.coverage.value().outputs,
+                      std::back_inserter(result.coverage->outputs));
+  }
   if (result.status == Status::unchecked) return;
   std::erase_if(result.notes, [](const Note& note) { return note.kind == NoteKind::no_reference; });
 }
@@ -43,6 +49,7 @@ void add_widths(const SimulatedRun& first, std::span<const u32> widths, Result& 
     simulation.options.counts_lines =
         first.simulation().options.counts_lines && !has_shader && i == 0;
     simulation.options.holds_limits = first.simulation().options.holds_limits;
+    simulation.options.counts_written = first.simulation().options.counts_written && !has_shader;
     try {
       const SimulatedRun run(std::move(simulation));
       parts[i] = width_run_of(run.plan(), run.run(), run.width(), standard).part;
@@ -60,7 +67,15 @@ void add_widths(const SimulatedRun& first, std::span<const u32> widths, Result& 
     }
   });
 
+  Partings partings(first);
+  for (std::size_t i = 0; i < widths.size() && has_shader; ++i) {
+    Variation variation = first.simulation().options.variation;
+    variation.width = widths[i];
+    partings.locate(variation, parts[i].findings);
+  }
+
   for (Result& each : results) {
+    if (each.coverage && result.coverage) merge_lines(result.coverage->files, each.coverage->files);
     if (!each.gaps.empty()) {
       add_absence(each.gaps.front(), result);
     } else if (!result.sides.vulkan) {
@@ -78,6 +93,18 @@ void add_widths(const SimulatedRun& first, std::span<const u32> widths, Result& 
   std::ranges::move(distinct_findings(parts), std::back_inserter(result.findings));
   const bool is_lesson = variant_of(first.simulation().request).naive && !kernel_is_wrong;
   if (!result.findings.empty()) result.status = is_lesson ? Status::shown : Status::mismatch;
+}
+
+void add_kernels_orderings(const SimulatedRun& first, Result& result) {
+  if (first.run().side(Api::cuda) == nullptr) return;
+  Portability found = vary_orderings(first, Api::cuda);
+  if (!found.varied.empty())
+    result.notes.push_back(remark("the kernel also ran " + join(found.varied, "; ")));
+  for (const std::string& gap : found.not_covered)
+    result.notes.push_back(remark("the kernel did not run " + gap));
+  std::ranges::move(found.gaps, std::back_inserter(result.gaps));
+  if (!found.findings.empty()) result.status = Status::mismatch;
+  std::ranges::move(found.findings, std::back_inserter(result.findings));
 }
 
 // What the front ends say of the sides that are to run. One that cannot be compiled is left for the
@@ -139,6 +166,7 @@ class RunsAtLanes {
     if (!request_.pair.empty() && !request_.traced) doubt_agreement(*first_, result);
     if (!widths_.empty() && first_->plan().has_work_for(Api::vulkan))
       add_widths(*first_, widths_, result);
+    if (request_.varies_orderings) add_kernels_orderings(*first_, result);
     if (no_kernel) add_absence(*no_kernel, result);
     std::ranges::transform(code.notes, std::back_inserter(result.notes), remark);
     if (request_.save_to) save_buffers(request_, first_->run().observed(), result);

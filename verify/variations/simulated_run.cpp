@@ -53,7 +53,9 @@ Simulation Simulation::of(const OpenDevice& opened, const Case& request) {
                   .robust_buffers = opened.options().robust_buffers,
                   .idioms_are_findings = request.idioms_are_findings,
                   // What is saved, or is a teacher's answer, must be whole.
-                  .samples_blocks = !request.pair.empty() && !request.save_to && !request.grading},
+                  .samples_blocks = !request.pair.empty() && !request.save_to && !request.grading,
+                  .covers_lines = !request.pair.empty(),
+                  .counts_written = !request.pair.empty()},
       .budget_as_written = request.pair.empty() ? 0
                            : request.grading    ? kBudgetOfAPair
                                                 : kBudgetAsWritten};
@@ -71,13 +73,14 @@ const Plan& Simulation::planned() {
   return *plan;
 }
 
-Simulation SimulatedRun::varied(const Variation& variation) const {
+Simulation SimulatedRun::varied(const Variation& variation, Api api) const {
   constexpr u64 kRoom = 16;
   Simulation other = simulation_;
-  other.sides = {.cuda = false, .vulkan = true};
+  other.sides = {.cuda = api == Api::cuda, .vulkan = api == Api::vulkan};
+  other.budget_as_written = 0;
   other.options.variation = variation;
   other.options.budget *= kRoom;
-  other.options.counts_lines = other.options.holds_limits = false;
+  other.options.counts_lines = other.options.counts_written = other.options.holds_limits = false;
   other.options.traced.reset();
   if (sample() != nullptr) other.options.most_blocks = sample()->blocks_run;
   if (variation.width != simulation_.options.variation.width) other.plan.reset();

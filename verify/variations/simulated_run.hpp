@@ -39,8 +39,8 @@ class SimulatedRun {
   // Throws OverBudget if neither will do.
   static std::unique_ptr<SimulatedRun> within_budget(Simulation wanted);
 
-  // The shader alone, with room to finish the same blocks.
-  [[nodiscard]] Simulation varied(const Variation& variation) const;
+  // One side alone, with room to finish the same blocks.
+  [[nodiscard]] Simulation varied(const Variation& variation, Api api = Api::vulkan) const;
   // Where a sample leaves an output with no element to judge, a run at a smaller size that the
   // manifest allows and that leaves none so. Otherwise null.
   [[nodiscard]] std::unique_ptr<SimulatedRun> small_enough_to_judge() const;

@@ -16,21 +16,6 @@ i64 about_half(i64 size, i64 step) {
   return size >= 2 * unit ? size / unit / 2 * unit + size % unit : (size / step + 1) / 2 * step;
 }
 
-// What a pair's sizes come to: its threads, and the elements of its buffers.
-long double extent_of(const Manifest& manifest, const Scope& scope) {
-  long double total = 0;
-  const auto value = [&](const Expression& number) {
-    return magnitude_of(number.evaluate(scope.values()));
-  };
-  for (const BufferSpec& buffer : manifest.buffers) {
-    if (buffer.count) total += value(*buffer.count);
-  }
-  for (const PassSpec& pass : manifest.passes) {
-    if (pass.repeats) total += value(*pass.repeats);
-  }
-  return total;
-}
-
 bool has_files_of_other_sizes(const Manifest& manifest, const Scope& before, const Scope& after) {
   return std::ranges::any_of(manifest.buffers, [&](const BufferSpec& buffer) {
     return buffer.file && (!buffer.count || buffer.count->evaluate(before.values()) !=

@@ -3,6 +3,8 @@
 #include "common/data/parallel.hpp"
 #include "common/lists.hpp"
 #include "verify/variations/choices.hpp"
+#include "verify/variations/orderings.hpp"
+#include "verify/variations/parting.hpp"
 #include "verify/variations/smaller_case.hpp"
 
 namespace lanewise {
@@ -22,6 +24,7 @@ class VariedRuns {
       : is_core_(is_core), simulation_(Simulation::of(opened, request)) {
     simulation_.sides = {.cuda = false, .vulkan = true};
     simulation_.plans_for_any_device = true;
+    simulation_.options.counts_written = false;
     simulation_.options.variation.width = widths_for(request).front();
     simulation_.options.idioms_are_findings = is_core;
   }
@@ -43,7 +46,15 @@ class VariedRuns {
 
     const std::vector<Choice> choices = choices_after(*first_, is_core_);
     std::vector<Outcome> outcomes = try_all(choices);
-    for (std::size_t i = 0; i < choices.size(); ++i) keep(choices[i], std::move(outcomes[i]));
+    Partings partings(*first_);
+    for (std::size_t i = 0; i < choices.size(); ++i) {
+      const Choice& choice = choices[i];
+      if (choice.variation.fills_by_default && (choice.kind == FindingKind::width_dependent ||
+                                                choice.kind == FindingKind::lane_dependent))
+        partings.locate(choice.variation, outcomes[i].run.part.findings);
+      keep(choice, std::move(outcomes[i]));
+    }
+    keep_orderings(vary_orderings(*first_, Api::vulkan));
     return std::move(made_);
   }
 
@@ -65,6 +76,16 @@ class VariedRuns {
     standard_ = first.run.snapshot;
     if (!made_.is_full_size) first.run.snapshot = {};
     keep({}, std::move(first));
+  }
+
+  void keep_orderings(Portability found) {
+    Portability& others = made_.others;
+    std::ranges::move(found.varied, std::back_inserter(others.varied));
+    std::ranges::move(found.not_covered, std::back_inserter(others.not_covered));
+    for (const Gap& gap : found.gaps) add_once(others.gaps, gap);
+    for (const Finding& finding : found.findings) {
+      if (!has_fault(others.findings, finding)) others.findings.push_back(finding);
+    }
   }
 
   [[nodiscard]] Outcome outcome_of(const SimulatedRun& run, const std::string& name) const {

@@ -63,6 +63,7 @@ WidthRun width_run_of(const Plan& plan, const PlanRun& run, u32 width, const Sna
 
   const Insight* insight = shader.workload().insight();
   const bool has_stored = insight == nullptr || insight->has_stored;
+  if (insight != nullptr) made.lines = insight->lines;
   for (std::size_t b = 0; b < plan.buffers.size(); ++b) {
     const Buffer& buffer = plan.buffers[b];
     if (buffer.role != Role::output) continue;

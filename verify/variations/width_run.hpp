@@ -13,6 +13,7 @@ struct WidthRun {
   std::string refusal;               // why a real device did not run it
   bool has_output = false;           // of at least one element, and something was stored
   std::vector<std::string> caveats;  // the driver's known faults, if there are findings
+  LineCoverage lines;                // on the simulator
 };
 
 // What the shader's side of `run` says about its width. Its outputs are held to `standard`, or are
