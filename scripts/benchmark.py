@@ -45,6 +45,8 @@ def median_cost(command: list[str], repeats: int, cores: int) -> Cost:
 def measure(program: str, pair: str, api: str, repeats: int, cores: int, *flags: str) -> Cost:
     """The median of runs that follow one which fills the cache, and shows that every block runs."""
     command = [program, "check", str(ROOT / "benchmarks" / pair), "--device", "sim", "--api", api, *flags]
+    if b"--search" in subprocess.check_output([program, "check", "--help"]):  # An older build has none.
+        command += ["--search", "0"]
     with tempfile.TemporaryDirectory() as folder:
         cost_of([*command, "--json", f"{folder}/results.json"], len(ALL_CORES))
         coverage = json.loads(Path(folder, "results.json").read_text())["results"][0].get("coverage")
@@ -94,6 +96,15 @@ def sizes(program: str, repeats: int) -> None:
         row(f"{count:,} elements", f"{count >> 18} MiB", f"{cost.cpu_seconds:.2f} s", f"{cost.peak_mib:.0f} MiB")
 
 
+def search(program: str, repeats: int) -> None:
+    heading("`check --device sim` on two cores", "Without the search", "With it")
+    for example in sorted(path.parent for path in (ROOT / "examples").glob("*/pair.toml")):
+        check = [program, "check", str(example), "--device", "sim"]
+        cost_of(check, len(ALL_CORES))
+        costs = [median_cost(command, repeats, 2) for command in ([*check, "--search", "0"], check)]
+        row(example.name, *(f"{cost.seconds:.2f} s" for cost in costs))
+
+
 def programs(program: str, repeats: int) -> None:
     heading("`simulate`, after the compile", "Time", "CPU time", "Peak memory")
     simulate = [program, "simulate", str(ROOT / "benchmarks/programs/work.cu")]
@@ -107,7 +118,7 @@ def programs(program: str, repeats: int) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("tables", nargs="*", help="of kernels, cores, sizes and programs; all by default")
+    parser.add_argument("tables", nargs="*", help="of kernels, cores, sizes, search and programs; all by default")
     parser.add_argument("--program", default=str(ROOT / "build/lanewise"))
     parser.add_argument("--against", metavar="PROGRAM", help="another build, to compare kernels with")
     parser.add_argument("--repeats", type=int, default=5)
@@ -116,6 +127,7 @@ def main() -> None:
         "kernels": lambda: kernels(options.program, options.against, options.repeats),
         "cores": lambda: cores(options.program, options.repeats),
         "sizes": lambda: sizes(options.program, options.repeats),
+        "search": lambda: search(options.program, options.repeats),
         "programs": lambda: programs(options.program, options.repeats),
     }
     if unknown := set(options.tables) - set(tables):
