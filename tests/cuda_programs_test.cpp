@@ -53,7 +53,8 @@ class CliCudaProgram : public Shell {
 };
 
 TEST_F(CliCudaProgram, RightOnesPrintWhatACardPrints) {
-  for (const std::string name : {"error-codes", "image-invert", "occupancy", "two-stage-sum"})
+  for (const std::string name :
+       {"error-codes", "image-invert", "occupancy", "textures", "two-stage-sum"})
     expect_right(simulate("all.cu", name), "right/" + name + ".txt");
 }
 
@@ -104,6 +105,14 @@ TEST_F(CliCudaProgram, EachFaultIsFoundAndItsCureIsClean) {
       {"copy_too_long", invalid_call,
        "the destination of 8 bytes is at byte 0 of cudaMalloc #2 (4 bytes)"},
       {"wrong_free", invalid_call, "needs cudaFreeHost"},
+      {"outside_a_surface", out_of_bounds, "(4, 0)"},
+      {"unset_texel", uninitialized, "reaches the host"},
+      {"freed_array", out_of_bounds, "freed"},
+      {"texture_too_early", race, "`cases::take_texels` (launch 2) reads"},
+      {"no_grid_barrier", race, "block"},
+      {"not_cooperative", assertion, "not cooperative"},
+      {"past_a_malloc", out_of_bounds, "malloc"},
+      {"freed_twice", invalid_call, "has been freed"},
       {"failed_assertion", assertion, "value > 0"}};
   for (const auto& [name, kind, words] : faults) {
     SCOPED_TRACE(name);

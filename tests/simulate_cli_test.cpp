@@ -33,7 +33,7 @@ struct VulkanFault {
   const char* file;  // whose line 5 is named
 };
 
-constexpr std::array<VulkanFault, 17> kVulkanFaults{
+constexpr std::array<VulkanFault, 23> kVulkanFaults{
     {{"no_barrier", FindingKind::race, "`reverse` (launch 2) reads what `square` (launch 1) wrote",
       "square.comp"},
      {"wrong_masks", FindingKind::race, "SHADER_WRITE to COMPUTE_SHADER and SHADER_READ",
@@ -52,6 +52,13 @@ constexpr std::array<VulkanFault, 17> kVulkanFaults{
      {"long_offset", FindingKind::invalid_call, "a dynamic offset of 768", nullptr},
      {"short_push_range", FindingKind::invalid_call, "byte 4 of the push constants", "line.comp"},
      {"no_descriptor", FindingKind::invalid_call, "`x` (set 0, binding 0)", "square.comp"},
+     {"wrong_layout", FindingKind::invalid_call, "image 1 in GENERAL, and its descriptor says",
+      "sample.comp"},
+     {"discards", FindingKind::uninitialized, "UNDEFINED", "sample.comp"},
+     {"early_transition", FindingKind::race, "transition", "number.comp"},
+     {"early_blit", FindingKind::race, "vkCmdBlitImage reads", nullptr},
+     {"gap_in_an_array", FindingKind::invalid_call, "one of its descriptors", "pick.comp"},
+     {"overlapping_bases", FindingKind::race, "at byte 256 ", "square.comp"},
      {"short_upload", FindingKind::uninitialized, "reaches the host, at byte 1022 ",
       "square.comp"}}};
 
@@ -81,7 +88,7 @@ TEST_F(CliSimulate, TheirCuresPassUnderTheValidationLayerAndTheStrictProfile) {
   const Outcome outcome = simulate("--validate --profile core", scenarios);
   EXPECT_EQ(outcome.code, 0) << outcome.err;
   EXPECT_EQ(outcome.out, sums);
-  EXPECT_EQ(only_result().program->launches, 24U);
+  EXPECT_EQ(only_result().program->launches, 35U);
 }
 
 TEST_F(CliSimulate, TheLayersErrorsAreFindings) {

@@ -145,8 +145,12 @@ class Dispatch {
     const SetLayout::Binding& declared = set.layout->bindings.at(binding.slot.binding);
     const auto given = set.buffers.find({binding.slot.binding, element});
     const bool is_required = !declared.is_partially_bound;
-    if (given == set.buffers.end())
-      return stand_in(binding, "its descriptor was never written", is_required);
+    if (given == set.buffers.end()) {
+      return stand_in(binding,
+                      binding.count ? "one of its descriptors was never written"
+                                    : "its descriptor was never written",
+                      is_required);
+    }
 
     sim::Range range = given->second.range;
     if (const auto dynamic = declared.first_dynamic)

@@ -1,4 +1,5 @@
 // The programs of this folder as one, so that nvcc runs once. Its argument chooses which.
+#include <algorithm>
 #include <cstdio>
 #include <cstdlib>
 #include <vector>
@@ -13,6 +14,12 @@ namespace image_invert {
 }
 namespace occupancy {
 #include "right/occupancy.cu"
+}
+namespace textures {
+#include "right/textures.cu"
+}
+namespace objects {
+#include "objects.cu"
 }
 namespace two_stage_sum {
 #include "right/two-stage-sum.cu"
@@ -62,6 +69,8 @@ int main(int count, char** arguments) {
       {"error-codes", error_codes::main},
       {"image-invert", image_invert::main},
       {"occupancy", occupancy::main},
+      {"textures", textures::main},
+      {"objects", objects::main},
       {"two-stage-sum", two_stage_sum::main},
       {"block-too-large", block_too_large::main},
       {"bytes-for-elements", bytes_for_elements::main},

@@ -1,4 +1,5 @@
 // Short programs, each chosen by its name. With a second argument, a faulty one is cured.
+#include <cooperative_groups.h>
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -222,6 +223,70 @@ void callback_waits_for_host() {
   printf("%d\n", host);
 }
 
+cudaResourceDesc array_of_ints() {
+  const cudaChannelFormatDesc ints = cudaCreateChannelDesc<int>();
+  cudaResourceDesc resource{};
+  cudaMallocArray(&resource.res.array.array, &ints, 4, 1, cudaArraySurfaceLoadStore);
+  return resource;
+}
+
+__global__ void put_texels(cudaSurfaceObject_t to) { surf2Dwrite(1, to, threadIdx.x * 4, 0); }
+__global__ void take_texels(int* to, cudaTextureObject_t from) {
+  to[threadIdx.x] = tex2D<int>(from, threadIdx.x, 0) + 1;
+}
+
+// Writes `texels` of an array's four, calls `between`, and reads all four back through a texture.
+void through_an_array(
+    int texels, void (*between)(cudaArray_t) = [](cudaArray_t) {}, cudaStream_t writer = nullptr) {
+  const cudaResourceDesc resource = array_of_ints();
+  const cudaTextureDesc how{};
+  cudaSurfaceObject_t surface;
+  cudaTextureObject_t texture;
+  cudaCreateSurfaceObject(&surface, &resource);
+  cudaCreateTextureObject(&texture, &resource, &how, nullptr);
+  int *values = zeros(4), host[4];
+  put_texels<<<1, texels, 0, writer>>>(surface);
+  between(resource.res.array.array);
+  take_texels<<<1, 4>>>(values, texture);
+  cudaMemcpy(host, values, sizeof host, cudaMemcpyDeviceToHost);
+}
+
+void outside_a_surface() { through_an_array(cured ? 4 : 5); }
+void unset_texel() { through_an_array(cured ? 4 : 3); }
+void freed_array() {
+  through_an_array(4, [](cudaArray_t array) { cudaFreeArray(cured ? nullptr : array); });
+}
+void texture_too_early() {
+  through_an_array(
+      4, [](cudaArray_t) {}, stream(cured ? cudaStreamDefault : cudaStreamNonBlocking));
+}
+
+__global__ void rotate(int* values, bool waits) {
+  values[blockIdx.x] = 1;
+  if (waits) cooperative_groups::this_grid().sync();
+  values[2 + blockIdx.x] = values[1 - blockIdx.x];
+}
+
+void no_grid_barrier() {
+  int* values = zeros(4);
+  void* arguments[]{&values, &cured};
+  cudaLaunchCooperativeKernel((void*)rotate, 2, 1, arguments);
+}
+
+void not_cooperative() {
+  if (cured) return no_grid_barrier();
+  rotate<<<2, 1>>>(zeros(4), true);
+}
+
+__global__ void use_heap(int index, int frees) {
+  volatile int* const piece = static_cast<int*>(malloc(4 * sizeof(int)));
+  piece[index] = 1;
+  for (int i = 0; i < frees; ++i) free(const_cast<int*>(piece));
+}
+
+void past_a_malloc() { use_heap<<<1, 1>>>(cured ? 3 : 4, 1); }
+void freed_twice() { use_heap<<<1, 1>>>(0, cured ? 1 : 2); }
+
 void lost_print() { greet<<<1, 1>>>(); }
 
 void not_simulated() {
@@ -243,6 +308,10 @@ const std::map<std::string, void (*)()> all{
     CASE(use_after_free),      CASE(copy_too_long),
     CASE(wrong_free),          CASE(failed_assertion),
     CASE(own_handler),         CASE(callback_waits_for_host),
-    CASE(lost_print),          CASE(not_simulated)};
+    CASE(lost_print),          CASE(not_simulated),
+    CASE(outside_a_surface),   CASE(unset_texel),
+    CASE(freed_array),         CASE(texture_too_early),
+    CASE(no_grid_barrier),     CASE(not_cooperative),
+    CASE(past_a_malloc),       CASE(freed_twice)};
 
 }  // namespace cases

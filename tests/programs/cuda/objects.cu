@@ -174,4 +174,5 @@ int main() {
   textures();
   refusals();
   cooperation();
+  return 0;
 }

@@ -41,12 +41,18 @@ constexpr Side kShaderRead{VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT, VK_ACCESS_SHADE
 constexpr Side kShaderWrite{VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT, VK_ACCESS_SHADER_WRITE_BIT};
 constexpr Side kTransferRead{VK_PIPELINE_STAGE_TRANSFER_BIT, VK_ACCESS_TRANSFER_READ_BIT};
 constexpr Side kTransferWrite{VK_PIPELINE_STAGE_TRANSFER_BIT, VK_ACCESS_TRANSFER_WRITE_BIT};
+constexpr Side kNothing{VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT, 0};
 constexpr Side kHostRead{VK_PIPELINE_STAGE_HOST_BIT, VK_ACCESS_HOST_READ_BIT};
 
 struct Layout {
   u32 push_bytes = 8;
   VkDescriptorType type = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER;
   VkDescriptorSetLayoutCreateFlags flags = VK_DESCRIPTOR_SET_LAYOUT_CREATE_PUSH_DESCRIPTOR_BIT_KHR;
+  struct {
+    std::string declaration;
+    VkDescriptorType type = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER;
+    u32 count = 0;
+  } third;  // binding 2
 };
 
 struct Semaphores {
@@ -95,7 +101,7 @@ class Gpu {
   // `body` is line 5 of NAME.comp. It has the arrays x and y, the constants a and b, and the thread
   // i.
   [[nodiscard]] Kernel kernel(const std::string& name, const std::string& body,
-                              Layout wanted = {}) const {
+                              const Layout& wanted = {}) const {
     const vulkan::Spirv code = vulkan::compile(
         {.source = {name + ".comp",
                     "#version 450\n#extension GL_KHR_shader_subgroup_arithmetic : require\n"
@@ -104,17 +110,19 @@ class Gpu {
                     "layout(buffer_reference) buffer Words { uint at[]; };"
                     "layout(local_size_x = 64) in; layout(push_constant) uniform P { uint a, b; };"
                     "layout(binding = 0) buffer X { uint x[]; };"
-                    "layout(binding = 1) buffer Y { uint y[]; };\n#line 4\n"
-                    "void main() { const uint i = gl_GlobalInvocationID.x;\n" +
+                    "layout(binding = 1) buffer Y { uint y[]; };\n" +
+                        wanted.third.declaration +
+                        "\n#line 4\nvoid main() { const uint i = gl_GlobalInvocationID.x;\n" +
                         body + "\n}\n"}});
-    const std::array<VkDescriptorSetLayoutBinding, 2> bindings{
+    const std::array<VkDescriptorSetLayoutBinding, 3> bindings{
         {{0, wanted.type, 1, VK_SHADER_STAGE_COMPUTE_BIT},
-         {1, wanted.type, 1, VK_SHADER_STAGE_COMPUTE_BIT}}};
+         {1, wanted.type, 1, VK_SHADER_STAGE_COMPUTE_BIT},
+         {2, wanted.third.type, wanted.third.count, VK_SHADER_STAGE_COMPUTE_BIT}}};
     const VkPushConstantRange range{VK_SHADER_STAGE_COMPUTE_BIT, 0, wanted.push_bytes};
     Kernel made;
     made.set_layout =
         make(vkCreateDescriptorSetLayout, {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
-                                           nullptr, wanted.flags, 2, bindings.data()});
+                                           nullptr, wanted.flags, 3, bindings.data()});
     made.layout = make(vkCreatePipelineLayout, {VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
                                                 nullptr, 0, 1, &made.set_layout, 1, &range});
     VkShaderModule module =
@@ -122,6 +130,7 @@ class Gpu {
                                     code.size() * sizeof(u32), code.data()});
     const VkComputePipelineCreateInfo info{
         .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
+        .flags = VK_PIPELINE_CREATE_DISPATCH_BASE_BIT,
         .stage = {VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO, nullptr, 0,
                   VK_SHADER_STAGE_COMPUTE_BIT, module, "main"},
         .layout = made.layout};
@@ -136,14 +145,17 @@ class Gpu {
         {{x.buffer, 0, x_bytes}, {y.buffer, 0, kBytes}}};
     for (u32 binding = 0; binding < ranges.size(); ++binding) {
       if (ranges[binding].buffer == VK_NULL_HANDLE) continue;
-      const VkWriteDescriptorSet write{.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
-                                       .dstBinding = binding,
-                                       .descriptorCount = 1,
-                                       .descriptorType = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
-                                       .pBufferInfo = &ranges[binding]};
-      vkCmdPushDescriptorSetKHR(commands, VK_PIPELINE_BIND_POINT_COMPUTE, kernel.layout, 0, 1,
-                                &write);
+      push_descriptor(kernel, {.dstBinding = binding,
+                               .descriptorType = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
+                               .pBufferInfo = &ranges[binding]});
     }
+  }
+
+  void push_descriptor(const Kernel& kernel, VkWriteDescriptorSet write) const {
+    write.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET;
+    write.descriptorCount = 1;
+    vkCmdPushDescriptorSetKHR(commands, VK_PIPELINE_BIND_POINT_COMPUTE, kernel.layout, 0, 1,
+                              &write);
   }
 
   void push(const Kernel& kernel, const std::vector<u32>& words) const {
@@ -222,9 +234,18 @@ class Gpu {
     VkPhysicalDeviceVulkan12Features v12{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES,
                                          &v13};
     v13.synchronization2 = v12.timelineSemaphore = v12.bufferDeviceAddress = VK_TRUE;
+    const VkPhysicalDeviceFeatures features{.shaderStorageBufferArrayDynamicIndexing = VK_TRUE};
     const char* const extension = VK_KHR_PUSH_DESCRIPTOR_EXTENSION_NAME;
-    const VkDeviceCreateInfo info{
-        VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO, &v12, 0, 1, &queues, 0, nullptr, 1, &extension};
+    const VkDeviceCreateInfo info{VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
+                                  &v12,
+                                  0,
+                                  1,
+                                  &queues,
+                                  0,
+                                  nullptr,
+                                  1,
+                                  &extension,
+                                  &features};
     must(vkCreateDevice(physical, &info, nullptr, &device));
   }
 

@@ -7,13 +7,15 @@
 #include <map>
 #include <numeric>
 
-#include "tests/programs/vulkan/gpu.hpp"
+#include "tests/programs/vulkan/image.hpp"
 
 namespace lanewise::scenario {
 namespace {
 
 constexpr const char* kSquare = "y[i] = x[i] * x[i];";
 constexpr const char* kReverse = "y[i] = x[255 - i];";
+constexpr VkImageLayout kGeneral = VK_IMAGE_LAYOUT_GENERAL;
+constexpr VkImageLayout kForSampling = VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL;
 
 u32 sum_of(const Array& array, u32 count = kCount) {
   return std::accumulate(array.words, array.words + count, 0U);
@@ -254,6 +256,76 @@ u32 short_upload(Gpu& gpu, bool is_fixed) {
   return finished_sum(gpu, y);
 }
 
+// `between` comes after the image is written in GENERAL, and before it is sampled.
+u32 number_then_sample(Gpu& gpu, const std::function<void(const Image&)>& between) {
+  const Image image(gpu);
+  const Array y = gpu.on_host();
+  image.number();
+  between(image);
+  image.sample("at(0) * at(0)", y, kForSampling);
+  return finished_sum(gpu, y);
+}
+
+u32 wrong_layout(Gpu& gpu, bool is_fixed) {
+  return number_then_sample(gpu, [&](const Image& image) {
+    image.change(kGeneral, is_fixed ? kForSampling : kGeneral, kShaderWrite);
+  });
+}
+
+u32 discards(Gpu& gpu, bool is_fixed) {
+  return number_then_sample(gpu, [&](const Image& image) {
+    image.change(is_fixed ? kGeneral : VK_IMAGE_LAYOUT_UNDEFINED, kForSampling, kShaderWrite);
+  });
+}
+
+u32 early_transition(Gpu& gpu, bool is_fixed) {
+  return number_then_sample(gpu, [&](const Image& image) {
+    image.change(kGeneral, kForSampling, is_fixed ? kShaderWrite : kNothing);
+  });
+}
+
+// Level 0 is the numbers enlarged, level 1 is that made small again, and level 2 is all ones.
+u32 early_blit(Gpu& gpu, bool is_fixed) {
+  const Image numbers(gpu);
+  const Image levels(gpu, 32, 3);
+  const Array y = gpu.on_host();
+  numbers.number();
+  gpu.barrier(kShaderWrite, kTransferRead);
+  numbers.blit(levels, 0, VK_FILTER_NEAREST);
+  if (is_fixed) gpu.barrier(kTransferWrite, kTransferRead);
+  levels.blit(levels, 1, VK_FILTER_LINEAR);
+  const VkClearColorValue ones{{1, 1, 1, 1}};
+  const VkImageSubresourceRange last{VK_IMAGE_ASPECT_COLOR_BIT, 2, 1, 0, 1};
+  vkCmdClearColorImage(gpu.commands, levels.handle, kGeneral, &ones, 1, &last);
+  gpu.barrier(kTransferWrite, kShaderRead);
+  levels.sample("at(1) * at(1) * at(2)", y, kGeneral);
+  return finished_sum(gpu, y);
+}
+
+u32 gap_in_an_array(Gpu& gpu, bool is_fixed) {
+  const Array y = gpu.on_host();
+  const Kernel pick = gpu.kernel(
+      "pick", "y[i] = z[gl_WorkGroupID.x % 2].at[i] * i;",
+      {.third = {.declaration = "layout(binding = 2) buffer Z { uint at[]; } z[2];", .count = 2}});
+  const VkDescriptorBufferInfo range{gpu.iota().buffer, 0, kBytes};
+  for (u32 element = 0; element < (is_fixed ? 2 : 1); ++element) {
+    gpu.push_descriptor(pick, {.dstBinding = 2,
+                               .dstArrayElement = element,
+                               .descriptorType = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
+                               .pBufferInfo = &range});
+  }
+  gpu.run(pick, {}, y);
+  return finished_sum(gpu, y);
+}
+
+u32 overlapping_bases(Gpu& gpu, bool is_fixed) {
+  const Array y = gpu.on_host();
+  gpu.bind(gpu.kernel("square", kSquare), gpu.iota(), y);
+  gpu.dispatch(is_fixed ? 64 : 128);
+  vkCmdDispatchBase(gpu.commands, 1, 0, 0, 3, 1, 1);
+  return finished_sum(gpu, y);
+}
+
 u32 assumes_32(Gpu& gpu, bool is_fixed) {
   VkPhysicalDeviceSubgroupProperties subgroups{
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_PROPERTIES};
@@ -307,6 +379,12 @@ const std::map<std::string, u32 (*)(Gpu&, bool)> kScenarios{
     {"short_upload", short_upload},
     {"stray_address", stray_address},
     {"early_timestamps", early_timestamps},
+    {"wrong_layout", wrong_layout},
+    {"discards", discards},
+    {"early_transition", early_transition},
+    {"early_blit", early_blit},
+    {"gap_in_an_array", gap_in_an_array},
+    {"overlapping_bases", overlapping_bases},
     {"assumes_32", assumes_32},
     {"compacts", compacts},
     {"draws", draws},
