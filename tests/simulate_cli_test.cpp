@@ -33,7 +33,7 @@ struct VulkanFault {
   const char* file;  // whose line 5 is named
 };
 
-constexpr std::array<VulkanFault, 23> kVulkanFaults{
+constexpr std::array<VulkanFault, 24> kVulkanFaults{
     {{"no_barrier", FindingKind::race, "`reverse` (launch 2) reads what `square` (launch 1) wrote",
       "square.comp"},
      {"wrong_masks", FindingKind::race, "SHADER_WRITE to COMPUTE_SHADER and SHADER_READ",
@@ -54,6 +54,7 @@ constexpr std::array<VulkanFault, 23> kVulkanFaults{
      {"no_descriptor", FindingKind::invalid_call, "`x` (set 0, binding 0)", "square.comp"},
      {"wrong_layout", FindingKind::invalid_call, "image 1 in GENERAL, and its descriptor says",
       "sample.comp"},
+     {"wrong_format", FindingKind::undefined, "for rgba8, and it is rgba16f", "number.comp"},
      {"discards", FindingKind::uninitialized, "UNDEFINED", "sample.comp"},
      {"early_transition", FindingKind::race, "transition", "number.comp"},
      {"early_blit", FindingKind::race, "vkCmdBlitImage reads", nullptr},
@@ -88,7 +89,7 @@ TEST_F(CliSimulate, TheirCuresPassUnderTheValidationLayerAndTheStrictProfile) {
   const Outcome outcome = simulate("--validate --profile core", scenarios);
   EXPECT_EQ(outcome.code, 0) << outcome.err;
   EXPECT_EQ(outcome.out, sums);
-  EXPECT_EQ(only_result().program->launches, 35U);
+  EXPECT_EQ(only_result().program->launches, 38U);
 }
 
 TEST_F(CliSimulate, TheLayersErrorsAreFindings) {

@@ -236,7 +236,7 @@ TEST(SimPtxRules, ACopyLandsAtTheWaitForItsGroup) {
   expect_values(copied(fmt::format("cp.async.wait_all; {}", second)), [](u32 t) { return t; });
   for (const char* too_soon :
        {"", "cp.async.wait_group 0;", "cp.async.commit_group; cp.async.wait_group 1;"}) {
-    EXPECT_THAT(messages_of(FindingKind::undefined, copied(too_soon + std::string(second))),
+    EXPECT_THAT(messages_of(FindingKind::race, copied(too_soon + std::string(second))),
                 HasSubstr("before the wait"))
         << too_soon;
   }

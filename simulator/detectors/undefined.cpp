@@ -55,6 +55,9 @@ Source read_source(const Origin& origin) {
 FindingKind kind_of_origin(const Origin& origin) {
   const Op op = instruction_of(origin.maker).op;
   if (is_outside_image(origin)) return FindingKind::out_of_bounds;
+  // A store that is still on its way has made it undefined.
+  if (op == Op::undefined_if && instruction_of(origin.maker).combine == Op::store)
+    return FindingKind::race;
   return is_access(op) || op == Op::unset ? FindingKind::uninitialized : FindingKind::undefined;
 }
 

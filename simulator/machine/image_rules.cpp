@@ -15,23 +15,22 @@ std::string kind_of_image(u32 dimensions, bool is_layered, bool is_buffer) {
                    : fmt::format("a {}D {}", dimensions, is_layered ? "array" : "image");
 }
 
+Rule misdeclared(const Allocation& view, std::string_view declared, std::string_view real) {
+  return {FindingKind::undefined,
+          fmt::format("takes {} for {}, and it is {}", view.name, declared, real),
+          "Make the declaration and the view agree."};
+}
+
 std::optional<Rule> misuse_in_shader(const ImageUse& use, const Allocation& view) {
   const ImageView& image = *view.resource->image;
-  const auto unlike = [&](std::string_view declared, std::string_view real) {
-    return Rule{FindingKind::undefined,
-                fmt::format("takes {} for {}, and it is {}", view.name, declared, real),
-                "Make the declaration and the view agree."};
-  };
   if (use.dimensions != image.dimensions || use.is_layered != image.is_layered ||
       use.is_buffer != image.is_buffer) {
-    return unlike(kind_of_image(use.dimensions, use.is_layered, use.is_buffer),
-                  kind_of_image(image.dimensions, image.is_layered, image.is_buffer));
+    return misdeclared(view, kind_of_image(use.dimensions, use.is_layered, use.is_buffer),
+                       kind_of_image(image.dimensions, image.is_layered, image.is_buffer));
   }
   if (use.kind == ImageUse::Kind::size) return std::nullopt;
-  if (use.format != nullptr && use.format != image.format)
-    return unlike(use.format->name, image.format->name);
   if (use.has_integers != image.format->is_integer())
-    return unlike(use.has_integers ? "integers" : "floats", image.format->name);
+    return misdeclared(view, use.has_integers ? "integers" : "floats", image.format->name);
   return std::nullopt;
 }
 
@@ -98,6 +97,13 @@ std::string outside_of(const Allocation& view, std::string_view verb, const Texe
   const ImageView& image = *view.resource->image;
   return fmt::format("{} {}{}, but {} has {}", verb, view.name, image.name_of(place), view.name,
                      image.extent_at(place.level));
+}
+
+std::optional<Rule> wrong_format_in(const ImageUse& use, const Allocation& view) {
+  const TexelFormat* const real = view.resource->image->format;
+  if (use.kind == ImageUse::Kind::size || use.format == nullptr || use.format == real)
+    return std::nullopt;
+  return misdeclared(view, use.format->name, real->name);
 }
 
 std::optional<Rule> misuse_of(const ImageUse& use, bool is_cuda, const Allocation* view,

@@ -86,6 +86,7 @@ void Machine::use_image(RegisterFile& registers, const Step& step) {
       idle |= alike.lanes;
       continue;
     }
+    if (const auto rule = wrong_format_in(use, *view)) tell(&Observer::misused, alike, *rule);
     const ImageStep on{alike,
                        use,
                        step.block.regions + static_cast<u32>(handle) - 1,

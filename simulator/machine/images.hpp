@@ -35,5 +35,7 @@ std::string outside_of(const Allocation& view, std::string_view verb, const Texe
 // The rule that an instruction breaks by using these, if it does. Either may be null.
 std::optional<Rule> misuse_of(const ImageUse& use, bool is_cuda, const Allocation* view,
                               const Allocation* sampler);
+// The instruction still runs, in the view's own format.
+std::optional<Rule> wrong_format_in(const ImageUse& use, const Allocation& view);
 
 }  // namespace lanewise::sim

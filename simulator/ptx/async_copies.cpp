@@ -106,9 +106,13 @@ void Lowering::start_copy() {
   move_in_queue(Op::store, queue.issued, 0, words);
   move_in_queue(Op::store, queue.issued, kLargestCopy, {target, queue.groups, build_.word(number)});
   build_.assign(queue.issued, on_words(Op::add, queue.issued, 1));
-  for (Register& word : words)
-    word = build_.undefined_if(build_.word(1), word,
-                               "starts a cp.async whose target is read before the wait for it");
+  for (Register& word : words) {
+    word = build_.compute(
+        {.op = Op::undefined_if,
+         .in = {word, build_.word(1), {}},
+         .immediate = build_.text("starts a cp.async whose target is read before the wait for it"),
+         .combine = Op::store});  // which makes a use of it a race
+  }
   move_at(Op::store, Scalar::u32, {{}, target}, shared_target(bytes), words);
 }
 

@@ -52,8 +52,8 @@ class Image {
   }
 
   // Texel i of the first 16 x 16 becomes i.
-  void number() const {
-    run("number", "layout(binding = 2, rgba16f) uniform image2D image;",
+  void number(const std::string& declared = "rgba16f") const {
+    run("number", "layout(binding = 2, " + declared + ") uniform image2D image;",
         "imageStore(image, ivec2(i % 16, i / 16), vec4(i));", {{}, view_, VK_IMAGE_LAYOUT_GENERAL},
         {});
   }

@@ -272,6 +272,14 @@ u32 wrong_layout(Gpu& gpu, bool is_fixed) {
   });
 }
 
+u32 wrong_format(Gpu& gpu, bool is_fixed) {
+  return number_then_sample(gpu, [&](const Image& image) {
+    gpu.barrier(kShaderWrite, kShaderWrite);
+    image.number(is_fixed ? "rgba16f" : "rgba8");
+    image.change(kGeneral, kForSampling, kShaderWrite);
+  });
+}
+
 u32 discards(Gpu& gpu, bool is_fixed) {
   return number_then_sample(gpu, [&](const Image& image) {
     image.change(is_fixed ? kGeneral : VK_IMAGE_LAYOUT_UNDEFINED, kForSampling, kShaderWrite);
@@ -380,6 +388,7 @@ const std::map<std::string, u32 (*)(Gpu&, bool)> kScenarios{
     {"stray_address", stray_address},
     {"early_timestamps", early_timestamps},
     {"wrong_layout", wrong_layout},
+    {"wrong_format", wrong_format},
     {"discards", discards},
     {"early_transition", early_transition},
     {"early_blit", early_blit},
