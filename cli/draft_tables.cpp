@@ -137,9 +137,16 @@ void DraftTables::choose_width_and_height() {
         extents_[axis] = param.name;
     }
   };
+  const auto is_fourth_of_vector = [&](const std::string& name) {
+    return name.ends_with("_w") &&
+           std::ranges::count(params_, name.substr(0, name.size() - 1) + 'z', &Operand::name) > 0;
+  };
   for (const std::size_t axis : {0, 1}) {
-    for (const std::string& usual : split(kUsualNames.at(axis), ' '))
-      choose(axis, [&](const Operand& param) { return is_called(param.name, usual); });
+    for (const std::string& usual : split(kUsualNames.at(axis), ' ')) {
+      choose(axis, [&](const Operand& param) {
+        return is_called(param.name, usual) && !is_fourth_of_vector(param.name);
+      });
+    }
   }
   for (const std::size_t axis : {0, 1}) {
     choose(axis, [](const Operand& param) { return !is_pitch(param); });

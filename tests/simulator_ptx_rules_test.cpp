@@ -221,6 +221,17 @@ TEST(SimPtxRules, VectorAtomicsAndRowsOfMatricesAreAligned) {
   expect_values(rows(16), [](u32) { return 0; });
 }
 
+TEST(SimPtxRules, InvalidatingAnMbarrierDoesNotRaceWithArrivals) {
+  expect_values(
+      simulated_ptx(
+          "{ .reg .pred first; .reg .b64 state; and.b32 r, t, 31; setp.eq.u32 first, r, 0;"
+          "mov.u32 s, bars; shr.u32 r, t, 5; mad.lo.u32 s, r, 8, s;"
+          "@first mbarrier.init.shared.b64 [s], 32; bar.sync 0;"
+          "mbarrier.arrive.shared.b64 state, [s]; @first mbarrier.inval.shared.b64 [s]; }",
+          ".shared .align 8 .b8 bars[64];"),
+      [](u32 t) { return t / 32; });
+}
+
 TEST(SimPtxRules, ACopyLandsAtTheWaitForItsGroup) {
   const auto copied = [](const std::string& steps) {
     return simulated_ptx(

@@ -41,8 +41,9 @@ void Lowering::lower_mbarrier() {
   if (step <= inval) {
     const Registers state =
         build_.regrouped({{}, step == init ? read(1, Scalar::u32) : Register()}, 32, 64);
-    return move_at(Op::store, Scalar::u64, {address, {}}, {.alignment = 8, .scope = Scope::block},
-                   state);
+    // cuda::pipeline invalidates with nothing to order its warp's earlier arrivals.
+    return move_at(Op::store, Scalar::u64, {address, {}},
+                   {.alignment = 8, .is_atomic = step == inval, .scope = Scope::block}, state);
   }
   if (step == arrive) {
     const Register count = has_operand(2) ? read(2, Scalar::u32) : build_.word(1);
