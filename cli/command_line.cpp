@@ -269,6 +269,9 @@ void add_grade_options(CLI::App& command, GradeOptions& options) {
   add_list("--set", rules.sets, "NAME=V[,V...]", "Set or sweep a param");
   add_text(command, "--seed", "N", "Seed of the inputs (a new one for each run)",
            [&](const std::string& text) { rules.seed = parse_seed(text); });
+  add_text(command, "--search", "N",
+           "How many further sizes and inputs to try for each case (a few seconds' worth in all)",
+           [&](const std::string& text) { rules.search = parse_search(text); });
   add_text(command, "--lanes", "N[,N...]", "The widths that a shader must be right at (4 to 128)",
            [&](const std::string& text) { rules.lanes = parse_lanes(text); });
   add_text(command, "--profile", "desktop|core",

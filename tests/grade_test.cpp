@@ -49,7 +49,7 @@ class CliGrade : public Shell {
 
   // "fail: the reason", by student.
   std::map<std::string, std::string> graded(const std::string& flags, int code) {
-    const Outcome run = lanewise("grade task class/* --json grades.json " + flags);
+    const Outcome run = lanewise("grade task class/* --search 0 --json grades.json " + flags);
     EXPECT_EQ(run.code, code) << run.out << run.err;
     std::map<std::string, std::string> rows;
     const Json sheet = json("grades.json");
@@ -122,7 +122,8 @@ TEST_F(CliGrade, AKernelThatIsHandedInIsGradedToo) {
 
 TEST_F(CliGrade, ASheetKeepsNamesAsTextAndOverwritesNoSubmission) {
   hand_in("=1+1, \"a\"", kRight);
-  ASSERT_EQ(shell("cd class && lanewise grade ../task * --seed 7 -o ../grades.csv").code, 0);
+  ASSERT_EQ(shell("cd class && lanewise grade ../task * --search 0 --seed 7 -o ../grades.csv").code,
+            0);
   EXPECT_EQ(
       read_text(folder / "grades.csv"),
       "submission,result,reason,seed,points,max_points\r\n\"'=1+1, \"\"a\"\"\",pass,,7,1,1\r\n");
@@ -143,7 +144,7 @@ TEST_F(CliGrade, AHandoutHidesTheSolutionAndFailsUntilItIsRepaired) {
     const Outcome run = shell(
         fmt::format("lanewise new {0}.hw --from {0} --assignment && cp -r {0}.hw/handout tried && "
                     "for f in tried/*.comp; do echo >> $f; done && "
-                    "lanewise grade {0}.hw {0}.hw {0}.hw/handout tried; rm -r tried",
+                    "lanewise grade {0}.hw {0}.hw {0}.hw/handout tried --search 0; rm -r tried",
                     name));
     EXPECT_THAT(run.out, AllOf(HasSubstr("3 submissions: 1 pass, 2 fail"),
                                Not(HasSubstr("warning")), Not(HasSubstr("does not compile")),
@@ -158,9 +159,9 @@ TEST_F(CliGrade, AHandoutHidesTheSolutionAndFailsUntilItIsRepaired) {
 
 TEST_F(CliGrade, AProfileThatMissesTheHandoutsFaultIsPointedOut) {
   ASSERT_EQ(lanewise("new hw --from pitfall-reconvergence --assignment").code, 0);
-  EXPECT_THAT(lanewise("grade hw hw --profile desktop").out,
+  EXPECT_THAT(lanewise("grade hw hw --profile desktop --search 0").out,
               HasSubstr("the handout itself passes"));
-  EXPECT_THAT(lanewise("grade hw hw").out,
+  EXPECT_THAT(lanewise("grade hw hw --search 0").out,
               AllOf(HasSubstr("core profile"), Not(HasSubstr("warning"))));
 }
 
@@ -242,7 +243,7 @@ case = [{ name = 'whole blocks', points = 2.5, set.n = 256, limits = false },
 TEST_F(CliGrade, InputsThatAreAllAlikeAreVaried) {
   ASSERT_EQ(shell("sed -i 's/^fill = \"iota\"/fill = 1/; /^expected/d' task/pair.toml").code, 0);
   hand_in("constant", "if (i < n) y[i] = 1;");
-  EXPECT_THAT(graded("--lanes 32 --search 0", 1)["constant"], HasSubstr("x varied"));
+  EXPECT_THAT(graded("--lanes 32", 1)["constant"], HasSubstr("x varied"));
 }
 
 TEST_F(CliGrade, ATeachersOwnPairBecomesAnAssignmentUnlessItIsUnsound) {
@@ -274,7 +275,7 @@ TEST_F(CliGrade, AnAssignmentForAnyGpuIsHeldToEveryWidth) {
   for (uint offset = 16; offset > 0; offset /= 2) v += shfl_down(v, offset);
   if (i % 32 == 0 && i < n) sums[i / 32] = v;
 })");
-  EXPECT_EQ(lanewise("grade hw ada --lanes 32").code, 0);
+  EXPECT_EQ(lanewise("grade hw ada --lanes 32 --search 8").code, 0);
   EXPECT_EQ(lanewise("grade hw ada").code, 1);
 }
 

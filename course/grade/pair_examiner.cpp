@@ -188,7 +188,26 @@ Grade PairExaminer::grade(Worker& worker, std::size_t number, const fs::path& so
       worst = std::move(part);
     }
   }
-  return worst;
+  return worst.mark == Mark::pass ? grade_by_search(worker, number, sources, sides) : worst;
+}
+
+Grade PairExaminer::grade_by_search(Worker& worker, std::size_t number, const fs::path& sources,
+                                    PerApi<bool> sides) const {
+  if (rules_.search == 0U) return {};
+  SearchOptions options{.cases = rules_.search,
+                        .sharers = 0,
+                        .solution = Grading{solution_, sides, "", /*holds_limits=*/false}};
+  for (const Questions& each : questions_) options.sharers += each.searched.size();
+  // Its work is counted, so the time limit is only for a compiler that hangs.
+  const Worker::Seconds limit = std::max(kSolutionsLimit, time_limit(rules_, solution_time_));
+  for (const Problem& problem : questions_[number].searched) {
+    for (const Api api : kApis) {
+      Grade part =
+          sides[api] ? problem.grade_by_search(worker, sources, api, options, limit) : Grade{};
+      if (part.mark != Mark::pass) return part;
+    }
+  }
+  return {};
 }
 
 void write_answers(const std::string& pair, const fs::path& folder) {

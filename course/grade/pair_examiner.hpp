@@ -33,6 +33,9 @@ class PairExaminer final : public Examiner {
                                            bool varies_constants);
   [[nodiscard]] bool answers_change(Worker& worker, const Problem& declared,
                                     const Case& other) const;
+  [[nodiscard]] Grade grade_by_search(Worker& worker, std::size_t number,
+                                      const std::filesystem::path& sources,
+                                      PerApi<bool> sides) const;
 
   GradingRules rules_;
   Assignment assignment_;

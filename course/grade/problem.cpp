@@ -2,6 +2,7 @@
 
 #include "verify/pair/graded.hpp"
 #include "verify/portability/judge.hpp"
+#include "verify/search/calls.hpp"
 #include "verify/variations/choices.hpp"
 
 namespace lanewise {
@@ -15,6 +16,8 @@ Case one_side(const Problem& problem, const std::filesystem::path& sources, Api 
                      is_answered ? problem.answers / key(api) : "",
                      problem.holds_limits};
   if (api == Api::cuda) request.lanes = {kWarpLanes};
+  request.varies_orderings =
+      api == Api::cuda && is_answered;  // A shader's are among its variations.
   return request;
 }
 
@@ -92,6 +95,24 @@ Grade Problem::grade_once(Worker& worker, const std::filesystem::path& sources, 
                           Worker::Seconds limit) const {
   const Case side = one_side(*this, sources, api);
   return grade_of(worker.run(at_width(side, widths_for(side).front()), limit));
+}
+
+Grade Problem::grade_by_search(Worker& worker, const std::filesystem::path& sources, Api api,
+                               SearchOptions options, Worker::Seconds limit) const {
+  Case side = one_side(*this, sources, api, false);
+  side.seed = Case().seed;  // Every class meets the same search, so no grade rests on luck.
+  side.grading->holds_limits = false;  // They are set for the cases' own sizes.
+  side.sides = options.solution.value().sides = side.grading->sides;
+  if (api == Api::vulkan) options.profile = profile;
+  for (const auto& [name, value] : request.chosen) options.held.insert(name);
+  try {
+    Searched found = search(worker, side, options, limit);
+    return found.findings.empty() ? Grade{} : failed_by(std::move(found.findings));
+  } catch (const Error& cause) {
+    return {.mark = Mark::undecided,
+            .reason = fmt::format("the search did not finish: {}", cause.what()),
+            .summary = "the simulator cannot tell"};
+  }
 }
 
 }  // namespace lanewise

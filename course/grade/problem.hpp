@@ -2,6 +2,7 @@
 
 #include "common/worker/worker.hpp"
 #include "course/grade/grade.hpp"
+#include "verify/search/search.hpp"
 
 namespace lanewise {
 
@@ -25,6 +26,9 @@ struct Problem {
   // At the first width alone.
   [[nodiscard]] Grade grade_once(Worker& worker, const std::filesystem::path& sources, Api api,
                                  Worker::Seconds limit) const;
+  // At the other sizes and inputs that the manifest allows. `options` name the solution.
+  [[nodiscard]] Grade grade_by_search(Worker& worker, const std::filesystem::path& sources, Api api,
+                                      SearchOptions options, Worker::Seconds limit) const;
 };
 
 }  // namespace lanewise

@@ -15,6 +15,7 @@ struct GradingRules {
   std::vector<std::string> kept_inputs;
   std::vector<std::string> sets;
   std::optional<u64> seed;
+  std::optional<u64> search;
   std::vector<u32> lanes;
   std::optional<std::string> profile;
   std::optional<double> timeout_seconds;
