@@ -40,7 +40,7 @@ CHANGES = {
     },
     "barrier": {r"\bbarrier\(\);": ["", "memoryBarrierShared();", "subgroupBarrier();"]},
 }
-OUTCOMES = ("Found without the search", "Found only with it", "Left open (exit 3)", "Passed")
+OUTCOMES = ("Found without the search", "Found only with it", "Exit 3, as for an endless loop", "Passed")
 
 
 class Mutant(NamedTuple):
@@ -70,7 +70,7 @@ def outcome_of(program: str, mutant: Mutant) -> str | None:
     mutant.shader.write_text("\n".join(lines) + "\n")
     check = [program, "check", str(mutant.shader.parent), "--device", "sim"]
     try:
-        for flags, caught in ((["--search", "0"], OUTCOMES[0]), ([], OUTCOMES[1])):
+        for flags, caught in ((["--search", "0", "--timeout", "5"], OUTCOMES[0]), ([], OUTCOMES[1])):
             code = subprocess.run([*check, *flags], capture_output=True, check=False).returncode
             if code != 0:
                 return {1: caught, 2: None, 3: OUTCOMES[2]}[code]
