@@ -1,5 +1,7 @@
 #include "course/grade/assignment.hpp"
 
+#include <fmt/format.h>
+
 #include <cmath>
 
 #include "common/check/profile.hpp"
