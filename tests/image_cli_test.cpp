@@ -1,5 +1,6 @@
 // Pairs with images, from the command line.
 
+#include "common/io/files.hpp"
 #include "common/io/png.hpp"
 #include "tests/starter_pair.hpp"
 
