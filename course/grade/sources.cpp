@@ -207,12 +207,16 @@ AssignmentSources::Staged AssignmentSources::stage(const Submission& submission,
     staged.is_handout |= file.in_handout != file.text;
   }
   staged.is_handout &= !has_changed;
+  stage_given_files(root);
+  return staged;
+}
+
+void AssignmentSources::stage_given_files(const fs::path& root) const {
   for (const File& file : files_) {
     const bool is_given = !file.is_required && !file.is_secret;
     if (is_given && (!may_change_others_ || !fs::exists(mirrored(root, file.path))))
       write_file(mirrored(root, file.path), {bytes_of(file.text)});
   }
-  return staged;
 }
 
 void AssignmentSources::stage_solution(const fs::path& root) const {

@@ -54,6 +54,7 @@ class AssignmentSources {
   File& add(const std::filesystem::path& path, Api api);
   void require_named(std::span<const std::string> named);
   void read_handout();
+  void stage_given_files(const std::filesystem::path& root) const;
   [[nodiscard]] bool any_is_required() const;
   [[nodiscard]] HandedIn::Wanted wanted_for(const File& file) const;
 
