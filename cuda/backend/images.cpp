@@ -106,10 +106,17 @@ void Images::queue(Copy copy) const {
     if (copy == Copy::restore && !buffer->changed_in_place()) continue;
     const ImageView view = view_of(buffer->image.value());
     const ImageView::Level& level = view.levels[0];
+    const cudaPitchedPtr rows{address_of_(buffer->name), level.row_pitch, level.size[0],
+                              level.size[1]};
     cudaMemcpy3DParms box{};
-    (copy == Copy::download ? box.srcArray : box.dstArray) = array.get();
-    (copy == Copy::download ? box.dstPtr : box.srcPtr) = {
-        address_of_(buffer->name), level.row_pitch, level.size[0], level.size[1]};
+    // GCC 12 miscompiles an assignment of a call's result to a conditional expression.
+    if (copy == Copy::download) {
+      box.srcArray = array.get();
+      box.dstPtr = rows;
+    } else {
+      box.srcPtr = rows;
+      box.dstArray = array.get();
+    }
     box.extent = {level.size[0], level.size[1], std::size_t{level.size[2]} * view.layers};
     box.kind = cudaMemcpyDeviceToDevice;
     LANEWISE_CUDA(cudaMemcpy3DAsync(&box, context_.stream()));
