@@ -89,7 +89,7 @@ struct CompareOptions {
 };
 
 // `run`, and `check` when the selection is not timed.
-ExitCode run(const RunOptions& options);
+ExitCode run(const RunOptions& given);
 ExitCode trace(const TraceOptions& options);
 ExitCode new_pair(const NewOptions& options);
 ExitCode grade(GradeOptions options);

@@ -183,6 +183,7 @@ std::string opening(const std::string& name, const std::string& summary,
 std::string explain_program(const NamedProgram& named, const Style& style) {
   const CourseProgram& program = *named.program;
   std::vector<Source> files;
+  files.reserve(program.files.size());
   for (const std::string& file : program.files)
     files.push_back(program.source(file, named.is_solved));
   files.front().text.erase(0, files.front().text.find("#include"));

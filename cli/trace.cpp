@@ -95,6 +95,7 @@ Report trace_program(const TraceOptions& options) {
     if (!result.gaps.empty())
       throw EnvironmentError("nothing was traced: {}", result.gaps.front().text);
     std::vector<std::string> launched;
+    launched.reserve(outcome.kernels.size());
     for (const runtime::KernelCount& kernel : outcome.kernels)
       launched.push_back(fmt::format("`{}` {}", kernel.name, plural(kernel.launches, "time")));
     throw InputError("{} has no such launch; it launches {}", program.name,
