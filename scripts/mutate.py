@@ -90,7 +90,8 @@ def main() -> None:
         examples = Path(shutil.copytree(ROOT / "examples", Path(folder, "examples")))
         shaders = sorted([*examples.glob("*/*.comp"), *examples.glob("*/*.hlsl")])
         for shader in shaders:
-            subprocess.run([options.program, "check", shader.parent, "--device", "sim"], capture_output=True, check=True)
+            check = [options.program, "check", str(shader.parent), "--device", "sim"]
+            subprocess.run(check, capture_output=True, check=True)
         mutants = [mutant for shader in shaders for mutant in mutants_of(shader)]
         random.Random(options.seed).shuffle(mutants)
         for mutant in mutants:
