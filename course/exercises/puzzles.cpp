@@ -88,7 +88,7 @@ void product(Board& board, u32 n) {
 void softmax(Board& board) {
   constexpr u32 kRow = 32;
   constexpr u32 kRows = 2;
-  const auto x = board.plan.input<float>("x", kRows * kRow, random_reals(97, 103));
+  const auto x = board.plan.input<float>("x", std::size_t{kRows} * kRow, random_reals(97, 103));
   board.pass("x");
   const auto share = [&](u32 i) {
     double sum = 0;
