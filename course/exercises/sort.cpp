@@ -85,19 +85,9 @@ void build(PlanBuilder& plan, Primitive primitive) {
                    (tuning.one_block == 1 ? words_a_pass : 1 + kPasses * words_a_pass));
 }
 
-// A larger tile writes longer runs, and must pass through shared memory in more parts.
-Knob tile_knob(const primitives::Tuning& usual) {
-  const auto tile = [&](i64 scale, i64 more_items, i64 parts) {
-    return Settings{
-        {"warps", scale * usual.warps}, {"items", usual.items + more_items}, {"parts", parts}};
-  };
-  return {{},
-          [all = std::vector{tile(1, 0, 2), tile(1, -6, 2), tile(1, 8, 3), tile(2, 0, 4),
-                             tile(2, -14, 3)}](const Settings&, const Device&) { return all; }};
-}
-
 std::vector<Settings> cuda_parts_that_fit(const Settings& now, const Device& device) {
-  const u64 block = whole_number(now, "warps") * device.subgroup_size;
+  const i64 scale = find(now, "last_scale") != nullptr ? whole_number(now, "last_scale") : 1;
+  const u64 block = scale * whole_number(now, "warps") * device.subgroup_size;
   std::vector<Settings> candidates;
   for (i64 parts = whole_number(now, "parts"); parts > 0; --parts) {
     if (block * ceil_div(whole_number(now, "items"), parts) <= sort_room(hardware_of(device)))
@@ -135,9 +125,10 @@ Variant variant(std::string name, std::string summary, Primitive primitive) {
     made.params.push_back(chosen_param(primitive, "last_scale", 1, 2));
     made.inputs.push_back(flat_input("x_values", ElementType::of<u32>()));
   }
+  const i64 items = usual.items;
   made.tunable = for_large_inputs(
-      {tile_knob(usual), knob("window", {4, 8}), Knob{Api::cuda, cuda_parts_that_fit},
-       knob("prefetch", {0, 24, 48, 99}, Api::cuda)},
+      {knob("items", {items - 6, items - 2, items}), knob("window", {4, 8}),
+       Knob{Api::cuda, cuda_parts_that_fit}, knob("prefetch", {0, 48, 99}, Api::cuda)},
       primitives::kMaxKeys);
   return made;
 }

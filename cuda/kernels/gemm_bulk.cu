@@ -163,7 +163,11 @@ __global__ void __launch_bounds__((kWarps + 1) * kWidth, 1)
              const __grid_constant__ TensorMap c, unsigned n, unsigned k, unsigned m) {
   const Tiles tiles{(m - 1) / (CLUSTER_M * TILE_M) + 1, (n - 1) / (CLUSTER_N * TILE_N) + 1,
                     (k - 1) / (gridDim.z * TILE_K) + 1};
-  if (warp() == kWarps && lane() < 3) prefetch(lane() == 0 ? a : lane() == 1 ? b : c);
+  if (warp() == kWarps && lane() == 0) {  // CUDA 12.4 loses the address of a map that a lane picks.
+    prefetch(a);
+    prefetch(b);
+    prefetch(c);
+  }
   if (thread_index() < STAGES) {
     Place{thread_index()}.filled().start(1);
     Place{thread_index()}.emptied().start(kWarps * kNeighbours);
