@@ -60,6 +60,7 @@ TEST_F(CliCudaProgram, RightOnesPrintWhatACardPrints) {
 
 TEST_F(CliCudaProgram, CallsAreAnsweredAsDocumented) {
   expect_right(simulate("calls.cu"), "calls.txt");
+  expect_right(simulate("all.cu", "objects"), "objects.txt");
 }
 
 TEST_F(CliCudaProgram, ThrustAndCubWork) {

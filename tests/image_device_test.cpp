@@ -169,8 +169,11 @@ void DeviceImages::expect_reads(Api api) {
       launch.code = image_kernels(fmt::format("fetch<{}4>", prefix == "u"   ? "uint"
                                                             : prefix == "i" ? "int"
                                                                             : "float"));
-    // A quotient may be a float's last bit off, and sRGB comes from a table.
+    // A quotient may be a float's last bit off, sRGB comes from a table, and 5 or 6 bits may be
+    // widened to 8.
     const auto room = [&](std::size_t i, float value) {
+      const u32 bits = format.channels.at(i % 4).bits;
+      if (bits == 5 || bits == 6) return 1.0 / 255;
       return format.is_integer()               ? 0
              : format.numbers == Numbers::srgb ? step_of(format, i, value) / 2
                                                : std::fabs(value) * 0x1p-22 + 0x1p-126;
@@ -268,7 +271,7 @@ void DeviceImages::expect_filtered(const ImageShape& shape, const std::string& k
                                 ? step_of(format, i, value)
                                 : 0;
     return 0x1p-22 + rounding +
-           (shape.filter == Filter::linear ? static_cast<double>(shape.size.size()) / 256 : 0);
+           (shape.filter == Filter::linear ? static_cast<double>(shape.size.size() + 1) / 256 : 0);
   };
   EXPECT_TRUE(expect_near(
       what,

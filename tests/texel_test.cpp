@@ -61,6 +61,21 @@ TEST(Texels, EveryFormatKeepsWhatItCanHold) {
   }
 }
 
+TEST(Texels, TheWeightsInAPlaneAreAnH200s) {
+  const ImageView plane = ImageView::dense(*TexelFormat::named("r8"), 2, {2, 2, 1}, 1, 1);
+  const auto weights = [&](float x, float y) {
+    const Taps taps =
+        taps_of_sample(plane, SamplerState::of(Filter::linear, AddressMode::clamp, false),
+                       {{0.5F + x / 256, 0.5F + y / 256}});
+    std::array<float, 4> all{};
+    for (u32 i = 0; i < taps.count; ++i) all.at(taps.offsets.at(i)) = 256 * taps.weights.at(i);
+    return all;
+  };
+  EXPECT_THAT(weights(37, 101), ElementsAre(133, 22, 86, 15));
+  EXPECT_THAT(weights(74, 202), ElementsAre(38, 16, 144, 58));
+  EXPECT_THAT(weights(185, 249), ElementsAre(2, 5, 69, 180));
+}
+
 TEST(Texels, EachAddressModeBringsASampleBack) {
   const ImageView line = ImageView::dense(*TexelFormat::named("r8"), 1, {3, 1, 1}, 1, 1);
   const auto texels = [&](AddressMode mode) {

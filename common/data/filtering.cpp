@@ -54,8 +54,11 @@ struct Sample {
   [[nodiscard]] Neighbours along(u32 axis, i64 level, Filter filter) const {
     if (axis >= std::min(view.dimensions, point.dimensions)) return {};
     const i64 size = view.levels[level].size[axis];
-    const double scaled =
-        double{point.at[axis]} * (sampler.is_normalized ? static_cast<double>(size) : 1);
+    // NVIDIA's GPUs cut off a normalized coordinate's last bits, so that 1/7 is short of texel 1
+    // of 7.
+    const bool is_cut = sampler.is_normalized && filter == Filter::nearest && leeway.side < 0;
+    const double at = is_cut ? std::floor(point.at[axis] * 0x1p22) * 0x1p-22 : point.at[axis];
+    const double scaled = at * (sampler.is_normalized ? static_cast<double>(size) : 1);
     const double position = filter == Filter::linear
                                 ? snapped(scaled - 0.5, leeway)
                                 : nearest_position(scaled, sampler.is_normalized, leeway);
@@ -74,6 +77,10 @@ struct Sample {
   void add_level(i64 level, Filter filter, double share, Taps& taps) const {
     const std::array axes{along(0, level, filter), along(1, level, filter),
                           along(2, level, filter)};
+    // In a plane, NVIDIA's GPUs keep the product of two weights to 8 bits too, and the four add
+    // to 1.
+    const double product = axes[0].weight * axes[1].weight;
+    const double error = view.dimensions == 2 ? std::floor(product * 256 + 0.5) / 256 - product : 0;
     for (u32 corner = 0; corner < (filter == Filter::linear ? 1U << view.dimensions : 1);
          ++corner) {
       double weight = share;
@@ -83,6 +90,7 @@ struct Sample {
         weight *= side == 1 ? axes[axis].weight : 1 - axes[axis].weight;
         at[axis] = axes[axis].texels[side];
       }
+      weight += share * (corner == 0 || corner == 3 ? error : -error);
       if (weight != 0) taps.add(offset_of(at, level), static_cast<float>(weight));
     }
   }

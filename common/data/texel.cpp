@@ -67,7 +67,12 @@ u32 decoded_channel(Numbers numbers, u32 field, u32 bits, Leeway leeway) {
   switch (numbers) {
     case Numbers::uint: return field;
     case Numbers::sint: return static_cast<u32>(sign_extended(field, bits));
-    case Numbers::unorm: value = static_cast<float>(field) / static_cast<float>(ones(bits)); break;
+    case Numbers::unorm:
+      // NVIDIA's GPUs first widen 5 or 6 bits to 8, by repeating them.
+      if (leeway.side != 0 && (bits == 5 || bits == 6))
+        return decoded_channel(numbers, field << (8 - bits) | field >> (2 * bits - 8), 8, leeway);
+      value = static_cast<float>(field) / static_cast<float>(ones(bits));
+      break;
     case Numbers::snorm:
       value = std::max(
           static_cast<float>(sign_extended(field, bits)) / static_cast<float>(ones(bits - 1)),

@@ -155,13 +155,15 @@ std::pair<Address, ImageView> texels_of(Device& device, const ResourceDescriptio
   return {resource.memory, view};
 }
 
-const TexelFormat& format_as_read(const TexelFormat& stored, const TextureDescription& how) {
+const TexelFormat& format_as_read(const TexelFormat& stored, const TextureDescription& how,
+                                  Filter filter) {
   if (how.reads_floats == 0 || !stored.is_integer()) return stored;
   const auto as = [&](Numbers numbers) {
     return TexelFormat::plain(numbers, stored.channel_count(), stored.channels[0].bits);
   };
   const TexelFormat* format = as(stored.numbers == Numbers::sint ? Numbers::snorm : Numbers::unorm);
-  require(format != nullptr, Status::invalid_norm);
+  require(format != nullptr,
+          filter == Filter::nearest ? Status::invalid_norm : Status::invalid_filter);
   if (how.is_srgb == 0 || stored.numbers == Numbers::sint || stored.channels[0].bits != 8)
     return *format;
   if (as(Numbers::srgb) == nullptr)
@@ -206,8 +208,8 @@ void create_texture(Device& device, Handle* handle, const ResourceDescription* r
   require(handle != nullptr);
   if (other_view != nullptr) throw Unsupported("a texture with a resource view is not simulated");
   auto [address, view] = texels_of(device, at(resource));
-  view.format = &format_as_read(*view.format, at(how));
-  SamplerState sampler = sampler_for(*how);
+  SamplerState sampler = sampler_for(at(how));
+  view.format = &format_as_read(*view.format, *how, sampler.magnify);
   if (view.is_buffer) sampler = SamplerState::of(Filter::nearest, AddressMode::border, false);
   require(!view.format->is_integer() || sampler.magnify == Filter::nearest, Status::invalid_filter);
   if (how->most_anisotropy > 1 && view.levels.size() > 1)

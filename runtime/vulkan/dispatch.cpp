@@ -117,9 +117,10 @@ class Dispatch {
   static u32 descriptors_in(const vulkan::Binding& binding, const DescriptorSet& set) {
     u32 count = binding.descriptors();
     const auto reach = [&](const auto& written) {
-      auto after = written.upper_bound({binding.slot.binding, ~u32{0}});
-      if (after != written.begin() && (--after)->first.first == binding.slot.binding)
-        count = std::max(count, after->first.second + 1);
+      const auto after = written.upper_bound({binding.slot.binding, ~u32{0}});
+      if (after == written.begin()) return;
+      const auto [number, element] = std::prev(after)->first;
+      if (number == binding.slot.binding) count = std::max(count, element + 1);
     };
     if (binding.count == 0U) {
       reach(set.buffers);

@@ -33,6 +33,21 @@ Taps taps_of(const ImageStep& on, u32 lane) {
   return taps;
 }
 
+Texel result_of(const ImageStep& on, const Taps& taps, std::span<const Texel> texels,
+                bool is_cuda) {
+  const TexelFormat& format = *on.image.format;
+  const auto as_seen = [&](Texel texel) {
+    if (is_cuda && format.channel_count() < 4) texel[3] = 0;  // where a shader sees an alpha of 1
+    return on.image.swizzled(texel);
+  };
+  if (taps.count == 0) return as_seen(with_missing_channels(format, {}));
+  if (on.use.kind != ImageKind::gather) return as_seen(blended(format, taps, texels, on.leeway));
+  Texel gathered{};
+  for (u32 tap = 0; tap < gathered.size(); ++tap)
+    gathered[tap] = as_seen(texels[tap])[on.use.component];
+  return gathered;
+}
+
 // A surface counts x in bytes, and may clamp.
 std::optional<u64> offset_in_surface(const ImageStep& on, TexelPlace place) {
   const ImageView::Level& level = on.image.levels[0];
@@ -186,13 +201,7 @@ void Machine::read_image(RegisterFile& registers, const ImageStep& on) {
   for (u32 tap = 0; tap < most_taps; ++tap) read_tap(on, tap, read);
 
   on.step.lanes.for_each([&](u32 lane) {
-    const Taps& taps = read.taps[lane];
-    Texel result = on.image.swizzled(
-        taps.count == 0 ? with_missing_channels(*on.image.format, {})
-        : gathers       ? Texel{}
-                        : blended(*on.image.format, taps, read.texels[lane], on.leeway));
-    for (u32 tap = 0; gathers && tap < result.size(); ++tap)
-      result[tap] = on.image.swizzled(read.texels[lane][tap])[on.use.component];
+    const Texel result = result_of(on, read.taps[lane], read.texels[lane], program_.is_cuda());
     for (std::size_t i = 0; i < out.size(); ++i) registers.set(out[i], lane, result[i]);
   });
   for (u32 i = 0; i < out.size(); ++i) {

@@ -1,5 +1,5 @@
 // Arrays, textures and surfaces of each kind, a cooperative launch and the device's heap. Every
-// result is exact.
+// result is exact, and objects.txt is what an H200 prints.
 #include <cooperative_groups.h>
 
 #include <cstdio>
