@@ -42,8 +42,8 @@ std::map<std::string, Assembled> functions_in(std::string_view cubin) {
     if (record.attribute != kRegisters && record.attribute != kStackBytes) continue;
     const auto symbol = read_at<Elf64_Sym>(symbols, read_at<u32>(value, 0) * sizeof(Elf64_Sym));
     Assembled& function = functions[std::string(text_at(names, symbol.st_name))];
-    (record.attribute == kRegisters ? function.registers : function.stack_bytes) =
-        read_at<u32>(value, sizeof(u32));
+    auto& field = record.attribute == kRegisters ? function.registers : function.stack_bytes;
+    field = read_at<u32>(value, sizeof(u32));
   }
   return functions;
 }

@@ -63,6 +63,21 @@ bool Machine::run_subgroup(Block& block, Subgroup& subgroup) {
   return first != strands.end() && first->state == State::ready;
 }
 
+// Returns whether the strand goes on. Accesses are too common to go through the switch of the rest.
+[[gnu::always_inline]] inline bool Machine::run_unbranching(Block& block, Subgroup& subgroup,
+                                                            const Step& step) {
+  const Access* const how = executable_.access_steps[step.pc].access;
+  if (how == nullptr) return run_other(block, subgroup, step);
+  if (how->image) {
+    use_image(subgroup.registers, step);
+  } else if (is_weak_) {
+    access_weakly(subgroup.registers, step);
+  } else {
+    access(subgroup.registers, step);
+  }
+  return true;
+}
+
 bool Machine::run_strand(Block& block, Subgroup& subgroup, Strand strand) {
   RegisterFile& registers = subgroup.registers;
   u32* const words = registers.words();
@@ -85,18 +100,9 @@ bool Machine::run_strand(Block& block, Subgroup& subgroup, Strand strand) {
     }
 
     const Step step{grid_, block, subgroup, pc, lanes};
-    if (const Access* const how = executable_.access_steps[pc].access) {
-      if (how->image) {
-        use_image(registers, step);
-      } else {
-        is_weak_ ? access_weakly(registers, step) : access(registers, step);
-      }
-      ++pc;
-      continue;
-    }
     const Instruction& instruction = step.instruction();
     if (instruction.op != Op::jump && instruction.op != Op::branch) {
-      if (!run_other(block, subgroup, step)) return false;
+      if (!run_unbranching(block, subgroup, step)) return false;
       ++pc;
       continue;
     }

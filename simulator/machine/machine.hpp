@@ -48,6 +48,7 @@ class Machine {
   // In execute.cpp: one subgroup. Each returns true if it stopped only to let others run.
   bool run_subgroup(Block& block, Subgroup& subgroup);
   bool run_strand(Block& block, Subgroup& subgroup, Strand strand);
+  bool run_unbranching(Block& block, Subgroup& subgroup, const Step& step);
   bool run_other(Block& block, Subgroup& subgroup, const Step& step);
   u32 take_branch(Subgroup& subgroup, const Step& step, Lanes& lanes);
   bool loop_back(Subgroup& subgroup, Strand strand);

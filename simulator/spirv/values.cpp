@@ -126,7 +126,8 @@ Registers Lowering::index_dynamically(const Source& at) {
   Register picked = all.at(0);
   for (std::size_t i = 0; i < all.size(); ++i) {
     const Register is_it = build_.compare(kEqual, Scalar::u32, index, build_.word(i));
-    (inserts ? all[i] : picked) =
+    auto& changed = inserts ? all[i] : picked;
+    changed =
         inserts ? build_.select(is_it, part(at[1]), all[i]) : build_.select(is_it, all[i], picked);
   }
   if (!inserts) all = {picked};

@@ -6,7 +6,7 @@ bool LinesRun::add(std::span<const u8> entered) {
   entered_.resize(std::max(entered_.size(), entered.size()));
   u8 any_new = 0;
   for (std::size_t pc = 0; pc < entered.size(); ++pc) {
-    any_new |= entered[pc] > entered_[pc] ? 1 : 0;
+    any_new |= static_cast<u8>(entered[pc] > entered_[pc]);
     entered_[pc] |= entered[pc];
   }
   return any_new != 0;
