@@ -5,9 +5,9 @@ set -euo pipefail
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 lanewise=${LANEWISE_BINARY:-$root/build/lanewise}
-card=${1:?usage: measure.sh CARD [course lessons sizes distributions shapes deep forms suspects mma ops]}
+card=${1:?usage: measure.sh CARD [course lessons sizes distributions shapes deep suspects mma ops]}
 shift
-(($# > 0)) || set -- course lessons sizes distributions shapes deep forms suspects mma ops
+(($# > 0)) || set -- course lessons sizes distributions shapes deep suspects mma ops
 
 primitives=(reduce/u32 scan/inclusive compact histogram sort)
 for name; do
@@ -19,7 +19,6 @@ for name; do
     distributions) what=("${primitives[@]}" --set 'n=2^26' --set 'distribution=all-equal,sorted,low-entropy') ;;
     shapes) what=(gemm/f32 gemm/f16 --set 'm=1,16,128,1000') ;;
     deep) what=(gemm/f32 gemm/f16 --set m=512 --set n=512 --set k=16384) ;;
-    forms) what=(gemm/f16 --set 'm=1,16,128,4096' --set cuda_form=fastest --set vulkan_form=fastest) ;;
     suspects) what=(coalescing bank-conflicts) ;;
     mma) what=(op-mma) ;;
     ops) what=('op-[!m]*' 'op-match-*') ;;

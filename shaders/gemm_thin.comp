@@ -70,15 +70,14 @@ void main() {
   const uint first = first_depth(k) + warp() * TILE_K, end = first_depth(k) + part_depth(k);
   const uint own = warp() * kOwn;
   FOR(i, kDown) FOR(j, kAcross) sums[i][j] = FragmentC(0);
-  FOR(s, AHEAD * (1 - BATCHED)) if (first + s * kStride < end) fetch(origin, first + s * kStride, s);
+  FOR(s, AHEAD) if (first + s * kStride < end) fetch(origin, first + s * kStride, s);
 
   [[dont_unroll]] for (uint turn = first; turn < end; turn += AHEAD * kStride) {
-    FOR(s, AHEAD * BATCHED) fetch(origin, min(turn + s * kStride, end - TILE_K), s);
     FOR(s, AHEAD) {
       const uint depth = turn + s * kStride, later = depth + AHEAD * kStride;
       if (depth < end) {
         stage(own, s);
-        if (BATCHED == 0 && later < end) fetch(origin, later, s);
+        if (later < end) fetch(origin, later, s);
         multiply(own);
       }
     }

@@ -74,18 +74,16 @@ __global__ void __launch_bounds__(WARPS* kWidth)
   FragmentC sums[kDown][kAcross] = {};
   Next next[AHEAD];
   FragmentA from_a[kSteps][kDown];
-  FOR(s, AHEAD * (1 - BATCHED))
+  FOR(s, AHEAD)
     if (first + s * kStride < end) fetch(a, b, m, n, k, origin, first + s * kStride, next[s]);
 
 #pragma unroll 1
   for (unsigned turn = first; turn < end; turn += AHEAD * kStride) {
-    FOR(s, AHEAD * BATCHED)
-      fetch(a, b, m, n, k, origin, min(turn + s * kStride, end - TILE_K), next[s]);
     FOR(s, AHEAD) {
       const unsigned depth = turn + s * kStride, later = depth + AHEAD * kStride;
       if (depth < end) {
         stage(own, next[s], from_a);
-        if (BATCHED == 0 && later < end) fetch(a, b, m, n, k, origin, later, next[s]);
+        if (later < end) fetch(a, b, m, n, k, origin, later, next[s]);
         multiply(own, from_a, sums);
       }
     }

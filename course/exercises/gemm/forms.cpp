@@ -83,9 +83,7 @@ Form thin(const Units& units, const Recipe& recipe) {
   if (std::min(tile.m, tile.n) * recipe.depth_bytes < units.width * kChunkBytes)
     throw Unsupported("the thin form's slabs are too small for {} lanes", units.width);
   Form form = units.form("gemm_thin", tile, recipe.warps, 1, 1);
-  define(form, {{"WARPS", recipe.warps},
-                {"AHEAD", recipe.ahead},
-                {"BATCHED", recipe.name.ends_with("b") ? 1 : 0}});
+  define(form, {{"WARPS", recipe.warps}, {"AHEAD", recipe.ahead}});
   form.unit.m = 1;
   return form;
 }

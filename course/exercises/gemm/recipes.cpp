@@ -40,7 +40,6 @@ std::vector<Recipe> on_matrix_units(u64 tile) {
           on_hopper("bulk-128x128-k2", 128, 128, {1, 1, 2}),
           on_hopper("bulk-128x64-k2", 128, 64, {1, 1, 2}),
           on_hopper("bulk-64x128-k4", 64, 128, {1, 1, 4}, 4),
-          on_hopper("bulk-64x64-k4", 64, 64, {1, 1, 4}, 4),
           on_hopper("bulk-64x64", 64, 64, {1, 1, 1})};
 }
 
@@ -51,16 +50,8 @@ std::vector<Recipe> for_16_bits(u64 tile) {
           {"staged-128x128-w8", Method::staged, 128, 128, 8, 128},
           {"pipelined-128x128", Method::pipelined, 128, 128, 8},
           {"thin", Method::thin, 16, 32, 12, 64, 2},
-          {"thin-w16-a1", Method::thin, 16, 32, 16, 64, 1},
-          {"thin-w16-a2", Method::thin, 16, 32, 16, 64, 2},
-          {"thin-w16-a3", Method::thin, 16, 32, 16, 64, 3},
           {"thin-w19-a1", Method::thin, 16, 32, 19, 64, 1},
-          {"thin-w19-a2", Method::thin, 16, 32, 19, 64, 2},
-          {"thin-w16-a2b", Method::thin, 16, 32, 16, 64, 2},
-          {"thin-w16-a4b", Method::thin, 16, 32, 16, 64, 4},
           {"thin-w8-d128-a1", Method::thin, 16, 32, 8, 128, 1},
-          {"thin-w8-d128-a4b", Method::thin, 16, 32, 8, 128, 4},
-          {"thin-16x64-w8-a2b", Method::thin, 16, 64, 8, 64, 2},
           {"thin-32x32", Method::thin, 32, 32, 16, 64, 1},
           {"thin-64x64", Method::thin, 64, 64, 8, 64, 1}};
 }
