@@ -52,13 +52,10 @@ TEST_F(CliManual, EachCommandEndsAsItsPageSays) {
   if (made.code == 3) GTEST_SKIP() << made.out << made.err;
   ASSERT_EQ(made.code, 0) << made.err;
 
-  // These pages are about measuring a card.
-  const std::set<std::string> for_a_gpu = {"gemm", "library", "performance", "tuning"};
   const std::regex exits(R"(#.*exits (\d))");
   int count = 0;
   for (const fs::path& page : manual_pages()) {
     const std::string name = page.stem();
-    if (for_a_gpu.contains(name)) continue;
     fs::create_directory(folder / name);
     for (const fs::path& linked :
          {fs::absolute("docs"), fs::absolute("examples"), fs::path(folder / "class")})

@@ -99,8 +99,9 @@ TEST(Catalog, EveryKernelCompiles) {
   compile(embedded_code("cuda/kernels/probe.cu", "count_lanes", {}));
   compile(embedded_code("cuda/kernels/calibrate.cu", "copy", {}));
   for (const EmbeddedFile& file : embedded_files()) {
-    EXPECT_TRUE(!file.path.ends_with(".cu") || files.contains(std::string(file.path)))
-        << file.path << " is never compiled";
+    // The course's whole programs are built and run by its own tests.
+    if (!file.path.ends_with(".cu") || file.path.starts_with("course/programs/")) continue;
+    EXPECT_TRUE(files.contains(std::string(file.path))) << file.path << " is never compiled";
   }
 #else
   GTEST_SKIP() << "this build is Vulkan-only";

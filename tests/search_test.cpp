@@ -50,7 +50,7 @@ TEST_F(CliSearch, AMissingGuardIsFoundWithinDeclaredLimitsAlone) {
 
   parts.n = "{ value = 128, min = 64, multiple_of = 64 }";
   write(parts);
-  EXPECT_EQ(simulated(0).search.value().cases, 1U);
+  EXPECT_EQ(simulated(0).search.value().params.at(0).values, 2U);
 
   parts.n = "{ value = 128, max = 128 }";
   write(parts);
@@ -165,12 +165,14 @@ TEST_F(CliSearch, AWidthIsCrossedWithTheSizes) {
 }
 
 TEST_F(CliSearch, ACaseThatCannotBeExaminedIsToldAndIsNoFailure) {
-  write({.kernel = "if (i < n) y[i] = n == 1 ? (size_t)malloc(4) : 0;",
-         .n = "{ value = 3, min = 1 }",
-         .x = "type = 'u32', fill = 0"});
+  write(
+      {.kernel =
+           R"(if (i < n) y[i] = 0; if (n == 1) asm volatile("discard.global.L2 [%0], 128;" :: "l"(y));)",
+       .n = "{ value = 3, min = 1 }",
+       .x = "type = 'u32', fill = 0"});
   const SearchSummary search = simulated(0).search.value();
   EXPECT_EQ(search.unfinished, 1U);
-  EXPECT_THAT(search.why_unfinished, AllOf(HasSubstr("n=1"), HasSubstr("malloc")));
+  EXPECT_THAT(search.why_unfinished, AllOf(HasSubstr("n=1"), HasSubstr("discard")));
 }
 
 TEST_F(CliSearch, AKnownFailureHidesNoOther) {
