@@ -109,10 +109,11 @@ def programs(program: str, repeats: int) -> None:
     heading("`simulate`, after the compile", "Time", "CPU time", "Peak memory")
     simulate = [program, "simulate", str(ROOT / "benchmarks/programs/work.cu")]
     cost_of([*simulate, "sum"], len(ALL_CORES))
-    work = {"Inverts a 1920 × 1080 image": ["invert"], "Sums 2^20 floats": ["sum"]}
-    work |= {f"Launches of one warp: {n:,}": ["launches", str(n)] for n in (1, 100_000)}
-    for name, arguments in work.items():
-        cost = median_cost([*simulate, *arguments], repeats, len(ALL_CORES))
+    work = {"Inverts a 1920 × 1080 image": [*simulate, "invert"], "Sums 2^20 floats": [*simulate, "sum"]}
+    work["The same, with the detectors off"] = [*simulate[:2], "--only", "none", simulate[2], "sum"]
+    work |= {f"Launches of one warp: {n:,}": [*simulate, "launches", str(n)] for n in (1, 100_000)}
+    for name, command in work.items():
+        cost = median_cost(command, repeats, len(ALL_CORES))
         row(name, f"{cost.seconds:.2f} s", f"{cost.cpu_seconds:.2f} s", f"{cost.peak_mib:.0f} MiB")
 
 

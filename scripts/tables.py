@@ -252,7 +252,7 @@ TABLES: dict[str, Callable[[], str]] = {
     "headline": lambda: for_each_card(".", headline),
     "primitives": lambda: for_each_card(".", primitives),
     "products": lambda: for_each_card(".", products),
-    "forms": lambda: for_each_card(".", form_trials),
+    "forms": lambda: for_each_card("shapes", form_trials),
     "shapes": lambda: "\n\n".join(filter(None, (for_each_card(folder, products) for folder in ("shapes", "deep")))),
     "sizes": lambda: for_each_card("sizes", sweep("n", power_of_two)),
     "distributions": lambda: for_each_card("distributions", sweep("distribution", str)),
