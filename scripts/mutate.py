@@ -70,8 +70,8 @@ def outcome_of(program: str, mutant: Mutant) -> str | None:
     mutant.shader.write_text("\n".join(lines) + "\n")
     check = [program, "check", str(mutant.shader.parent), "--device", "sim"]
     try:
-        for flags, caught in ((["--search", "0", "--timeout", "5"], OUTCOMES[0]), ([], OUTCOMES[1])):
-            code = subprocess.run([*check, *flags], capture_output=True, check=False).returncode
+        for command, caught in zip([[*check, "--search", "0", "--timeout", "5"], check], OUTCOMES):
+            code = subprocess.run(command, capture_output=True, check=False).returncode
             if code != 0:
                 return {1: caught, 2: None, 3: OUTCOMES[2]}[code]
     finally:

@@ -38,7 +38,7 @@ try_prefix() (
   source "$prefix/share/bash-completion/completions/lanewise"
   [[ $(completions ex) == explain ]]
   [[ $(completions gr) == grade ]]
-  [[ $(completions trace --la) == --lanes ]]
+  [[ $(completions trace --lan) == --lanes ]]
   [[ $(completions check --port) == --portability ]]
   [[ $(completions run sort/) == "sort/keys sort/pairs" ]]
 )

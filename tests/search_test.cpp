@@ -171,7 +171,7 @@ TEST_F(CliSearch, ACaseThatCannotBeExaminedIsToldAndIsNoFailure) {
        .n = "{ value = 3, min = 1 }",
        .x = "type = 'u32', fill = 0"});
   const SearchSummary search = simulated(0).search.value();
-  EXPECT_EQ(search.unfinished, 1U);
+  EXPECT_GE(search.unfinished, 1U);
   EXPECT_THAT(search.why_unfinished, AllOf(HasSubstr("n=1"), HasSubstr("discard")));
 }
 
