@@ -22,7 +22,8 @@ tidy() {
   stamp=$passed/$({ clang-tidy-22 --version; cat .clang-tidy "${files[@]}" 2>/dev/null; } | sha256sum | cut -c1-40)
   [[ -e $stamp ]] && return 0
   clang-tidy-22 -p "$build" --quiet --config-file=.clang-tidy --extra-arg=-Wno-unknown-warning-option \
-    --extra-arg=-Qunused-arguments "$1" 2> >(grep -v 'warnings\? generated' >&2) && touch "$stamp"
+    --extra-arg=-Wno-deprecated-declarations --extra-arg=-Qunused-arguments "$1" \
+    2> >(grep -v 'warnings\? generated' >&2) && touch "$stamp"
 }
 
 sources '*.cpp' '*.hpp' 'primitives/*.h' 'examples/*.c' '*.cu' '*.cuh' | xargs -0 clang-format --dry-run --Werror

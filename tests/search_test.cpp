@@ -222,7 +222,8 @@ TEST_F(CliSearch, ASubmissionIsHeldToTheSolution) {
   EXPECT_THAT(findings(unguarded, unguarded), IsEmpty());
 }
 
-std::vector<long double> patterned(const Filler& plain, ElementType type, InputPattern pattern) {
+std::vector<long double> patterned(const Filler& plain, ElementType type,
+                                   const InputPattern& pattern) {
   constexpr std::size_t kCount = 500;
   Filler filler = plain;
   filler.follow(pattern, kCount);

@@ -62,6 +62,30 @@ void require_object(const Buffer& buffer, ObjectKind kind) {
     throw InputError("'{}' is a surface, so its memory cannot be \"linear\"", buffer.name);
 }
 
+void put_objects_in(Argument& argument, const Parameter& parameter, const KernelSignature& kernel,
+                    std::span<const Buffer> buffers, const MakeObject& make) {
+  if (auto* aggregate = std::get_if<Aggregate>(&argument.value)) {
+    for (Argument& member : aggregate->members) put_objects_in(member, {}, kernel, buffers, make);
+  }
+  const auto* pointer = std::get_if<Pointer>(&argument.value);
+  if (pointer == nullptr || pointer->buffer.empty()) return;
+  const Buffer& buffer = buffers[index_of(buffers, pointer->buffer)];
+  ObjectKind kind = parameter.object;
+  if (!buffer.image && kind != ObjectKind::none) {
+    throw InputError("kernel {} takes '{}' as a {}; give it `image` in place of `type` and `count`",
+                     kernel.name, buffer.name, kind == ObjectKind::texture ? "texture" : "surface");
+  }
+  const bool is_plain = parameter.kind == Parameter::Kind::pointer ||
+                        (!kernel.uses_objects && parameter.kind != Parameter::Kind::integer);
+  if (!buffer.image || (kind == ObjectKind::none && is_plain)) return;
+  if (pointer->offset != 0)
+    throw InputError("the image '{}' cannot be given with an offset", buffer.name);
+  if (kind == ObjectKind::none)
+    kind = buffer.role == Role::input ? ObjectKind::texture : ObjectKind::surface;
+  require_object(buffer, kind);
+  argument = make(buffer, kind);
+}
+
 }  // namespace
 
 void find_needs(KernelSignature& kernel, std::string_view ptx) {
@@ -82,32 +106,8 @@ void find_needs(KernelSignature& kernel, std::string_view ptx) {
 
 Launch with_objects(Launch launch, const KernelSignature& kernel, std::span<const Buffer> buffers,
                     const MakeObject& make) {
-  const auto replace = [&](const auto& self, Argument& argument,
-                           const Parameter& parameter) -> void {
-    if (auto* aggregate = std::get_if<Aggregate>(&argument.value)) {
-      for (Argument& member : aggregate->members) self(self, member, Parameter{});
-    }
-    const auto* pointer = std::get_if<Pointer>(&argument.value);
-    if (pointer == nullptr || pointer->buffer.empty()) return;
-    const Buffer& buffer = buffers[index_of(buffers, pointer->buffer)];
-    ObjectKind kind = parameter.object;
-    if (!buffer.image && kind != ObjectKind::none) {
-      throw InputError(
-          "kernel {} takes '{}' as a {}; give it `image` in place of `type` and `count`",
-          kernel.name, buffer.name, kind == ObjectKind::texture ? "texture" : "surface");
-    }
-    const bool is_plain = parameter.kind == Parameter::Kind::pointer ||
-                          (!kernel.uses_objects && parameter.kind != Parameter::Kind::integer);
-    if (!buffer.image || (kind == ObjectKind::none && is_plain)) return;
-    if (pointer->offset != 0)
-      throw InputError("the image '{}' cannot be given with an offset", buffer.name);
-    if (kind == ObjectKind::none)
-      kind = buffer.role == Role::input ? ObjectKind::texture : ObjectKind::surface;
-    require_object(buffer, kind);
-    argument = make(buffer, kind);
-  };
   for (std::size_t i = 0; i < std::min(launch.args.size(), kernel.parameters.size()); ++i)
-    replace(replace, launch.args[i], kernel.parameters[i]);
+    put_objects_in(launch.args[i], kernel.parameters[i], kernel, buffers, make);
   return launch;
 }
 

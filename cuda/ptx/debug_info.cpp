@@ -146,17 +146,7 @@ class DebugReader {
   }
 
   SourceVariables read() && {
-    constexpr std::size_t kHeaderSize = 11;
-    const u64 end = info_.fixed(4) + 4;
-    DebugEntry* array = nullptr;
-    for (info_.at = kHeaderSize; info_.at < end;) {
-      const std::size_t start = info_.at;
-      const u64 code = info_.varying();
-      if (code == 0) continue;
-      DebugEntry& entry = entries_[start] = read_entry(abbreviations_.at(code));
-      if (entry.tag == kArrayTag) array = &entry;
-      if (entry.tag == kSubrangeTag && array != nullptr) array->count *= entry.count;
-    }
+    read_entries();
     SourceVariables found;
     std::string function;
     for (const auto& [start, entry] : entries_) {
@@ -176,6 +166,20 @@ class DebugReader {
   }
 
  private:
+  void read_entries() {
+    constexpr std::size_t kHeaderSize = 11;
+    const u64 end = info_.fixed(4) + 4;
+    DebugEntry* array = nullptr;
+    for (info_.at = kHeaderSize; info_.at < end;) {
+      const std::size_t start = info_.at;
+      const u64 code = info_.varying();
+      if (code == 0) continue;
+      DebugEntry& entry = entries_[start] = read_entry(abbreviations_.at(code));
+      if (entry.tag == kArrayTag) array = &entry;
+      if (entry.tag == kSubrangeTag && array != nullptr) array->count *= entry.count;
+    }
+  }
+
   DebugEntry read_entry(const Abbreviation& shape) {
     DebugEntry entry{.tag = shape.tag, .count = shape.tag == kSubrangeTag ? 0U : 1U};
     for (const auto& [attribute, form] : shape.attributes) {

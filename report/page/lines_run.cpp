@@ -5,24 +5,38 @@
 #include "report/text/coverage.hpp"
 
 namespace lanewise::page {
+namespace {
 
-// A pair's or a program's cases count together, on every device.
-Blocks lines_run(const Pool& pool) {
+struct PooledCoverage {
   std::vector<std::pair<std::string, Coverage>> users;
   std::map<std::string, std::string> sources;
-  for (const Row& row : pool.rows) {
-    for (const Result* result : row.results) {
-      if (result == nullptr || !result->coverage || result->coverage->files.empty()) continue;
-      const std::string name = result->program ? result->exercise : result->what();
-      auto own = std::ranges::find(users, name, &decltype(users)::value_type::first);
-      if (own == users.end()) own = users.insert(own, {name, {}});
-      merge_lines(own->second.files, result->coverage->files);
-      for (const FileCoverage& file : result->coverage->files) {
-        if (!file.source.empty()) sources.try_emplace(file.file, file.source);
-      }
+
+  void add(const std::string& name, const Coverage& coverage) {
+    auto own = std::ranges::find(users, name, &decltype(users)::value_type::first);
+    if (own == users.end()) own = users.insert(own, {name, {}});
+    merge_lines(own->second.files, coverage.files);
+    for (const FileCoverage& file : coverage.files) {
+      if (!file.source.empty()) sources.try_emplace(file.file, file.source);
     }
   }
+};
 
+// A pair's or a program's cases count together, on every device.
+PooledCoverage pooled_coverage(const Pool& pool) {
+  PooledCoverage all;
+  for (const Row& row : pool.rows) {
+    for (const Result* result : row.results) {
+      if (result != nullptr && result->coverage && !result->coverage->files.empty())
+        all.add(result->program ? result->exercise : result->what(), *result->coverage);
+    }
+  }
+  return all;
+}
+
+}  // namespace
+
+Blocks lines_run(const Pool& pool) {
+  auto [users, sources] = pooled_coverage(pool);
   Blocks blocks;
   for (const auto& [name, coverage] : users) {
     Blocks listings;

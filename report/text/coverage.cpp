@@ -52,6 +52,7 @@ Table::Cell describe_written(const Coverage& coverage) {
 
 Lines describe_search(const SearchSummary& search) {
   std::vector<std::string> varied;
+  varied.reserve(search.params.size());
   for (const SearchedParam& param : search.params) {
     varied.push_back(fmt::format("{} values of {} from {} to {}", param.values, param.name,
                                  to_string(param.lowest), to_string(param.highest)));

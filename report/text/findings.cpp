@@ -80,6 +80,12 @@ std::string describe_coverage(const Result& result) {
       sides, share(coverage.blocks_run));
 }
 
+void add_location(const Location& at, Lines& lines) {
+  lines.push_back({fmt::format("  {}{}: {}", at.file,
+                               at.line == 0 ? "" : fmt::format(":{}", at.line), at.message)});
+  if (!at.source.empty()) lines.push_back({"      " + at.source, Tone::command});
+}
+
 }  // namespace
 
 Lines describe_findings(const std::vector<Finding>& findings, Tone tone) {
@@ -90,11 +96,7 @@ Lines describe_findings(const std::vector<Finding>& findings, Tone tone) {
     lines.push_back({fmt::format("{}{}: {}{}", finding.is_known ? "known " : "",
                                  to_string(finding.kind), finding.message, count),
                      finding.is_known ? Tone::plain : tone});
-    for (const Location& at : finding.locations) {
-      lines.push_back({fmt::format("  {}{}: {}", at.file,
-                                   at.line == 0 ? "" : fmt::format(":{}", at.line), at.message)});
-      if (!at.source.empty()) lines.push_back({"      " + at.source, Tone::command});
-    }
+    for (const Location& at : finding.locations) add_location(at, lines);
     if (!finding.explanation) continue;
     const auto add = [&](const std::string& text) { lines.push_back({"  " + text}); };
     const Explanation& explanation = *finding.explanation;

@@ -157,6 +157,7 @@ std::pair<Address, ImageView> texels_of(Device& device, const ResourceDescriptio
 
 const TexelFormat& format_as_read(const TexelFormat& stored, const TextureDescription& how,
                                   Filter filter) {
+  // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): formats lie in a static table.
   if (how.reads_floats == 0 || !stored.is_integer()) return stored;
   const auto as = [&](Numbers numbers) {
     return TexelFormat::plain(numbers, stored.channel_count(), stored.channels[0].bits);

@@ -48,6 +48,7 @@ Element NumberRange::nearest(long double value) const {
 
 std::vector<std::optional<NumberRange>> Filler::random_ranges() const {
   std::vector<std::optional<NumberRange>> ranges;
+  ranges.reserve(fields_.size());
   for (const Filler& field : fields_) ranges.push_back(field.random_ranges().front());
   if (!fields_.empty()) return ranges;
   if (kind_ < FillSpec::Kind::random) return {std::nullopt};

@@ -62,8 +62,9 @@ void Steering::offer(std::size_t base, std::size_t knob, Element value, Need nee
   if (turned.field) {
     request->patterns[turned.name] = {
         .kind = InputPattern::Kind::given, .values = {value.bits}, .field = *turned.field};
-  } else if ((request = sizes_.at(*request, {{turned.name, value.value()}}))) {
-    value = turned.range.nearest(magnitude_of(*find(request->params, turned.name)));
+  } else {
+    request = sizes_.at(*request, {{turned.name, value.value()}});
+    if (request) value = turned.range.nearest(magnitude_of(*find(request->params, turned.name)));
   }
   if (request) (need == Need::turn ? to_turn_ : to_edges_).push_back({*request, base, knob, value});
 }
@@ -147,6 +148,17 @@ void Steering::combine_hits() {
   }
 }
 
+// What guards it may be another element of the same input.
+void Steering::add_operands_as_hits(const MetComparison& met) {
+  if (need_of(met) != Need::turn) return;
+  for (Knob& knob : knobs_) {
+    for (const Element operand : {met.left, met.right}) {
+      const Element nearest = knob.range.nearest(operand.value());
+      if (knob.field && nearest.value() == operand.value()) add_hit(knob, nearest);
+    }
+  }
+}
+
 void Steering::learn(std::span<const std::vector<MetComparison>> met) {
   std::vector<std::vector<MetComparison>> reached(met.size());
   for (std::size_t i = 0; i < met.size(); ++i) note_outcomes(running_[i], met[i], reached[i]);
@@ -155,15 +167,8 @@ void Steering::learn(std::span<const std::vector<MetComparison>> met) {
     const Probe& probe = running_[i];
     std::erase_if(reached[i],
                   [&](const MetComparison& each) { return need_of(each) == Need::none; });
-    // What guards it may be another element of the same input, so its operands join the hits.
-    for (const MetComparison& each : bases_.empty() ? std::vector<MetComparison>() : reached[i]) {
-      for (Knob& knob : knobs_) {
-        for (const Element operand : {each.left, each.right}) {
-          const Element nearest = knob.range.nearest(operand.value());
-          if (knob.field && need_of(each) == Need::turn && nearest.value() == operand.value())
-            add_hit(knob, nearest);
-        }
-      }
+    if (!bases_.empty()) {
+      for (const MetComparison& each : reached[i]) add_operands_as_hits(each);
     }
     if (!reached[i].empty()) add_base(probe, met[i]);
     for (const MetComparison& each : met[i]) {

@@ -45,6 +45,7 @@ class Steering {
   [[nodiscard]] Need need_of(const MetComparison& met) const;
   void offer(std::size_t base, std::size_t knob, Element value, Need need);
   void add_base(const Probe& probe, std::span<const MetComparison> met);
+  void add_operands_as_hits(const MetComparison& met);
   void add_hit(Knob& knob, Element value);
   void note_outcomes(const Probe& probe, std::span<const MetComparison> met,
                      std::vector<MetComparison>& reached);

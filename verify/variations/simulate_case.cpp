@@ -32,6 +32,26 @@ void adopt_shader(const Result& shader, Result& result) {
   std::erase_if(result.notes, [](const Note& note) { return note.kind == NoteKind::no_reference; });
 }
 
+void locate_partings(const SimulatedRun& first, std::span<const u32> widths,
+                     std::span<Portability> parts) {
+  Partings partings(first);
+  for (std::size_t i = 0; i < widths.size(); ++i) {
+    Variation variation = first.simulation().options.variation;
+    variation.width = widths[i];
+    partings.locate(variation, parts[i].findings);
+  }
+}
+
+Simulation at_width(const SimulatedRun& first, u32 width, bool is_first_of_shader) {
+  const SimulatorOptions& options = first.simulation().options;
+  Variation variation = options.variation;
+  variation.width = width;
+  Simulation simulation = first.varied(variation);
+  simulation.options.holds_limits = options.holds_limits;
+  simulation.options.counts_lines = options.counts_lines && is_first_of_shader;
+  return simulation;
+}
+
 // Adds the shader's runs at `widths`. They are held to its first run, or else to the kernel.
 void add_widths(const SimulatedRun& first, std::span<const u32> widths, Result& result) {
   const bool has_shader = first.run().side(Api::vulkan) != nullptr;
@@ -43,12 +63,7 @@ void add_widths(const SimulatedRun& first, std::span<const u32> widths, Result& 
   std::vector<Portability> parts(widths.size());
   std::vector<Result> results(widths.size());
   run_on_all_cores(widths.size(), [&](std::size_t i) {
-    Variation variation = first.simulation().options.variation;
-    variation.width = widths[i];
-    Simulation simulation = first.varied(variation);
-    simulation.options.counts_lines =
-        first.simulation().options.counts_lines && !has_shader && i == 0;
-    simulation.options.holds_limits = first.simulation().options.holds_limits;
+    Simulation simulation = at_width(first, widths[i], !has_shader && i == 0);
     simulation.options.counts_written = first.simulation().options.counts_written && !has_shader;
     try {
       const SimulatedRun run(std::move(simulation));
@@ -67,13 +82,7 @@ void add_widths(const SimulatedRun& first, std::span<const u32> widths, Result& 
     }
   });
 
-  Partings partings(first);
-  for (std::size_t i = 0; i < widths.size() && has_shader; ++i) {
-    Variation variation = first.simulation().options.variation;
-    variation.width = widths[i];
-    partings.locate(variation, parts[i].findings);
-  }
-
+  if (has_shader) locate_partings(first, widths, parts);
   for (Result& each : results) {
     if (each.coverage && result.coverage) merge_lines(result.coverage->files, each.coverage->files);
     if (!each.gaps.empty()) {
