@@ -52,6 +52,15 @@ Simulation at_width(const SimulatedRun& first, u32 width, bool is_first_of_shade
   return simulation;
 }
 
+void take_from_width(Result& each, Result& result) {
+  if (each.coverage && result.coverage) merge_lines(result.coverage->files, each.coverage->files);
+  if (!each.gaps.empty()) {
+    add_absence(each.gaps.front(), result);
+  } else if (!result.sides.vulkan) {
+    adopt_shader(each, result);
+  }
+}
+
 // Adds the shader's runs at `widths`. They are held to its first run, or else to the kernel.
 void add_widths(const SimulatedRun& first, std::span<const u32> widths, Result& result) {
   const bool has_shader = first.run().side(Api::vulkan) != nullptr;
@@ -83,14 +92,7 @@ void add_widths(const SimulatedRun& first, std::span<const u32> widths, Result& 
   });
 
   if (has_shader) locate_partings(first, widths, parts);
-  for (Result& each : results) {
-    if (each.coverage && result.coverage) merge_lines(result.coverage->files, each.coverage->files);
-    if (!each.gaps.empty()) {
-      add_absence(each.gaps.front(), result);
-    } else if (!result.sides.vulkan) {
-      adopt_shader(each, result);
-    }
-  }
+  for (Result& each : results) take_from_width(each, result);
   if (has_shader) {
     Portability& own = *parts.insert(parts.begin(), {.widths = {first.width()}});
     std::ranges::copy_if(result.findings, std::back_inserter(own.findings),
