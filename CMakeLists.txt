@@ -1,8 +1,9 @@
 cmake_minimum_required(VERSION 3.25)
 project(lanewise VERSION 0.1.0 LANGUAGES C CXX)
 
-option(LANEWISE_LIBRARY_ONLY "Build lanewise::primitives and nothing else" OFF)
-if(LANEWISE_LIBRARY_ONLY OR NOT PROJECT_IS_TOP_LEVEL)
+string(COMPARE NOTEQUAL ${PROJECT_SOURCE_DIR} ${CMAKE_SOURCE_DIR} is_in_another_project)
+option(LANEWISE_LIBRARY_ONLY "Build lanewise::primitives and nothing else" ${is_in_another_project})
+if(LANEWISE_LIBRARY_ONLY)
   add_subdirectory(primitives)
   return()
 endif()
