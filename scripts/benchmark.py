@@ -110,7 +110,8 @@ def programs(program: str, repeats: int) -> None:
     simulate = [program, "simulate", str(ROOT / "benchmarks/programs/work.cu")]
     cost_of([*simulate, "sum"], len(ALL_CORES))
     work = {"Inverts a 1920 × 1080 image": [*simulate, "invert"], "Sums 2^20 floats": [*simulate, "sum"]}
-    work["The same, with the detectors off"] = [*simulate[:2], "--only", "none", simulate[2], "sum"]
+    work["Sums them 16 times"] = [*simulate, "sum", "16"]
+    work["The same, with `--first 1`"] = [*simulate[:2], "--first", "1", simulate[2], "sum", "16"]
     work |= {f"Launches of one warp: {n:,}": [*simulate, "launches", str(n)] for n in (1, 100_000)}
     for name, command in work.items():
         cost = median_cost(command, repeats, len(ALL_CORES))

@@ -53,8 +53,10 @@ int main(int, char** arguments) {
   if (work == "sum") {
     const int count = 1 << 20;
     float* total = filled(1, 0.0f);
-    sum<<<count / kBlock, kBlock>>>(filled(count, 1.0f), total);
-    return !all_are<float>(total, 1, count);
+    const float* ones = filled(count, 1.0f);
+    const int times = arguments[2] != nullptr ? atoi(arguments[2]) : 1;
+    for (int i = 0; i < times; ++i) sum<<<count / kBlock, kBlock>>>(ones, total);
+    return !all_are<float>(total, 1, times * count);
   }
   const int launches = atoi(arguments[2]);
   int* values = filled(32, 0);
