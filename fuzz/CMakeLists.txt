@@ -18,6 +18,10 @@ foreach(part common_io runtime_fatbin verify_pair vulkan_frontend simulator_prog
   target_compile_options(lanewise_${part} PRIVATE -O1 -fsanitize=fuzzer-no-link)
 endforeach()
 
+# glslang is built with no run-time type information.
+set_source_files_properties(../vulkan/frontend/hlsl_compiler.cpp TARGET_DIRECTORY lanewise_vulkan_frontend
+  PROPERTIES COMPILE_OPTIONS -fno-sanitize=vptr)
+
 add_executable(fuzz_parsers parsers.cpp)
 target_link_libraries(fuzz_parsers PRIVATE lanewise_verify_pair)
 add_executable(fuzz_simulator simulator.cpp mutations.cpp)
