@@ -48,6 +48,17 @@ std::string source_line(const Program& program, const Place& place) {
              : std::string(trimmed(text.substr(0, text.find('\n'))).substr(0, kLongest));
 }
 
+Location location_of(const Program& program, const Place& place, std::string message) {
+  return {program.files.at(place.file).name, place.line, std::move(message),
+          source_line(program, place)};
+}
+
+const Place& caller_outside_headers(const Program& program, const Place& place) {
+  const Place* caller = &place;
+  while (caller->file != 0 && caller->caller != 0) caller = &program.places[caller->caller];
+  return *caller;
+}
+
 std::string line_of(const Actor& actor) {
   return short_name(*actor.grid->program, place_of(*actor.grid->program, actor.pc));
 }
@@ -140,15 +151,13 @@ std::string text_at(const Step& step, u32 lane, u64 address) {
 
 void add_location(Finding& finding, const Actor& actor, const std::string& deed) {
   const Program& program = *actor.grid->program;
-  const auto add = [&](const Place& place, const std::string& message) {
-    finding.locations.push_back(
-        {program.files.at(place.file).name, place.line, message, source_line(program, place)});
-  };
-  const Place* place = &place_of(program, actor.pc);
-  add(*place, fmt::format("{} {}", full_name_of(actor), deed));
-  if (place->file == 0) return;
-  while (place->caller != 0 && place->file != 0) place = &program.places[place->caller];
-  if (place->file == 0 && place->line != 0) add(*place, "in the call from here");
+  const Place& place = place_of(program, actor.pc);
+  finding.locations.push_back(
+      location_of(program, place, fmt::format("{} {}", full_name_of(actor), deed)));
+  if (place.file == 0) return;
+  const Place& caller = caller_outside_headers(program, place);
+  if (caller.file == 0 && caller.line != 0)
+    finding.locations.push_back(location_of(program, caller, "in the call from here"));
 }
 
 void name_buffer(Finding& finding, const Actor& actor, const Window& window, u64 offset) {

@@ -13,6 +13,10 @@ const Access& access_of(const Actor& actor);
 // The line of an instruction. One that has none takes the next one's.
 const Place& place_of(const Program& program, u32 pc);
 std::string source_line(const Program& program, const Place& place);
+Location location_of(const Program& program, const Place& place, std::string message = {});
+
+// The call that led into a header. A line that has none is its own.
+const Place& caller_outside_headers(const Program& program, const Place& place);
 
 // "reduce.comp:14"
 std::string line_of(const Actor& actor);

@@ -11,16 +11,12 @@ Touched& FootprintRecorder::touched_at(u32 pc) {
   const Program& program = *grid_.program;
   const Access& access = program.access_of(program.code[pc]);
   const bool writes = program.code[pc].op != Op::load;
-  const Place* place = &place_of(program, pc);
-  while (place->file != 0 && place->caller != 0) place = &program.places[place->caller];
+  const Place& place = caller_outside_headers(program, place_of(program, pc));
   const auto [site, is_new] =
-      by_site_.try_emplace({place->file, place->line, writes, access.is_atomic, access.name});
+      by_site_.try_emplace({place.file, place.line, writes, access.is_atomic, access.name});
   if (is_new) {
-    site->second = {
-        writes,
-        access.is_atomic,
-        program.text(access.name),
-        {program.files.at(place->file).name, place->line, "", source_line(program, *place)}};
+    site->second = {writes, access.is_atomic, program.text(access.name),
+                    location_of(program, place)};
     site->second.is_atomic_with_host = true;
   }
   site->second.is_atomic_with_host &= access.is_atomic_with_host;

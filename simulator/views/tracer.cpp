@@ -81,8 +81,7 @@ void Tracer::stepped(const Step& step) {
       (step.instruction().place == 0 && program.places.size() > 1))
     return;
   const Place* shown = &place_of(program, step.pc);
-  const Place* caller = shown;
-  while (caller->file != 0 && caller->caller != 0) caller = &program.places[caller->caller];
+  const Place* caller = &caller_outside_headers(program, *shown);
   if (shown->file == 0 || !calling_lanes_ || (step.lanes - calling_lanes_))
     calling_lanes_ = step.lanes;
   is_in_header_ = shown != caller && caller->line != 0 && step.lanes == calling_lanes_;

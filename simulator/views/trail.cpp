@@ -19,10 +19,8 @@ void TrailRecorder::launch_undone() {
 // A header's line counts as the one that called it.
 u32 TrailRecorder::line_at(const Program& program, u32 pc) {
   if (lines_[pc] != kNone) return lines_[pc];
-  const Place* place = &place_of(program, pc);
-  while (place->file != 0 && place->caller != 0) place = &program.places[place->caller];
-  const Location line{program.files.at(place->file).name, place->line, "",
-                      source_line(program, *place)};
+  const Location line =
+      location_of(program, caller_outside_headers(program, place_of(program, pc)));
   add_once(into_.lines, line);
   return lines_[pc] = static_cast<u32>(std::ranges::find(into_.lines, line) - into_.lines.begin());
 }
