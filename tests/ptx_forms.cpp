@@ -199,9 +199,8 @@ std::vector<PtxLine> ptx_lines() {
   for (const std::string& text : split(read_text("tests/ptx/forms.txt"), '\n')) {
     if (text.empty() || text.starts_with('#')) continue;
     const bool is_approximate = text.starts_with('~');
-    const bool is_marked = is_approximate || text.starts_with('?');
-    const std::string rest = text.substr(is_marked ? 1 : 0);
-    lines.push_back({rest, expanded(rest), is_approximate, !is_marked});
+    const std::string rest = text.substr(is_approximate ? 1 : 0);
+    lines.push_back({rest, expanded(rest), is_approximate});
     for (std::string& form : lines.back().forms) std::ranges::replace(form, '/', '|');
   }
   return lines;

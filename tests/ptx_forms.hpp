@@ -12,7 +12,6 @@ struct PtxLine {
   std::string text;
   std::vector<std::string> forms;  // one for each choice of words
   bool is_approximate = false;
-  bool has_stored_bits = false;
 
   // Thread t writes the results of form f, folded into 64 bits, to out[f * kOperandRows + t].
   [[nodiscard]] OneLaunch launch() const;

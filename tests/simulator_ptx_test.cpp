@@ -79,7 +79,7 @@ TEST(SimPtx, EachInstructionGivesTheStoredBits) {
   std::size_t lines = 0;
   for (const PtxLine& line : ptx_lines()) {
     const Data output = line.launch().output_on(simulated);
-    if (!line.has_stored_bits) continue;
+    if (line.is_approximate) continue;
     const std::vector<std::string> theirs = split(stored.value(line.text, ""), ' ');
     const std::vector<std::string> ours = digests_of(line, output);
     EXPECT_EQ(theirs.size(), ours.size()) << "no GPU has run " << line.text;
