@@ -34,11 +34,9 @@ std::string argument_text(const Operand& operand) {
 
 // So that "n_cols" meets "ncols".
 bool is_same_name(std::string one, std::string other) {
-  for (std::string* name : {&one, &other}) {
-    std::erase(*name, '_');
-    for (char& letter : *name) letter = static_cast<char>(std::tolower(static_cast<u8>(letter)));
-  }
-  return one == other;
+  std::erase(one, '_');
+  std::erase(other, '_');
+  return in_lower_case(one) == in_lower_case(other);
 }
 
 bool is_size(const Operand& operand) {
@@ -46,8 +44,8 @@ bool is_size(const Operand& operand) {
 }
 
 // "w" calls "W" and "in_w", and "width" also calls "imageWidth".
-bool is_called(std::string name, const std::string& usual) {
-  for (char& letter : name) letter = static_cast<char>(std::tolower(static_cast<u8>(letter)));
+bool is_called(const std::string& written, const std::string& usual) {
+  const std::string name = in_lower_case(written);
   return name == usual || name.ends_with(usual.size() > 3 ? usual : '_' + usual);
 }
 

@@ -1,6 +1,5 @@
 #include "cli/grade_sheet.hpp"
 
-#include <cctype>
 #include <nlohmann/json.hpp>
 
 #include "common/text.hpp"
@@ -193,9 +192,8 @@ std::vector<std::string> file_stems(std::span<const Submission> submissions) {
     std::string stem =
         (path.extension() == ".zip" ? path.stem() : path.filename()).string().substr(0, kLongest);
     if (stem.ends_with("_*")) stem.resize(stem.size() - 2);
-    const auto is_free = [&](std::string name) {
-      for (char& letter : name) letter = static_cast<char>(std::tolower(static_cast<u8>(letter)));
-      return taken.insert(name).second;
+    const auto is_free = [&](const std::string& name) {
+      return taken.insert(in_lower_case(name)).second;
     };
     std::string unique = stem;
     for (int number = 2; !is_free(unique); ++number) unique = fmt::format("{}-{}", stem, number);

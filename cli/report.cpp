@@ -1,10 +1,10 @@
 #include <algorithm>
-#include <cctype>
 #include <filesystem>
 
 #include "cli/commands.hpp"
 #include "common/io/outputs.hpp"
 #include "common/io/watch.hpp"
+#include "common/text.hpp"
 #include "report/page/formats.hpp"
 
 namespace lanewise::cli {
@@ -13,9 +13,7 @@ namespace {
 using Format = std::string (*)(std::span<const ResultsFile>);
 
 Format format_of(const std::filesystem::path& output) {
-  std::string extension = output.extension();
-  for (char& letter : extension)
-    letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  const std::string extension = in_lower_case(output.extension());
   if (extension == ".html" || extension == ".htm") return page::html;
   if (extension == ".md" || extension == ".markdown") return page::markdown;
   if (extension == ".csv") return page::csv;

@@ -56,6 +56,12 @@ std::string_view trimmed(std::string_view text) {
   return text.substr(0, text.find_last_not_of(kSpaces) + 1);
 }
 
+std::string in_lower_case(std::string text) {
+  for (char& letter : text)
+    letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  return text;
+}
+
 std::string shell_word(const std::string& text) {
   const bool is_plain = std::ranges::all_of(text, [](char letter) {
     return std::isalnum(static_cast<unsigned char>(letter)) != 0 ||

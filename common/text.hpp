@@ -17,6 +17,9 @@ std::vector<std::string> split(std::string_view text, char separator);
 // Without white space at either end.
 std::string_view trimmed(std::string_view text);
 
+// With A to Z as a to z.
+std::string in_lower_case(std::string text);
+
 // As one word of a shell command.
 std::string shell_word(const std::string& text);
 

@@ -1,7 +1,6 @@
 #include "common/run/inventory.hpp"
 
 #include <algorithm>
-#include <cctype>
 
 #include "common/error.hpp"
 #include "common/text.hpp"
@@ -12,11 +11,8 @@ namespace {
 // Accepts nvidia-smi's "GPU-" prefix, either case, and no dashes.
 std::string uuid_digits(std::string_view uuid) {
   if (uuid.starts_with("GPU-")) uuid.remove_prefix(4);
-  std::string digits;
-  for (const char letter : uuid) {
-    if (letter != '-')
-      digits += static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  }
+  std::string digits = in_lower_case(std::string(uuid));
+  std::erase(digits, '-');
   return digits;
 }
 

@@ -22,11 +22,6 @@ constexpr std::size_t kMostSubmittedBytes = std::size_t{16} << 20;
 constexpr int kDeepestArchive = 2;
 constexpr std::size_t kMostNamed = 4;
 
-std::string in_lower_case(std::string text) {
-  for (char& letter : text) letter = static_cast<char>(std::tolower(static_cast<u8>(letter)));
-  return text;
-}
-
 bool is_zip(const fs::path& file) { return in_lower_case(file.extension()) == ".zip"; }
 
 bool is_other_archive(const fs::path& file) {
