@@ -133,5 +133,21 @@ TEST(Element, EverySmallFloatRoundsToNearestEven) {
   }
 }
 
+TEST(Compare, ALargeBufferIsJudgedInOrderWhateverPieceAnElementIsIn) {
+  const std::vector<float> expected(200'000, 1);
+  std::vector<float> got(expected.size(), 1.001F);
+  got[65'535] = 2;
+  got[65'536] = 3;
+  got.back() = 5;
+  const ElementType type = ElementType::of<float>();
+  const Rule rule{WithinTolerance{0, 0.01}};
+  const auto wrong = compare(rule, type, *data_of(got), *data_of(expected),
+                             [](std::size_t i) { return i == 65'535; });
+  ASSERT_TRUE(wrong);
+  EXPECT_EQ(wrong->first, 65'536U);
+  EXPECT_EQ(wrong->count, 2U);
+  EXPECT_EQ(worst_difference(type, *data_of(got), *data_of(expected), rule), 4);
+}
+
 }  // namespace
 }  // namespace lanewise::test

@@ -53,23 +53,61 @@ bool close_enough(const Rule& rule, Element actual, Element expected) {
   return std::fabs(got - wanted) <= within.absolute + within.relative * std::fabs(wanted);
 }
 
+// Two buffers, cut alike, so that the cores can share a large comparison.
+struct Pieces {
+  static constexpr std::size_t kElements = std::size_t{1} << 16;
+
+  ElementType type;
+  ByteSpan a;
+  ByteSpan b;
+
+  [[nodiscard]] std::size_t count() const {
+    return ceil_div(std::min(a.size(), b.size()), kElements * type.size);
+  }
+
+  template <class Visit>
+  void for_each_difference_in(std::size_t piece, const Visit& visit) const {
+    const auto part = [&](ByteSpan bytes) {
+      bytes = bytes.subspan(piece * kElements * type.size);
+      return bytes.first(std::min(bytes.size(), kElements * type.size));
+    };
+    for_each_difference(type, part(a), part(b), [&](std::size_t i, const auto&... numbers) {
+      visit(piece * kElements + i, numbers...);
+    });
+  }
+};
+
 std::optional<Disagreement> compare_elements(const Rule& rule, ElementType type, ByteSpan actual,
                                              ByteSpan expected, const ElementFilter& ignored) {
+  const Pieces pieces{type, actual, expected};
+  // `ignored` is for one thread, so the others only rule out the pieces that agree.
+  std::vector<u8> is_suspect(pieces.count(), 1);
+  if (pieces.count() > 1 && !rule.is_exact()) {
+    run_on_all_cores(pieces.count(), [&](std::size_t piece) {
+      bool agrees = true;
+      pieces.for_each_difference_in(
+          piece, [&](std::size_t, const Scalar& scalar, Element got, Element wanted) {
+            agrees = agrees && close_enough(rule.of_field(scalar.field), got, wanted);
+          });
+      is_suspect[piece] = agrees ? 0 : 1;
+    });
+  }
+
   std::optional<Disagreement> found;
   std::size_t last = 0;
-  for_each_difference(
-      type, actual, expected,
-      [&](std::size_t i, const Scalar& scalar, Element got, Element wanted) {
-        if (close_enough(rule.of_field(scalar.field), got, wanted) || (ignored && ignored(i)))
-          return;
-        if (!found) {
-          found = {1, i, fmt::format("is {}, not {}", got.to_string(), wanted.to_string()),
-                   scalar.name};
-        } else if (i != last) {
-          ++found->count;
-        }
-        last = i;
-      });
+  const auto judge = [&](std::size_t i, const Scalar& scalar, Element got, Element wanted) {
+    if (close_enough(rule.of_field(scalar.field), got, wanted) || (ignored && ignored(i))) return;
+    if (!found) {
+      found = {1, i, fmt::format("is {}, not {}", got.to_string(), wanted.to_string()),
+               scalar.name};
+    } else if (i != last) {
+      ++found->count;
+    }
+    last = i;
+  };
+  for (std::size_t piece = 0; piece < pieces.count(); ++piece) {
+    if (is_suspect[piece] != 0) pieces.for_each_difference_in(piece, judge);
+  }
   return found;
 }
 
@@ -162,14 +200,19 @@ const Scalar* first_wrong(const Rule& rule, const Record& record, ByteSpan actua
 }
 
 double worst_difference(ElementType type, ByteSpan a, ByteSpan b, const Rule& rule) {
-  double worst = 0;
-  for_each_difference(
-      type, a, b, [&](std::size_t, const Scalar& scalar, Element left, Element right) {
-        if (rule.of_field(scalar.field).is_ignored()) return;
-        const auto difference = static_cast<double>(std::fabs(left.value() - right.value()));
-        if (std::isfinite(difference)) worst = std::max(worst, difference);
-      });
-  return worst;
+  const Pieces pieces{type, a, b};
+  std::vector<double> worst_of(pieces.count() + 1);
+  run_on_all_cores(pieces.count(), [&](std::size_t piece) {
+    double worst = 0;
+    pieces.for_each_difference_in(
+        piece, [&](std::size_t, const Scalar& scalar, Element left, Element right) {
+          if (rule.of_field(scalar.field).is_ignored()) return;
+          const auto difference = static_cast<double>(std::fabs(left.value() - right.value()));
+          if (std::isfinite(difference)) worst = std::max(worst, difference);
+        });
+    worst_of[piece] = worst;
+  });
+  return std::ranges::max(worst_of);
 }
 
 std::string describe(const Rule& rule, ElementType type) {
