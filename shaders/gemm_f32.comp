@@ -60,7 +60,9 @@ void main() {
   barrier();
   load(0, 0);
 
-  [[dont_unroll]] for (uint slab = 0; slab < part_depth(k) / TILE_K; ++slab) {
+  // In the loop's condition, this would cost NVIDIA's compiler 3%.
+  const uint slabs = part_depth(k) / TILE_K;
+  [[dont_unroll]] for (uint slab = 0; slab < slabs; ++slab) {
     FOR(step, TILE_K) {
       if (step < TILE_K - 1) {
         load(slab % 2, step + 1);
