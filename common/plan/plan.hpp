@@ -77,6 +77,10 @@ struct Launch {
 
   // The buffer that is copied to each of a kernel's __constant__ variables, by its C++ name.
   std::map<std::string, std::string> constant_memory;
+
+  // The kernel may start before the one before it has ended, and waits for that itself, with
+  // griddepcontrol. From compute capability 9.0.
+  bool starts_early = false;
 };
 
 // Throws Unsupported, naming the limit, if the launch's grid or block is too large for `device`.

@@ -37,17 +37,27 @@ u64 LoadedKernel::attribute(CUfunction_attribute which) const {
 }
 
 void LoadedKernel::launch(Dim3 grid, Dim3 block, void** parameters, cudaStream_t stream,
-                          std::size_t shared_bytes) const {
+                          std::size_t shared_bytes, bool starts_early) const {
   if (grid.volume() == 0) return;  // Vulkan allows an empty grid, and CUDA calls it an error.
   const auto narrow = [](u64 number) { return static_cast<unsigned>(number); };
+  CUlaunchAttribute how{.id = CU_LAUNCH_ATTRIBUTE_IGNORE};
   if (entry().is_cooperative) {
-    return LANEWISE_DRIVER(cuLaunchCooperativeKernel, function_, narrow(grid.x), narrow(grid.y),
-                           narrow(grid.z), narrow(block.x), narrow(block.y), narrow(block.z),
-                           narrow(shared_bytes), stream, parameters);
+    how = {.id = CU_LAUNCH_ATTRIBUTE_COOPERATIVE, .value{.cooperative = 1}};
+  } else if (starts_early) {
+    how = {.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION,
+           .value{.programmaticStreamSerializationAllowed = 1}};
   }
-  LANEWISE_DRIVER(cuLaunchKernel, function_, narrow(grid.x), narrow(grid.y), narrow(grid.z),
-                  narrow(block.x), narrow(block.y), narrow(block.z), narrow(shared_bytes), stream,
-                  parameters, nullptr);
+  const CUlaunchConfig config{narrow(grid.x),
+                              narrow(grid.y),
+                              narrow(grid.z),
+                              narrow(block.x),
+                              narrow(block.y),
+                              narrow(block.z),
+                              narrow(shared_bytes),
+                              stream,
+                              &how,
+                              how.id == CU_LAUNCH_ATTRIBUTE_IGNORE ? 0U : 1U};
+  LANEWISE_DRIVER(cuLaunchKernelEx, &config, function_, parameters, nullptr);
 }
 
 void LoadedKernel::require_launchable(const Launch& launch) const {

@@ -15,7 +15,7 @@ class LoadedKernel {
 
   // `parameters` points at each argument's value.
   void launch(Dim3 grid, Dim3 block, void** parameters, cudaStream_t stream,
-              std::size_t shared_bytes = 0) const;
+              std::size_t shared_bytes = 0, bool starts_early = false) const;
 
   // Throws Unsupported unless the kernel can have the launch's block and shared memory.
   void require_launchable(const Launch& launch) const;

@@ -44,12 +44,12 @@ void StreamWorkload::add_launch(const Launch& launch) {
   }
   add_step([this, &kernel, constants = std::move(constants), values, grid = launch.grid,
             block = launch.block, shared_bytes = launch.shared_bytes,
-            stream = context_.stream()]() {
+            starts_early = launch.starts_early, stream = context_.stream()]() {
     for (const auto& [variable, buffer] : constants) queue_constant(variable, buffer);
     std::vector<void*> parameters;
     parameters.reserve(values->size());
     for (Bytes& value : *values) parameters.push_back(value.data());
-    kernel.launch(grid, block, parameters.data(), stream, shared_bytes);
+    kernel.launch(grid, block, parameters.data(), stream, shared_bytes, starts_early);
   });
 }
 

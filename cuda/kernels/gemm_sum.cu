@@ -8,10 +8,13 @@ struct alignas(4 * RUN) Run {
 
 // Sums the first `size_x` runs of each of `size_y` lines. Lines lie `pitch` apart, and parts
 // `lines`.
-__global__ void sum(const Run* __restrict__ source, Run* target, unsigned size_x, unsigned size_y,
+__global__ void sum(const Run* source, Run* target, unsigned size_x, unsigned size_y,
                     unsigned pitch, unsigned lines) {
   const unsigned x = blockIdx.x * blockDim.x + threadIdx.x;
   const unsigned y = blockIdx.y * blockDim.y + threadIdx.y;
+#ifdef STARTS_EARLY  // as the product's blocks end, and not after the last
+  asm volatile("griddepcontrol.wait;" ::: "memory");
+#endif
   if (x >= size_x || y >= size_y) return;
   Run parts[PARTS];
   FOR(part, PARTS) parts[part] = source[(part * lines + y) * pitch + x];

@@ -136,16 +136,19 @@ class Route {
     const bool is_float = types_.sum_type().is_float();
     const char* word = is_float ? "float" : "int";
     const Dim3 block{64, 2};
-    return launch({"gemm_sum",
-                   "sum",
-                   {{"PARTS", std::to_string(choice_.split)},
-                    {"RUN", std::to_string(run)},
-                    {"WORD", word},
-                    {"RUN_TYPE", run == 1   ? word
-                                 : is_float ? "vec4"
-                                            : "ivec4"}}},
-                  {blocks_for(size_.n / run, block.x), blocks_for(size_.m, block.y)}, block,
-                  {c_, "c"}, {size_.n / run, size_.m, whole_.n / run, part_rows()});
+    Launch made = launch({"gemm_sum",
+                          "sum",
+                          {{"PARTS", std::to_string(choice_.split)},
+                           {"RUN", std::to_string(run)},
+                           {"WORD", word},
+                           {"RUN_TYPE", run == 1   ? word
+                                        : is_float ? "vec4"
+                                                   : "ivec4"}}},
+                         {blocks_for(size_.n / run, block.x), blocks_for(size_.m, block.y)}, block,
+                         {c_, "c"}, {size_.n / run, size_.m, whole_.n / run, part_rows()});
+    made.starts_early = is_bulk();
+    if (made.starts_early) made.code.defines["STARTS_EARLY"] = "1";
+    return made;
   }
 
   Api api_;
