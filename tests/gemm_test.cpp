@@ -176,7 +176,7 @@ TEST_P(DeviceGemm, IsRightWithEachTileAtRaggedSizes) {
 INSTANTIATE_TEST_SUITE_P(Each, DeviceGemm,
                          testing::Values(std::pair("f32", "staged"), std::pair("f16", "staged"),
                                          std::pair("f16", "pipelined"), std::pair("f16", "packed"),
-                                         std::pair("bf16", "staged"),
+                                         std::pair("f16", "direct"), std::pair("bf16", "staged"),
                                          std::pair("bf16", "pipelined"),
                                          std::pair("bf16", "packed"), std::pair("i8", "staged"),
                                          std::pair("i8", "pipelined")),

@@ -1,6 +1,7 @@
 // Our own shaders on the simulator: right at every width, and with no barrier to spare.
 
 #include "common/text.hpp"
+#include "course/selection/selection.hpp"
 #include "tests/one_launch.hpp"
 #include "verify/variations/simulated_run.hpp"
 
@@ -52,6 +53,20 @@ TEST(SimBuiltIns, EqualTheirReferencesAtEveryWidth) {
             << width << " lanes: " << explain(run->result());
       }
     }
+  }
+}
+
+TEST(SimBuiltIns, TheFormsOfGemmThatLavapipeLacksEqualTheirReferences) {
+  const OpenDevice simulated = simulator();
+  if (simulated.device().matrix_shapes.empty()) GTEST_SKIP() << "this toolchain has no matrices";
+  for (const Case& request :
+       Selection({.what = {"gemm/f16"},
+                  .sets = {"m=70", "n=70", "k=200", "tile=64", "cuda_split=2", "vulkan_form=packed",
+                           "cuda_form=packed,direct-128x64-d128"}})
+           .cases(simulated.device())) {
+    const Result result = SimulatedRun(Simulation::of(simulated, request)).result();
+    EXPECT_THAT(result.status, testing::AnyOf(Status::identical, Status::one_sided))
+        << explain(result);
   }
 }
 
@@ -132,6 +147,25 @@ bool has_any(const Plan& plan, const std::map<Line, std::string>& barriers) {
   });
 }
 
+// It counts on NVIDIA's layout of a matrix, so here its sums are wrong, but its accesses are not.
+void strike_out_direct_gemm(Device device, std::map<Line, std::string>& barriers) {
+  const OpenDevice simulated = simulator();
+  device.features.insert("VK_NV_shader_sm_builtins");
+  const Case request = Selection({.what = {"gemm/f16"},
+                                  .sets = {"m=128", "n=64", "k=192", "cuda_form=staged",
+                                           "vulkan_form=direct-128x64-d128"}})
+                           .cases(device)
+                           .front();
+  Simulation simulation = Simulation::of(simulated, request);
+  simulation.sides.cuda = false;
+  simulation.plan = std::make_shared<Plan>(plan_case(request, device));
+  const SimulatedRun whole(simulation);
+  EXPECT_FALSE(std::ranges::any_of(whole.result().findings, &Finding::was_detected));
+  std::erase_if(barriers, [&](const auto& barrier) {
+    return barrier.first.first == "gemm_direct.comp" && has_finding_without(whole, barrier.first);
+  });
+}
+
 TEST(SimBuiltIns, EachDeletedBarrierIsAFinding) {
   std::map<Line, std::string> barriers = all_barriers();
   EXPECT_GT(barriers.size(), 50U);
@@ -151,6 +185,7 @@ TEST(SimBuiltIns, EachDeletedBarrierIsAFinding) {
   try_cases(false, 4, kSmallBudget);
   try_cases(true, 32, kSmallBudget);
   try_cases(false, 32, 16 * kSmallBudget);
+  strike_out_direct_gemm(device, barriers);
   EXPECT_THAT(barriers, testing::IsEmpty());
 }
 

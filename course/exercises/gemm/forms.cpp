@@ -88,15 +88,28 @@ Form thin(const Units& units, const Recipe& recipe) {
   return form;
 }
 
+// A kernel's layouts are those of PTX, on any device.
+void require_nvidia_layout(const char* form, const Units& units, bool has_it) {
+  const bool is_square = units.shape.m == 16 && units.shape.n == 16 && units.shape.k == 16;
+  if (units.api == Api::vulkan && !(has_it && is_square && units.width == kWarpLanes))
+    throw Unsupported("the {} shader is only for NVIDIA's matrices of 16x16x16", form);
+}
+
 Form packed(const Units& units, const Recipe& recipe, const Device& device) {
-  if (!is_nvidia(device) || units.shape.m != 16 || units.shape.n != 16 || units.shape.k != 16)
-    throw Unsupported("the packed form is only for NVIDIA's matrices of 16x16x16");
+  require_nvidia_layout("packed", units, is_nvidia(device) || device.is_simulated());
   // Vulkan's compiler needs more registers for a step, and would spill.
   const u64 unroll = units.api == Api::cuda ? 8 : 2;
   Form form = units.form("gemm_packed", recipe, unroll * units.shape.k * units.element_bytes);
   define(form, {{"AHEAD", units.api == Api::cuda ? 2 : 1}, {"UNROLL", unroll}});
   form.strip = {recipe.rows / 2, recipe.columns / 2, units.shape.k};
   return form;
+}
+
+Form direct(const Units& units, const Recipe& recipe, const Device& device) {
+  require_nvidia_layout("direct", units, is_nvidia(device));
+  return units.form("gemm_direct",
+                    {recipe.rows, recipe.columns, recipe.depth_bytes / units.element_bytes},
+                    recipe.warps, recipe.warps, 1);
 }
 
 // As many stages as fit an SM beside `other_bytes`.
@@ -166,6 +179,7 @@ Form make_form(const Recipe& recipe, Api api, const MatrixTypes& types, const De
     case Method::thin: return thin(units, recipe);
     case Method::pipelined: return pipelined(units, recipe, device);
     case Method::packed: return packed(units, recipe, device);
+    case Method::direct: return direct(units, recipe, device);
     case Method::bulk: return bulk(units, recipe, device);
     default: return staged(units, recipe);
   }

@@ -45,6 +45,8 @@ std::vector<Recipe> on_matrix_units(u64 tile) {
 
 std::vector<Recipe> for_16_bits(u64 tile) {
   return {{"packed", Method::packed, tile, tile, 4},
+          {"direct", Method::direct, 256, 128, 8},
+          {"direct-128x64-d128", Method::direct, 128, 64, 4, 128},
           {"staged-128x256", Method::staged, 128, 256, 8},
           {"staged-128x128", Method::staged, 128, 128, 4},
           {"staged-128x128-w8", Method::staged, 128, 128, 8, 128},
@@ -76,10 +78,11 @@ bool could_win(const Recipe& recipe, const Sides& size, const Device& device) {
     case Method::vector: return size.m <= 2 * rows && rows < 2 * size.m;
     case Method::thin:
       return size.m <= (rows > 16 ? 8 : 2) * rows && (rows == 16 || rows <= size.m);
-    case Method::bulk:
+    case Method::bulk: {
+      const u64 per_sm = recipe.ahead <= 4 ? 2 : 1;  // A short ring leaves room for another block.
       return rows < std::max<u64>(2 * size.m, kLargeTile) &&
-             (blocks <= (recipe.ahead == 4 ? 2 : 1) * sms ||
-              (recipe.cluster.k == 1 && recipe.rows == kLargeTile));
+             (blocks <= per_sm * sms || (recipe.cluster.k == 1 && recipe.rows == kLargeTile));
+    }
     default:
       return rows < std::max<u64>(2 * size.m, kLargeTile) &&
              (rows == kLargeTile || blocks <= 8 * sms);

@@ -13,7 +13,7 @@ struct Sides {
   u64 k = 0;
 };
 
-enum class Method { staged, pipelined, packed, vector, thin, bulk };
+enum class Method { staged, pipelined, packed, direct, vector, thin, bulk };
 
 struct Recipe {
   std::string name;
