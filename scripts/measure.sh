@@ -5,9 +5,9 @@ set -euo pipefail
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 lanewise=${LANEWISE_BINARY:-$root/build/lanewise}
-card=${1:?usage: measure.sh CARD [course lessons sizes distributions shapes deep suspects mma ops]}
+card=${1:?usage: measure.sh CARD [course lessons sizes distributions shapes deep suspects texture mma ops]}
 shift
-(($# > 0)) || set -- course lessons sizes distributions shapes deep suspects mma ops
+(($# > 0)) || set -- course lessons sizes distributions shapes deep suspects texture mma ops
 
 primitives=(reduce/u32 scan/inclusive compact histogram sort)
 for name; do
@@ -20,6 +20,7 @@ for name; do
     shapes) what=(gemm/f32 gemm/f16 --set 'm=1,16,128,1000') ;;
     deep) what=(gemm/f32 gemm/f16 --set m=512 --set n=512 --set k=16384) ;;
     suspects) what=(coalescing bank-conflicts) ;;
+    texture) what=(texture) ;;
     mma) what=(op-mma) ;;
     ops) what=('op-[!m]*' 'op-match-*') ;;
     *) echo "measure.sh: there is no set '$name'" >&2 && exit 2 ;;

@@ -166,15 +166,32 @@ void scatter(uint words[ITEMS], Places places, uint part) {
   }
 }
 
-void gather(out uint words[kPartItems]) {
-  TILE_LOOP for (uint k = 0; k < kPartItems; ++k) words[k] = space[k * kBlock + thread_index()];
+// A write that fills part of a sector costs L2 more than a whole one. With ALIGNED, each warp's
+// stretch of places overlaps the next one's, and a sector is written by the warp that has its start.
+const uint kSectorWords = 8;
+const uint kOverlap = ALIGNED * (kSectorWords - 1), kStretch = WIDTH - kOverlap;
+const uint kTurn = WARPS * kStretch, kTurns = (kPart + kTurn - 1) / kTurn;
+
+uint size_of(uint part) { return min(kPart, kTile - min(part * kPart, kTile)); }
+uint place_in_part(uint turn) { return turn * kTurn + (thread_index() - warp() * kOverlap); }
+bool may_overrun(uint part, uint turn) { return (turn + 1) * kTurn + kOverlap > size_of(part); }
+
+void gather(out uint words[kTurns], uint part) {
+  TILE_LOOP for (uint turn = 0; turn < kTurns; ++turn) {
+    if (turn * kTurn >= size_of(part)) break;
+    const uint at = place_in_part(turn);
+    words[turn] = space[may_overrun(part, turn) ? min(at, size_of(part) - 1) : at];
+  }
 }
 
-void write_part(uint part, uint keys[kPartItems], uint values[kPartItems]) {
-  TILE_LOOP for (uint k = 0; k < kPartItems; ++k) {
-    if (part * kPartItems + k >= ITEMS) break;
-    const uint place = part * kPart + k * kBlock + thread_index();
-    store_record(offsets[digit_of(keys[k])] + place, keys[k], values[k]);
+void write_part(uint part, uint keys[kTurns], uint values[kTurns]) {
+  TILE_LOOP for (uint turn = 0; turn < kTurns; ++turn) {
+    if (turn * kTurn >= size_of(part)) break;
+    const uint at = place_in_part(turn);
+    const uint i = offsets[digit_of(keys[turn])] + (part * kPart + at);
+    const uint start = lane() - (turn == 0 ? min(i % kSectorWords, at) : i % kSectorWords);
+    if ((ALIGNED == 0 || start < kStretch) && (!may_overrun(part, turn) || at < size_of(part)))
+      store_record(i, keys[turn], values[turn]);
   }
 }
 
@@ -206,6 +223,8 @@ void main() {
     return;
   }
 
+  uint touched[kTouches];
+  touch_tile(tile + TOUCH, touched);
   Places places;
   if (!try_atomics || !rank_by_atomics(keys, places, ITEMS)) rank_by_peers(keys, places);
   uint totals[kOwned];
@@ -223,13 +242,13 @@ void main() {
   if (EARLY == 0) load_values(tile, values);
 
   [[unroll]] for (uint part = 0; part < PARTS; ++part) {
-    uint sorted_keys[kPartItems];
-    uint sorted_values[kPartItems];
+    uint sorted_keys[kTurns];
+    uint sorted_values[kTurns];
     barrier();
     scatter(keys, places, part);
     if (PAIRS == 1) {
       barrier();
-      gather(sorted_keys);
+      gather(sorted_keys, part);
       barrier();
       scatter(values, places, part);
     }
@@ -238,8 +257,9 @@ void main() {
     } else {
       barrier();
     }
-    gather(sorted_values);
+    gather(sorted_values, part);
     if (PAIRS == 1) write_part(part, sorted_keys, sorted_values);
     if (PAIRS == 0) write_part(part, sorted_values, sorted_values);
   }
+  keep(touched);
 }

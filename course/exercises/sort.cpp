@@ -9,6 +9,7 @@ namespace {
 constexpr u32 kPasses = 4;
 constexpr u64 kMaxTile = 1 << 16;  // A place in the tile has 16 bits.
 constexpr i64 kMaxWarps = 32;
+constexpr i64 kMaxItems = 64;
 
 // CUDA gives an SM's blocks more shared memory, so its two blocks can each hold a whole tile of
 // keys.
@@ -85,13 +86,50 @@ void build(PlanBuilder& plan, Primitive primitive) {
                    (tuning.one_block == 1 ? words_a_pass : 1 + kPasses * words_a_pass));
 }
 
+// Whether a block can have the tile that `params` describe, in that many parts.
+bool tile_fits(const Settings& params, i64 parts, const Device& device) {
+  const i64 scale = find(params, "last_scale") != nullptr ? whole_number(params, "last_scale") : 1;
+  const u64 block = scale * whole_number(params, "warps") * device.subgroup_size;
+  return block <= device.max_block_threads &&
+         block * ceil_div(whole_number(params, "items"), parts) <= sort_room(hardware_of(device));
+}
+
+std::vector<Settings> those_that_fit(std::vector<Settings> candidates, const Settings& now,
+                                     const Device& device) {
+  std::erase_if(candidates, [&](const Settings& candidate) {
+    const Settings params = with(now, candidate);
+    const i64 items = whole_number(params, "items");
+    return items < 1 || items > kMaxItems || whole_number(params, "warps") > kMaxWarps ||
+           !tile_fits(params, whole_number(now, "parts"), device);
+  });
+  return candidates;
+}
+
+// A larger tile has longer runs, which L2 takes in faster. But it has an SM to itself, so nothing
+// hides its loads unless they are fetched ahead.
+std::vector<Settings> larger_blocks(const Settings& now, const Device& device) {
+  const i64 warps = whole_number(now, "warps");
+  const i64 items = whole_number(now, "items");
+  const auto shaped = [&](i64 its_warps, i64 its_items) {
+    const i64 ahead = device.sm_count.value_or(128) / 4;
+    Settings made{{"warps", its_warps}, {"items", its_items}, {"prefetch", ahead}};
+    made.push_back(find(now, "touch") != nullptr ? Setting{"touch", ahead}
+                                                 : Setting{"last_scale", 1});
+    return made;
+  };
+  return those_that_fit({shaped(2 * warps, items), shaped(warps * 3 / 2, items * 2 / 3 * 2)}, now,
+                        device);
+}
+
+std::vector<Settings> nearby_items(const Settings& now, const Device& device) {
+  const i64 items = whole_number(now, "items");
+  return those_that_fit({{{"items", items - 2}}, {{"items", items + 2}}}, now, device);
+}
+
 std::vector<Settings> cuda_parts_that_fit(const Settings& now, const Device& device) {
-  const i64 scale = find(now, "last_scale") != nullptr ? whole_number(now, "last_scale") : 1;
-  const u64 block = scale * whole_number(now, "warps") * device.subgroup_size;
   std::vector<Settings> candidates;
   for (i64 parts = whole_number(now, "parts"); parts > 0; --parts) {
-    if (block * ceil_div(whole_number(now, "items"), parts) <= sort_room(hardware_of(device)))
-      candidates.push_back({{"cuda_parts", parts}});
+    if (tile_fits(now, parts, device)) candidates.push_back({{"cuda_parts", parts}});
   }
   return candidates;
 }
@@ -103,7 +141,7 @@ Variant variant(std::string name, std::string summary, Primitive primitive) {
   made.plan = [=](PlanBuilder& plan) { build(plan, primitive); };
   made.params.front() = size_param("n", {.gpu = 1 << 28, .cpu = 1 << 17}, primitives::kMaxKeys);
   made.params.push_back(chosen_param(primitive, "warps", 1, kMaxWarps));
-  made.params.push_back(chosen_param(primitive, "items", 1, 64));
+  made.params.push_back(chosen_param(primitive, "items", 1, kMaxItems));
   made.params.push_back(chosen_param(primitive, "parts", 1, 4));
   made.params.push_back(integer_param("cuda_parts", {i64{usual.parts}}, 1, 4));
   made.params.back().fit = std::bind_front(fitted_cuda_parts, pairs);
@@ -124,12 +162,21 @@ Variant variant(std::string name, std::string summary, Primitive primitive) {
     made.params.push_back(chosen_param(primitive, "early", 0, 1));
     made.params.push_back(chosen_param(primitive, "last_scale", 1, 2));
     made.inputs.push_back(flat_input("x_values", ElementType::of<u32>()));
+  } else {
+    made.params.push_back(chosen_param(primitive, "aligned", 0, 1));
+    made.params.push_back(chosen_param(primitive, "touch", 0, 4096));
+    made.edges.push_back({{"n", 100003}, {"aligned", 1}, {"touch", 2}});
   }
-  const i64 items = usual.items;
-  made.tunable = for_large_inputs(
-      {knob("items", {items - 6, items - 2, items}), knob("window", {4, 8}),
-       Knob{Api::cuda, cuda_parts_that_fit}, knob("prefetch", {0, 48, 99}, Api::cuda)},
-      primitives::kMaxKeys);
+  std::vector<Knob> knobs{{std::nullopt, larger_blocks},
+                          {std::nullopt, nearby_items},
+                          knob("window", {2, 4, 8}),
+                          {Api::cuda, cuda_parts_that_fit},
+                          knob("prefetch", {0, 33, 48, 99}, Api::cuda)};
+  if (!pairs) {
+    knobs.insert(knobs.begin(), knob("aligned", {0, 1}));
+    knobs.push_back(knob("touch", {0, 33, 66}, Api::vulkan));
+  }
+  made.tunable = for_large_inputs(std::move(knobs), primitives::kMaxKeys);
   return made;
 }
 

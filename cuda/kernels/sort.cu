@@ -167,18 +167,40 @@ __device__ void scatter(const unsigned (&words)[ITEMS], const Places& places, un
   }
 }
 
-__device__ void gather(unsigned (&words)[kPartItems]) {
-#pragma unroll
-  for (unsigned k = 0; k < kPartItems; ++k) words[k] = space[k * kBlock + thread_index()];
+// A write that fills part of a sector costs L2 more than a whole one. With ALIGNED, each warp's
+// stretch of places overlaps the next one's, and a sector is written by the warp that has its
+// start.
+constexpr unsigned kSectorWords = 8;
+constexpr unsigned kOverlap = ALIGNED * (kSectorWords - 1), kStretch = kWidth - kOverlap;
+constexpr unsigned kTurn = WARPS * kStretch, kTurns = (kPart + kTurn - 1) / kTurn;
+
+__device__ unsigned size_of(unsigned part) { return min(kPart, kTile - min(part * kPart, kTile)); }
+__device__ unsigned place_in_part(unsigned turn) {
+  return turn * kTurn + (thread_index() - warp() * kOverlap);
+}
+__device__ bool may_overrun(unsigned part, unsigned turn) {
+  return (turn + 1) * kTurn + kOverlap > size_of(part);
 }
 
-__device__ void write_part(const Buffers& io, unsigned part, const unsigned (&keys)[kPartItems],
-                           const unsigned (&values)[kPartItems]) {
+__device__ void gather(unsigned (&words)[kTurns], unsigned part) {
 #pragma unroll
-  for (unsigned k = 0; k < kPartItems; ++k) {
-    if (part * kPartItems + k >= ITEMS) break;
-    const unsigned place = part * kPart + k * kBlock + thread_index();
-    store_record(io, offsets[digit_of(keys[k], io.pass)] + place, keys[k], values[k]);
+  for (unsigned turn = 0; turn < kTurns; ++turn) {
+    if (turn * kTurn >= size_of(part)) break;
+    const unsigned at = place_in_part(turn);
+    words[turn] = space[may_overrun(part, turn) ? min(at, size_of(part) - 1) : at];
+  }
+}
+
+__device__ void write_part(const Buffers& io, unsigned part, const unsigned (&keys)[kTurns],
+                           const unsigned (&values)[kTurns]) {
+#pragma unroll
+  for (unsigned turn = 0; turn < kTurns; ++turn) {
+    if (turn * kTurn >= size_of(part)) break;
+    const unsigned at = place_in_part(turn);
+    const unsigned i = offsets[digit_of(keys[turn], io.pass)] + (part * kPart + at);
+    const unsigned start = lane() - (turn == 0 ? min(i % kSectorWords, at) : i % kSectorWords);
+    if ((ALIGNED == 0 || start < kStretch) && (!may_overrun(part, turn) || at < size_of(part)))
+      store_record(io, i, keys[turn], values[turn]);
   }
 }
 
@@ -244,13 +266,13 @@ __global__ void __launch_bounds__(kBlock, blocks_with(kBlock, (2 + PAIRS) * ITEM
 
 #pragma unroll
   for (unsigned part = 0; part < PARTS; ++part) {
-    unsigned sorted_keys[kPartItems];
-    unsigned sorted_values[kPartItems];
+    unsigned sorted_keys[kTurns];
+    unsigned sorted_values[kTurns];
     __syncthreads();
     scatter(keys, places, part);
     if (PAIRS == 1) {
       __syncthreads();
-      gather(sorted_keys);
+      gather(sorted_keys, part);
       __syncthreads();
       scatter(values, places, part);
     }
@@ -259,7 +281,7 @@ __global__ void __launch_bounds__(kBlock, blocks_with(kBlock, (2 + PAIRS) * ITEM
     } else {
       __syncthreads();
     }
-    gather(sorted_values);
+    gather(sorted_values, part);
     write_part(io, part, PAIRS == 1 ? sorted_keys : sorted_values, sorted_values);
   }
 }

@@ -12,9 +12,9 @@ namespace {
 // The specialization constants of shaders/include/library.glsl, from ID 3. The first three are the
 // block's size.
 constexpr auto kConstants = std::to_array<std::string_view>(
-    {"WIDTH", "BLOCK", "WARPS", "ITEMS", "TICKET", "PITCH", "INCLUSIVE", "PAIRS", "PAIRED_OUT",
-     "LAST_TILE", "PARTS", "WINDOW", "EARLY", "RANK_BY_ATOMICS", "COUNTED", "KEY_TYPE",
-     "DESCENDING", "RANGED"});
+    {"WIDTH",   "BLOCK",      "WARPS",      "ITEMS",  "TICKET",  "PITCH", "INCLUSIVE",
+     "PAIRS",   "PAIRED_OUT", "LAST_TILE",  "PARTS",  "WINDOW",  "EARLY", "RANK_BY_ATOMICS",
+     "COUNTED", "KEY_TYPE",   "DESCENDING", "RANGED", "ALIGNED", "TOUCH"});
 
 std::optional<u32> constant_id(std::string_view define) {
   const auto* const found = std::ranges::find(kConstants, define);

@@ -106,6 +106,8 @@ Schedule sort_in_passes(const Tuning& tuning, const Hardware& hardware, SortOpti
                          {"ITEMS", tuning.items},
                          {"PARTS", tuning.parts},
                          {"WINDOW", tuning.window},
+                         {"ALIGNED", tuning.aligned == 1 && hardware.width >= 16},
+                         {"TOUCH", tuning.touch},
                          {"TICKET", tuning.ticket},
                          {"EARLY", tuning.early},
                          {"LAST_TILE", tile * tuning.last_scale},

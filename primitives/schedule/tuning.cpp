@@ -105,17 +105,23 @@ constexpr std::array kHistogram{Choice{"block", &Tuning::block, block_of<1024>},
                                 Choice{"items", &Tuning::items, histogram_items},
                                 Choice{"blocks_per_sm", &Tuning::blocks_per_sm, fixed<1>}};
 
-// Keys alone lack the last two.
-constexpr std::array kSort{Choice{"warps", &Tuning::warps, sort_warps},
-                           Choice{"items", &Tuning::items, sort_items},
-                           Choice{"parts", &Tuning::parts, fixed<kSortParts>},
-                           Choice{"window", &Tuning::window, fixed<8>},
-                           Choice{"one_block", &Tuning::one_block, fits_one_block},
-                           kTicket,
-                           kSpins,
-                           kSilent,
-                           Choice{"early", &Tuning::early, fixed<1>},
-                           Choice{"last_scale", &Tuning::last_scale, sort_last_scale}};
+constexpr auto sort_with(const auto&... more) {
+  return std::array{Choice{"warps", &Tuning::warps, sort_warps},
+                    Choice{"items", &Tuning::items, sort_items},
+                    Choice{"parts", &Tuning::parts, fixed<kSortParts>},
+                    Choice{"window", &Tuning::window, fixed<8>},
+                    Choice{"one_block", &Tuning::one_block, fits_one_block},
+                    kTicket,
+                    kSpins,
+                    kSilent,
+                    more...};
+}
+
+constexpr std::array kSortKeys = sort_with(Choice{"aligned", &Tuning::aligned, fixed<0>},
+                                           Choice{"touch", &Tuning::touch, fixed<0>});
+constexpr std::array kSortPairs =
+    sort_with(Choice{"early", &Tuning::early, fixed<1>},
+              Choice{"last_scale", &Tuning::last_scale, sort_last_scale});
 
 Tuning choose(Primitive primitive, u32 n, const Hardware& hardware,
               std::span<const TunedParam> measured) {
@@ -141,10 +147,10 @@ std::span<const Choice> choices_of(Primitive primitive) {
     case Primitive::exclusive_scan: return kLookBack<4, 12, 4>;
     case Primitive::compact: return kLookBack<1, 48, 8>;
     case Primitive::histogram: return kHistogram;
-    case Primitive::sort_keys: return std::span(kSort).first(kSort.size() - 2);
+    case Primitive::sort_keys: return kSortKeys;
     case Primitive::sort_pairs: break;
   }
-  return kSort;
+  return kSortPairs;
 }
 
 Tuning default_tuning(Primitive primitive, u32 n, const Hardware& hardware) {

@@ -56,6 +56,8 @@ struct Tuning {
   u32 ticket = 0;
   u32 spins = 0;
   u32 silent = 0;
+  u32 aligned = 0;
+  u32 touch = 0;
   u32 early = 1;
   u32 last_scale = 1;
 };

@@ -26,6 +26,8 @@ layout(constant_id = 17) const uint COUNTED = 0;     // a buffer holds the count
 layout(constant_id = 18) const uint KEY_TYPE = 0;    // uint, int or float
 layout(constant_id = 19) const uint DESCENDING = 0;
 layout(constant_id = 20) const uint RANGED = 0;      // only `bit_count` bits from `first_bit` are sorted
+layout(constant_id = 21) const uint ALIGNED = 0;
+layout(constant_id = 22) const uint TOUCH = 0;
 #define LIBRARY_ARGS layout(offset = 16) uint count_at; uint result_at, first_bit, bit_count;
 #else
 const uint KEY_TYPE = 0, DESCENDING = 0, RANGED = 0, result_at = 0, first_bit = 0, bit_count = 32;

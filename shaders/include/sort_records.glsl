@@ -63,6 +63,24 @@ void load_values(uint tile, out uint values[ITEMS]) {
   load_tile(tile, unused, values);
 }
 
+// GLSL cannot ask L2 to fetch the keys that a later block will load. So this loads one word of each
+// 64 bytes, each lane from a bank of its own, and nothing waits for them until `keep`.
+const uint kTouches = (ITEMS + 15) / 16;
+
+void touch_tile(uint tile, out uint words[kTouches]) {
+  [[unroll]] for (uint t = 0; t < kTouches; ++t) {
+    const uint at = min((t * kBlock + thread_index()) * 16, kTile - 16) + lane() / 2 % 16;
+    words[t] = TOUCH > 0 ? keys_in[min(tile * kTile + at, n - 1)] : 0;
+  }
+}
+
+// There is no fifth pass, but the compiler cannot know that.
+void keep(uint words[kTouches]) {
+  uint bits = 0;
+  [[unroll]] for (uint t = 0; t < kTouches; ++t) bits |= words[t];
+  if (TOUCH > 0 && (bits >> 31) + 4 == pass) keys_out[0] = 0;
+}
+
 void store_record(uint i, uint key, uint value) {
   key = as_stored(key);
   const uint split = split_out();
