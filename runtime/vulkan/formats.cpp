@@ -21,6 +21,8 @@ VkFormatProperties features_of(VkFormat number) {
                                VK_FORMAT_FEATURE_TRANSFER_DST_BIT | VK_FORMAT_FEATURE_BLIT_SRC_BIT |
                                VK_FORMAT_FEATURE_BLIT_DST_BIT;
   if (!format->is_integer()) image |= VK_FORMAT_FEATURE_SAMPLED_IMAGE_FILTER_LINEAR_BIT;
+  // Programs that only compute still ask for it. A draw fails by name.
+  if (format->numbers != Numbers::shared_exponent) image |= VK_FORMAT_FEATURE_COLOR_ATTACHMENT_BIT;
   if (format->numbers != Numbers::srgb && format->numbers != Numbers::shared_exponent) {
     image |= VK_FORMAT_FEATURE_STORAGE_IMAGE_BIT;
     buffer |= VK_FORMAT_FEATURE_STORAGE_TEXEL_BUFFER_BIT;
@@ -58,6 +60,8 @@ VkResult get_image_format(VkFormat format, VkImageType type, VkImageTiling /*til
   VkImageUsageFlags offered = VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT |
                               VK_IMAGE_USAGE_SAMPLED_BIT;
   if ((features & VK_FORMAT_FEATURE_STORAGE_IMAGE_BIT) != 0) offered |= VK_IMAGE_USAGE_STORAGE_BIT;
+  if ((features & VK_FORMAT_FEATURE_COLOR_ATTACHMENT_BIT) != 0)
+    offered |= VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT;
   *properties = {};
   if (features == 0 || (usage & ~offered) != 0) return VK_ERROR_FORMAT_NOT_SUPPORTED;
   *properties = image_limits(type);
