@@ -32,7 +32,7 @@ u64 twos_complement(long double whole) {
 }  // namespace
 
 Filler::Filler(const FillSpec& fill, ElementType type, const Settings& scope, RandomStream random)
-    : kind_(fill.kind), type_(type), random_(random) {
+    : kind_(fill.kind), is_whole_(fill.is_whole && type.is_float()), type_(type), random_(random) {
   if (type.record != nullptr) {
     for (std::size_t f = 0; f < fill.fields.size(); ++f) {
       const Field& field = type.record->fields[f];
@@ -52,6 +52,8 @@ Filler::Filler(const FillSpec& fill, ElementType type, const Settings& scope, Ra
     if (!std::isfinite(high_ - low_) || high_ < low_) {
       fill.numbers[1].fail("does not end a range; it takes [lowest, highest], both finite");
     }
+    if (is_whole_ && (std::trunc(low_) != low_ || std::trunc(high_) != high_))
+      fill.numbers[1].fail("ends a range of integers, so both ends must be whole");
   } else if (!type.is_float()) {
     const bool is_signed = type.kind == ElementType::Kind::signed_integer;
     low_ = is_signed ? -static_cast<long double>(top_bit(type)) : 0;
@@ -87,7 +89,7 @@ void Filler::operator()(u64 offset, std::span<std::byte> part) const {
 }
 
 void Filler::write_all(std::size_t first, std::size_t count, std::byte* elements) const {
-  const bool is_plain = kind_ == FillSpec::Kind::random && !pattern_;
+  const bool is_plain = kind_ == FillSpec::Kind::random && !pattern_ && !is_whole_;
   const auto as = [&]<class Number>(Number number) {
     for (std::size_t i = 0; i < count; ++i) {
       number =
@@ -115,7 +117,8 @@ void Filler::write(std::size_t index, std::byte* element) const {
 }
 
 u64 Filler::bits_at(std::size_t index) const {
-  return pattern_ ? jittered(patterned_at(index), index) : drawn_at(index);
+  const u64 bits = pattern_ ? jittered(patterned_at(index), index) : drawn_at(index);
+  return is_whole_ ? nearest(std::round(type_.format().decode(bits)) + 0) : bits;
 }
 
 u64 Filler::drawn_at(std::size_t index) const {

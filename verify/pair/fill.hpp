@@ -43,6 +43,7 @@ class Filler {
   [[nodiscard]] u64 in_range(u64 bits) const;
 
   FillSpec::Kind kind_;
+  bool is_whole_;
   ElementType type_;
   RandomStream random_;
   long double low_ = -1;

@@ -29,6 +29,7 @@ struct FillSpec {
   Kind kind = Kind::constant;
   std::vector<Expression> numbers;  // the constant, or both ends of a range if there is one
   std::vector<FillSpec> fields;     // in place of those, one for each field of a record
+  bool is_whole = false;            // Random floats have no fraction.
 
   [[nodiscard]] bool is_seeded() const;
 };

@@ -56,9 +56,11 @@ FillSpec read_fill(const Node& node, const NumberReader& numbers) {
   if (word == "zeros") return {constant, {numbers.parse("0", node)}};
   if (word == "iota") return {iota};
   if (word == "random") return {random};
+  const bool is_param = std::ranges::count(numbers.names, word) > 0;
+  if (word == "integers" && !is_param) return {.kind = random, .is_whole = true};
   if (word == "special") return {special};
-  if (is_identifier(word) && !is_reserved(word) && std::ranges::count(numbers.names, word) == 0) {
-    const std::vector<std::string> known{"zeros", "iota", "random", "special"};
+  if (is_identifier(word) && !is_reserved(word) && !is_param) {
+    const std::vector<std::string> known{"zeros", "iota", "random", "integers", "special"};
     node.fail(fmt::format("'{}' is not a fill{}; it takes {} or a number", word,
                           suggestion(word, known), join(known)));
   }
@@ -67,7 +69,7 @@ FillSpec read_fill(const Node& node, const NumberReader& numbers) {
 
 void read_range(const Node* range, const NumberReader& numbers, FillSpec& fill) {
   if (range == nullptr) return;
-  if (!fill.is_seeded()) range->fail(R"(it needs fill = "random" or "special")");
+  if (!fill.is_seeded()) range->fail(R"(it needs fill = "random", "integers" or "special")");
   if (range->list().size() != 2) range->fail("it takes [lowest, highest]");
   fill.numbers = numbers.read_each(*range);
 }
