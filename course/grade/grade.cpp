@@ -47,7 +47,7 @@ Grade left_by(const Gap& gap) {
             .reason = "the simulator cannot tell: " + first_error(gap.text),
             .summary = "the simulator cannot tell"};
   // A timeout's advice is for someone who chooses the size.
-  return failed_as("does not finish, and may loop forever",
+  return failed_as(kDoesNotFinish,
                    gap.kind == GapKind::timed_out ? split(gap.text, ';').front() : gap.text);
 }
 

@@ -18,6 +18,8 @@ struct Grade {
 };
 
 // With the reason "SUMMARY: DETAIL".
+constexpr std::string_view kDoesNotFinish = "does not finish, and may loop forever";
+
 Grade failed_as(std::string_view summary, const std::string& detail);
 Grade failed_by(std::vector<Finding> findings);
 

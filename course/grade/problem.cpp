@@ -107,6 +107,7 @@ Grade Problem::grade_by_search(Worker& worker, const std::filesystem::path& sour
   for (const auto& [name, value] : request.chosen) options.held.insert(name);
   try {
     Searched found = search(worker, side, options, limit);
+    if (found.endless_case) return failed_as(kDoesNotFinish, "with " + *found.endless_case);
     return found.findings.empty() ? Grade{} : failed_by(std::move(found.findings));
   } catch (const Error& cause) {
     return {.mark = Mark::undecided,

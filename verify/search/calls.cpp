@@ -27,7 +27,8 @@ Searched search(Worker& worker, const Case& request, const SearchOptions& option
   Result found = decode_result(answer.at("found"));
   Searched searched{found.search.value(), std::move(found.coverage.value().files),
                     std::move(found.findings),
-                    read_value<std::optional<Case>>(answer.at("failing"))};
+                    read_value<std::optional<Case>>(answer.at("failing")),
+                    read_value<std::optional<std::string>>(answer.at("endless"))};
   if (searched.failing) searched.failing->planner = request.planner;
   return searched;
 }
@@ -41,7 +42,9 @@ Calls search_calls() {
              const Result found{.findings = searched.findings,
                                 .coverage = Coverage{.files = searched.lines},
                                 .search = searched.summary};
-             return Json{{"found", encode(found)}, {"failing", write_value(searched.failing)}};
+             return Json{{"found", encode(found)},
+                         {"failing", write_value(searched.failing)},
+                         {"endless", write_value(searched.endless_case)}};
            }}};
 }
 

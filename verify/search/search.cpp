@@ -223,6 +223,7 @@ Searched search(const OpenDevice& opened, const Case& request, const SearchOptio
   Trials& trials = searcher.run();
   found = {std::move(trials.summary), std::move(trials.lines)};
   list_params(manifest, declared, trials.values_tried, found.summary);
+  if (trials.endless) found.endless_case = describe_failing(*trials.endless, declared, manifest);
   if (!trials.failure) return found;
 
   Failure failure =

@@ -25,6 +25,9 @@ struct Searched {
   // Of the first case that failed, once it is shrunk.
   std::vector<Finding> findings;
   std::optional<Case> failing;  // Its `lanes` are those that it takes to see them.
+
+  // In place of those, a case that the solution finishes, and the case's own sources do not.
+  std::optional<std::string> endless_case;
 };
 
 // `request` is a pair's case, which is not itself judged. Only the simulator runs, and only the

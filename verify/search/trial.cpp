@@ -195,6 +195,8 @@ class TrialRuns {
     const Result result = made->run.run().result();
     if (result.gaps.empty()) outcome_.work -= trial_.budget;
     if (!result.gaps.empty()) outcome_.unfinished = result.gaps.front().text;
+    outcome_.is_over_budget |=
+        std::ranges::count(result.gaps, GapKind::over_budget, &Gap::kind) > 0;
     for (const Api api : kApis) {
       if (const Insight* insight = made->run.insight(api)) outcome_.work += insight->work;
     }
@@ -259,24 +261,41 @@ class TrialRuns {
 
 }  // namespace
 
-TrialOutcome TrialRunner::run(const SearchTrial& trial) const {
+TrialOutcome TrialRunner::run_once(const SearchTrial& trial) const {
   TrialOutcome outcome;
   try {
     TrialRuns(*this, trial, outcome).run();
   } catch (const Error& cause) {
     outcome.unfinished = cause.what();
-  }
-  if (!outcome.findings.empty() && options.solution) {
-    SearchOptions unaided = options;
-    SearchTrial solved = trial;
-    solved.request.grading = std::exchange(unaided.solution, std::nullopt);
-    const TrialOutcome own = TrialRunner{opened, unaided, inputs}.run(solved);
-    if (!own.findings.empty() || own.unfinished) {
-      outcome.findings.clear();
-      outcome.unfinished = "the solution does not pass it either";
-    }
+    outcome.is_over_budget = gap_of(cause).kind == GapKind::over_budget;
   }
   if (!outcome.findings.empty()) outcome.unfinished.reset();
+  return outcome;
+}
+
+TrialOutcome TrialRunner::run(const SearchTrial& trial) const {
+  constexpr u64 kLeastSlowdown = 64;
+  TrialOutcome outcome = run_once(trial);
+  if (!options.solution) return outcome;
+  const bool is_cut_short = outcome.is_over_budget || outcome.blocks_run < outcome.blocks;
+  if (outcome.findings.empty() && !is_cut_short) return outcome;
+
+  SearchOptions unaided = options;
+  SearchTrial solved = trial;
+  solved.request.grading = std::exchange(unaided.solution, std::nullopt);
+  const TrialOutcome own = TrialRunner{opened, unaided, inputs}.run_once(solved);
+  if (!own.findings.empty() || own.unfinished) {
+    outcome.findings.clear();
+    outcome.unfinished = "the solution does not pass it either";
+  } else if (outcome.findings.empty() && own.blocks_run == own.blocks &&
+             own.work < kBudgetOfAPair / kLeastSlowdown) {
+    // As for a case that the teacher has set, it has a pair's whole budget before it is at fault.
+    SearchTrial longer = trial;
+    longer.budget = kBudgetOfAPair;
+    outcome = run_once(longer);
+    outcome.never_ends =
+        outcome.findings.empty() && (outcome.is_over_budget || outcome.blocks_run < outcome.blocks);
+  }
   return outcome;
 }
 

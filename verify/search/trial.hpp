@@ -21,6 +21,8 @@ struct TrialOutcome {
   std::vector<Finding> findings;
   std::vector<u32> lanes;                 // that they need
   std::optional<std::string> unfinished;  // why it could not be examined
+  bool is_over_budget = false;
+  bool never_ends = false;  // in far more work than the solution takes
 
   u64 runs = 0;
   u64 work = 0;
@@ -42,6 +44,9 @@ struct TrialRunner {
   std::span<const RandomInput> inputs;
 
   [[nodiscard]] TrialOutcome run(const SearchTrial& trial) const;
+
+ private:
+  [[nodiscard]] TrialOutcome run_once(const SearchTrial& trial) const;
 };
 
 }  // namespace lanewise

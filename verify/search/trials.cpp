@@ -98,13 +98,14 @@ std::vector<TrialOutcome> Trials::run_round(std::span<const SearchTrial> round) 
     SearchTrial trial = round[i];
     outcomes[i] = runner_.run(trial);
     // The last block alone may fit where a few do not.
-    if (outcomes[i].unfinished && outcomes[i].has_many_blocks && trial.budget == kFarBudget) {
+    if (outcomes[i].unfinished && !outcomes[i].never_ends && outcomes[i].has_many_blocks &&
+        trial.budget == kFarBudget) {
       const u64 wasted = outcomes[i].work;
       trial.most_blocks = 1;
       outcomes[i] = runner_.run(trial);
       outcomes[i].work += wasted;
     }
-    if (!outcomes[i].findings.empty()) failed = i;
+    if (!outcomes[i].findings.empty() || outcomes[i].never_ends) failed = i;
   });
   return outcomes;
 }
@@ -112,6 +113,7 @@ std::vector<TrialOutcome> Trials::run_round(std::span<const SearchTrial> round) 
 void Trials::take(const SearchTrial& trial, TrialOutcome outcome) {
   if (cases_left_) --*cases_left_;
   merge_lines(lines, outcome.lines);
+  if (outcome.never_ends) endless = trial.request;
   if (outcome.unfinished) {
     const std::string size = to_string(trial.request.chosen);
     if (summary.unfinished++ == 0)
@@ -140,7 +142,7 @@ std::vector<std::vector<MetComparison>> Trials::run(std::span<const Case> cases,
       places.push_back(met.size());
     }
     std::vector<TrialOutcome> outcomes = run_round(round);
-    for (std::size_t i = 0; i < round.size() && !failure; ++i) {
+    for (std::size_t i = 0; i < round.size() && !failure && !endless; ++i) {
       allowance.work -= std::min(allowance.work, outcomes[i].cost());
       met[places[i]] = std::move(outcomes[i].comparisons);
       take(round[i], std::move(outcomes[i]));

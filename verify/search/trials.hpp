@@ -28,7 +28,7 @@ class Trials {
 
   // The largest extent at which a case is cheap.
   [[nodiscard]] long double modest_extent() const;
-  [[nodiscard]] bool is_over() const { return failure || cases_left_ == 0U; }
+  [[nodiscard]] bool is_over() const { return failure || endless || cases_left_ == 0U; }
   [[nodiscard]] bool can_afford(const Allowance& allowance) const {
     return !is_over() && (cases_left_ || allowance.work > 0);
   }
@@ -39,7 +39,8 @@ class Trials {
                                               Allowance& allowance);
 
   std::optional<Failure> failure;
-  SearchSummary summary;  // but for its params
+  std::optional<Case> endless;  // It is not shrunk, since each try takes seconds.
+  SearchSummary summary;        // but for its params
   std::map<std::string, std::set<Value>> values_tried;
   LineCoverage lines;
 
