@@ -77,6 +77,10 @@ struct Sample {
   void add_level(i64 level, Filter filter, double share, Taps& taps) const {
     const std::array axes{along(0, level, filter), along(1, level, filter),
                           along(2, level, filter)};
+    if (axes[0].weight == 0 && axes[1].weight == 0 && axes[2].weight == 0 && share != 0) {
+      return taps.add(offset_of({axes[0].texels[0], axes[1].texels[0], axes[2].texels[0]}, level),
+                      static_cast<float>(share));
+    }
     // In a plane, NVIDIA's GPUs keep the product of two weights to 8 bits too, and the four add
     // to 1.
     const double product = axes[0].weight * axes[1].weight;
@@ -101,12 +105,16 @@ struct Sample {
 Taps taps_of_sample(const ImageView& view, const SamplerState& sampler, const SamplePoint& point,
                     Leeway leeway) {
   const Sample sample{view, sampler, point, leeway};
+  Taps taps;
+  if (view.levels.size() == 1 && sampler.magnify == sampler.minify) {
+    sample.add_level(0, sampler.magnify, 1, taps);
+    return taps;
+  }
   const double lod = std::fmin(std::fmax(double{point.lod} + sampler.lod_bias, sampler.least_lod),
                                sampler.most_lod);
   const Filter filter = lod <= 0 ? sampler.magnify : sampler.minify;
   const double level =
       snapped(std::clamp(lod, 0.0, static_cast<double>(view.levels.size() - 1)), leeway);
-  Taps taps;
   if (sampler.between_levels == Filter::nearest) {
     sample.add_level(static_cast<i64>(std::ceil(level + 0.5)) - 1, filter, 1, taps);
     return taps;
