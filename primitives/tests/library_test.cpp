@@ -8,10 +8,12 @@
 #include <bit>
 #include <deque>
 #include <future>
+#include <map>
 #include <numeric>
 #include <random>
 
 #include "primitives/device/physical_device.hpp"
+#include "primitives/schedule/shipped.hpp"
 #include "primitives/tests/host.hpp"
 
 namespace lanewise::primitives::test {
@@ -428,6 +430,35 @@ PFN_vkVoidFunction as_two_sms(VkInstance instance, const char* name) {
   if (std::string_view(name) == "vkGetPhysicalDeviceProperties2")
     return reinterpret_cast<PFN_vkVoidFunction>(with_two_sms);
   return vkGetInstanceProcAddr(instance, name);
+}
+
+std::string_view pretended_card;
+
+void with_pretended_name(VkPhysicalDevice physical, VkPhysicalDeviceProperties* properties) {
+  vkGetPhysicalDeviceProperties(physical, properties);
+  auto& name = properties->deviceName;
+  name[pretended_card.copy(name, sizeof name - 1)] = '\0';
+}
+
+PFN_vkVoidFunction as_pretended_card(VkInstance instance, const char* name) {
+  if (std::string_view(name) == "vkGetPhysicalDeviceProperties")
+    return reinterpret_cast<PFN_vkVoidFunction>(with_pretended_name);
+  return vkGetInstanceProcAddr(instance, name);
+}
+
+// The limit chooses the tuning, and the count keeps the reference quick.
+TEST_F(Library, SortsWithEachShippedTuning) {
+  if (hardware().sm_count <= 2) GTEST_SKIP() << "the shipped tunings are for NVIDIA's GPUs";
+  std::map<std::string_view, u32> least_by_card;
+  for (const TunedParam& param : tuned_params()) least_by_card[param.card] = param.least;
+  for (const auto& [card, least] : least_by_card) {
+    pretended_card = card;
+    opened.emplace(false, as_pretended_card);
+    EXPECT_EQ(hardware().name, card);
+    for (const bool pairs : {false, true})
+      expect_sorted(least, {{.keyType = LW_TYPE_FLOAT32}, pairs, true, 300'007});
+  }
+  opened.emplace(false);
 }
 
 }  // namespace
