@@ -195,7 +195,7 @@ std::string explain_program(const NamedProgram& named, const Style& style) {
   for (const Source& file : files) text += '\n' + stacked(file, style);
   return text + part("Try",
                      fmt::format("lanewise new my-{0} --from {0} && cd my-{0}\n{1}", program.name,
-                                 program.commands()),
+                                 commands_to_simulate(program.files)),
                      style, Tone::command);
 }
 

@@ -9,7 +9,10 @@
 #include "cli/simulate/program_run.hpp"
 #include "common/io/files.hpp"
 #include "common/io/outputs.hpp"
+#include "common/io/subprocess.hpp"
 #include "common/worker/interrupt.hpp"
+#include "course/lessons/programs.hpp"
+#include "cuda/frontend/program.hpp"
 
 namespace lanewise::cli {
 namespace {
@@ -56,6 +59,26 @@ void require_sheets_writable(const GradeOptions& options, const StudentsFiles& s
   }
 }
 
+fs::path spirv_of(const ProgramRequest& request, const fs::path& shader) {
+  return request.built / (shader.filename().string() + ".spv");
+}
+
+// With no optimiser, which would hide faults. The compilers are those that a student runs, each in
+// a process of its own, so one that crashes fails only that student.
+void build_graded_program(const ProgramRequest& request, const fs::path& executable) {
+  fs::create_directories(request.built);
+  if (api_of_program(request.source) == Api::cuda)
+    return cuda::build_program(request.source, {}, {}, executable, /*is_optimised=*/false);
+  const auto compile = [&](const fs::path& source, const std::vector<std::string>& command) {
+    const Completion done = run_command(command, request.built);
+    throw_if_interrupted();
+    if (!done.succeeded) throw InputError("{} does not compile:\n{}", source.string(), done.output);
+  };
+  for (const fs::path& shader : request.shaders)
+    compile(shader, {"glslc", "-g", kGlslcTarget, shader, "-o", spirv_of(request, shader)});
+  compile(request.source, {"c++", "-std=c++20", request.source, "-lvulkan", "-o", executable});
+}
+
 ExitCode grade_class(const GradeOptions& options) {
   Grader grader(options.rules, options.submissions, run_graded_program);
   const StudentsFiles students = students_files(options, grader);
@@ -88,22 +111,24 @@ ExitCode grade_class(const GradeOptions& options) {
 
 }  // namespace
 
-// It is built with no optimiser, which would hide faults. Programs are built side by side, and run
-// one at a time, since each takes every core.
+// Programs are built side by side, and run one at a time, since each takes every core.
 ProgramAnswer run_graded_program(const ProgramRequest& request) {
   using Clock = std::chrono::steady_clock;
   static std::mutex one_at_a_time;
-  const TempFolder scratch;
+  const Program program{request.source.filename(), request.built / "program"};
+  if (!fs::exists(program.executable)) build_graded_program(request, program.executable);
   const TempFolder workplace;
-  SimulateOptions options{.command = {request.source},
+  for (const fs::path& shader : request.shaders) {
+    for (const fs::path& name : {shader.stem(), shader.filename()})
+      fs::copy_file(spirv_of(request, shader), workplace.path() / (name.string() + ".spv"));
+  }
+  SimulateOptions options{.command = request.arguments,
                           .settings = {.profile = request.profile,
                                        .limits = request.limits,
                                        .skips_kernels = request.skips_kernels},
-                          .is_optimised = false,
                           .timeout_seconds = request.timeout.count(),
                           .output_file = workplace.path() / ".output"};
-  const Program program = prepare_program(options, scratch);
-  options.command = request.arguments;
+  options.settings.lanes = request.lanes;
   options.command.insert(options.command.begin(), program.name);
 
   const std::scoped_lock lock(one_at_a_time);

@@ -139,7 +139,8 @@ void write_program(const NamedProgram& named, const fs::path& folder) {
   write_standard_output(Style{}.paragraph(
       Tone::plain,
       fmt::format("Wrote {} in {}. Read {}, and run it there:\n{}", join(named.program->files),
-                  folder.string(), named.program->files.front(), named.program->commands()),
+                  folder.string(), named.program->files.front(),
+                  commands_to_simulate(named.program->files)),
       0));
 }
 

@@ -87,7 +87,8 @@ class OwnWork {
         given = file.in_handout;
       } else if (has_marks) {
         given = without_solution(file.name(), file.text);
-      } else if (file.is_main && file.sides[api] && file.path.extension() != ".spv") {
+      } else if (file.is_main && file.sides[api] && file.path.extension() != ".spv" &&
+                 file.path.extension() != ".cpp") {
         given = with_empty_kernels(file.text, api == Api::cuda);
       }
       files.texts[name_of(file.path)] = file.text;
@@ -120,10 +121,12 @@ std::string own_page(const std::string& name, std::span<const std::string> blank
 
 PairFiles from_own_program(const fs::path& source) {
   OwnWork work(manifest_of_program(source));
-  const std::vector<std::string> blanked = work.add_sources(Api::cuda);
+  const std::vector<std::string> blanked = work.add_sources(api_of_program(source));
+  std::vector<std::string> names{source.filename()};
+  for (const fs::path& shader : shaders_of_program(source)) names.push_back(shader.filename());
   work.files.texts[kAssignmentName] = settings_of_program(source.filename());
   work.files.texts[handed_out("README.md")] =
-      own_page(source.stem(), blanked, "simulate " + shell_word(source.filename()) + " 1");
+      own_page(source.stem(), blanked, commands_to_simulate(names) + " 1");
   return std::move(work.files);
 }
 
@@ -149,25 +152,34 @@ PairFiles from_own_pair(const std::string& pair, std::optional<Api> language) {
       manifest.passes, [](const PassSpec& pass) { return pass.sides.vulkan.has_value(); });
   work.files.texts[handed_out("README.md")] =
       own_page(manifest.name, blanked,
-               has_shader ? "check . --device sim --portability" : "check . --device sim");
+               std::string("lanewise check . --device sim") + (has_shader ? " --portability" : ""));
   return std::move(work.files);
 }
 
-PairFiles from_course_program(const CourseProgram& program) {
-  const std::string& file = program.files.front();
-  if (!file.ends_with(".cu"))
-    throw InputError("{} is a Vulkan program, and only a CUDA program can be graded", program.name);
-  const std::string solved = program.source(file, true).text;
-  const std::string given =
-      program.is_pitfall() ? program.source(file, false).text : with_empty_kernels(solved, true);
-  const std::string page = fmt::format(
+// A pitfall's students mend the program, and any other's write its kernels or its shaders.
+PairFiles from_course_program(const CourseProgram& program, std::optional<Api> language) {
+  const Api api = language.value_or(api_of_program(program.files.front()).value());
+  std::vector<std::string> names = program.files;
+  std::erase_if(
+      names, [&](const std::string& name) { return name.ends_with(".cu") != (api == Api::cuda); });
+  if (names.empty()) throw InputError("{} has no version for --api {}", program.name, key(api));
+  PairFiles files{{{kAssignmentName, settings_of_program(names.front())}}};
+  std::vector<std::string> blanked;
+  for (const std::string& name : names) {
+    const std::string solved = files.texts[name] = program.source(name, true).text;
+    const bool has_kernels = name.ends_with(".cu") || name.ends_with(".comp");
+    const std::string given = files.texts[handed_out(name)] =
+        has_kernels && !program.is_pitfall() ? with_empty_kernels(solved, api == Api::cuda)
+                                             : program.source(name, false).text;
+    if (given != solved) blanked.push_back(name);
+  }
+  files.texts[handed_out("README.md")] = fmt::format(
       "# {}\n\n{}\n\n{} Leave what it prints as it is.\n{}", program.summary(), program.teaches(),
-      program.is_pitfall() ? "Mend the program." : "Write the kernel.",
-      how_to_hand_in({&file, 1}, "simulate " + file));
-  return {{{file, solved},
-           {kAssignmentName, settings_of_program(file)},
-           {handed_out(file), given},
-           {handed_out("README.md"), page}}};
+      program.is_pitfall() ? "Mend the program."
+      : api == Api::cuda   ? "Write the kernel."
+                           : "Write the shader.",
+      how_to_hand_in(blanked, commands_to_simulate(names)));
+  return files;
 }
 
 struct AssignmentDraft {
@@ -178,13 +190,14 @@ struct AssignmentDraft {
 
 AssignmentDraft draft_assignment(const NewOptions& options) {
   if (options.sources.size() > 1 ||
-      (options.sources.size() == 1 && !options.sources[0].ends_with(".cu")))
+      (options.sources.size() == 1 && !api_of_program(options.sources[0])))
     throw InputError(
         "draft the pair with --from-sources first, and then give it to --from with --assignment");
   const std::string from =
       options.exercise.value_or(options.sources.empty() ? options.folder : options.sources[0]);
-  if (const auto named = program_named(from)) return {from_course_program(*named->program)};
-  if (from.ends_with(".cu")) return {from_own_program(from), "", true};
+  if (const auto named = program_named(from))
+    return {from_course_program(*named->program, options.language)};
+  if (api_of_program(from)) return {from_own_program(from), "", true};
   if (!options.exercise || names_pair(from))
     return {from_own_pair(from, options.language), "", true};
 

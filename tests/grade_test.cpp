@@ -297,6 +297,54 @@ pass = { glsl.file = 'k.comp', grid = [1], block = [1], args = ['x', 'y'] })");
                 HasSubstr("1 pass, 1 fail"));
 }
 
+TEST_F(CliGrade, AnAssignmentFromALessonIsGradedAtOtherSizes) {
+  for (const auto& [lesson, line] : {std::pair{"sum", "fill = \"integers\""},
+                                     {"matmul", "count = \"m * k\""},
+                                     {"vector-add", "grid = [\"ceil_div(n, 256)\"]"}}) {
+    ASSERT_EQ(lanewise(fmt::format("new {0} --from {0} --assignment", lesson)).code, 0);
+    EXPECT_THAT(read_text(folder.path() / lesson / "pair.toml"), HasSubstr(line));
+  }
+  std::string shader = read_text(folder / "vector-add/handout/vector_add.comp");
+  shader.erase(shader.find("void main"));
+  write_text(folder / "ada/vector_add.comp", shader + R"(void main() {
+  const uint i = gl_GlobalInvocationID.x;
+  if (i < 625) c[i] = a[i] + b[i];
+})");
+  EXPECT_EQ(lanewise("grade vector-add ada --search 0").code, 0);
+  EXPECT_THAT(lanewise("grade vector-add vector-add ada").out,
+              AllOf(HasSubstr("1 pass, 1 fail"), HasSubstr("access out of bounds")));
+}
+
+TEST_F(CliGrade, ALoopThatEndsOnlyAtTheDeclaredSizeFails) {
+  hand_in("lucky", std::string("uint k = 0; while (i == 0 && n == 129 && k != 1) k += 2 * x[2];") +
+                       "if (i < n) y[i] = x[i] * x[i] + k;");
+  const Outcome run = lanewise("grade task class/lucky --lanes 32");
+  EXPECT_EQ(run.code, 1) << run.out;
+  EXPECT_THAT(run.out, AllOf(HasSubstr("does not finish"), HasSubstr("n=129")));
+}
+
+TEST_F(CliGrade, AVulkanProgramIsBuiltWithItsShadersAndRunAtEachWidth) {
+  if (shell("command -v glslc").code != 0) GTEST_SKIP() << "glslc is not on PATH";
+  ASSERT_EQ(lanewise("new hw --from program-add-constant --api vulkan --assignment").code, 0);
+  const auto hand_in_shader = [&](const std::string& student, const std::string& body) {
+    std::string shader = read_text(folder / "hw/handout/add_constant.comp");
+    shader.erase(shader.find("void main"));
+    write_text(folder / (student + "/add_constant.comp"),
+               fmt::format("{}#extension GL_KHR_shader_subgroup_basic : require\n"
+                           "void main() {{ const uint i = gl_GlobalInvocationID.x; {} }}",
+                           shader, body));
+  };
+  hand_in_shader("right", "if (i < n) x[i] += constant;");
+  hand_in_shader("narrow", "if (i < n && gl_SubgroupID == 0) x[i] += constant;");
+  hand_in_shader("broken", "oops");
+  EXPECT_EQ(lanewise("grade hw right narrow broken --json g.json").code, 1);
+  std::vector<std::string> reasons;
+  const Json sheet = json("g.json");
+  for (const Json& row : sheet.at("submissions")) reasons.push_back(row.at("reason"));
+  EXPECT_THAT(reasons, testing::ElementsAre("", HasSubstr("(at 4 lanes)"),
+                                            HasSubstr("add_constant.comp does not compile")));
+}
+
 // One program stands for several students, so that it is compiled once: its second argument is its
 // fault.
 TEST_F(CliGrade, AWholeProgramIsHeldToWhatTheSolutionPrintsAndToItsKernels) {

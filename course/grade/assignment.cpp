@@ -6,6 +6,7 @@
 
 #include "common/check/profile.hpp"
 #include "common/text.hpp"
+#include "verify/pair/graded.hpp"
 #include "verify/pair/reading.hpp"
 #include "verify/pair/scope.hpp"
 
@@ -41,6 +42,8 @@ std::string read_set(const Node& param) {
 CaseSpec read_case(const Node& node, const Assignment& assignment) {
   std::vector<std::string> keys{"name", "points", "hidden", "limits", "args"};
   if (!assignment.program) keys = {"name", "points", "hidden", "limits", "set", "lanes"};
+  if (assignment.program && api_of_program(*assignment.program) == Api::vulkan)
+    keys.emplace_back("lanes");
   node.allow_keys(keys);
   CaseSpec spec{.name = fmt::format("case {}", assignment.cases.size() + 1),
                 .points = read_amount(node, "points", 1),
@@ -58,19 +61,29 @@ void read_program(const Node& root, const fs::path& folder, Assignment& assignme
   const Node& name = root.at("program");
   assignment.program = folder / name.text();
   std::error_code ignored;
-  if (assignment.program->extension() != ".cu" ||
-      !fs::is_regular_file(*assignment.program, ignored))
-    name.fail("it must name a .cu in the assignment's folder");
+  if (!api_of_program(*assignment.program) || !fs::is_regular_file(*assignment.program, ignored))
+    name.fail("it must name a .cu, or a Vulkan program's .cpp, in the assignment's folder");
   assignment.relative_tolerance = read_amount(root, "rtol", 0);
-  const Node* limits = root.find("limits");
-  if (limits == nullptr) return;
-  limits->allow_keys({kCostNames.begin(), kCostNames.end()});
-  for (const Node& node : limits->table())
-    assignment.limits[node.key] =
-        NumberReader{.names = {}}.read(node).integer({}, 0, kLargestInteger);
+  for (const auto& [cost, most] : read_limits(root, NumberReader{.names = {}}))
+    assignment.limits[cost] = most.integer({}, 0, kLargestInteger);
 }
 
 }  // namespace
+
+std::optional<Api> api_of_program(const fs::path& source) {
+  if (source.extension() == ".cu") return Api::cuda;
+  return source.extension() == ".cpp" ? std::optional(Api::vulkan) : std::nullopt;
+}
+
+std::vector<fs::path> shaders_of_program(const fs::path& source) {
+  std::vector<fs::path> shaders;
+  if (api_of_program(source) != Api::vulkan) return shaders;
+  for (const auto& entry : fs::directory_iterator(whole_path(source).parent_path())) {
+    if (entry.path().extension() == ".comp") shaders.push_back(entry.path());
+  }
+  std::ranges::sort(shaders);
+  return shaders;
+}
 
 Assignment read_assignment(const fs::path& what) {
   std::error_code ignored;

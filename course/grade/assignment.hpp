@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "common/data/element.hpp"
+#include "common/device.hpp"
 #include "common/plan/cost.hpp"
 
 namespace lanewise {
@@ -21,7 +22,7 @@ struct CaseSpec {
   bool holds_limits = true;
   // For a pair.
   std::vector<std::string> sets;  // NAME=V[,V...]
-  std::vector<u32> lanes;
+  std::vector<u32> lanes;         // or a Vulkan program
   // For a program. "{seed}" stands for the seed.
   std::vector<std::string> arguments;
 };
@@ -37,6 +38,12 @@ struct Assignment {
   Costs limits;
   double relative_tolerance = 0;  // of the numbers that it prints
 };
+
+// A .cu is a CUDA program, and a .cpp a Vulkan one.
+std::optional<Api> api_of_program(const std::filesystem::path& source);
+
+// Those of a Vulkan program: each .comp beside it.
+std::vector<std::filesystem::path> shaders_of_program(const std::filesystem::path& source);
 
 // `what` is a pair, or a folder with an assignment.toml. A pair need have none.
 Assignment read_assignment(const std::filesystem::path& what);

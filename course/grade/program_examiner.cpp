@@ -51,26 +51,43 @@ Grade grade_of_run(const Result& result) {
   return {};
 }
 
+Grade at_width(Grade grade, u32 lanes) {
+  if (lanes != kWarpLanes) grade.reason += fmt::format(" (at {} lanes)", lanes);
+  return grade;
+}
+
 }  // namespace
 
 ProgramExaminer::ProgramExaminer(GradingRules rules, Assignment assignment, ProgramRunner runner)
     : rules_(std::move(rules)), assignment_(std::move(assignment)), run_(std::move(runner)) {
-  if (!rules_.sets.empty() || !rules_.lanes.empty() || !rules_.kept_inputs.empty())
-    throw InputError(
-        "--set, --lanes and --keep-input are for a pair, and this assignment is a program");
+  if (!rules_.sets.empty() || !rules_.kept_inputs.empty())
+    throw InputError("--set and --keep-input are for a pair, and this assignment is a program");
+  if (!rules_.lanes.empty() && api_of_program(*assignment_.program) == Api::cuda)
+    throw InputError("--lanes is for shaders, and this assignment is a CUDA program");
   survey_.cases = assignment_.cases;
   if (survey_.cases.empty()) survey_.cases = {{.name = "all checks", .arguments = {"{seed}"}}};
 }
 
+std::vector<u32> ProgramExaminer::widths_of(const CaseSpec& spec) const {
+  if (api_of_program(*assignment_.program) == Api::cuda) return {kWarpLanes};
+  if (!spec.lanes.empty()) return spec.lanes;
+  return rules_.lanes.empty() ? std::vector<u32>{kWarpLanes, 4, 8, 16, 64, 128} : rules_.lanes;
+}
+
 // The seed fits an int, so that atoi can read it.
 ProgramRequest ProgramExaminer::request_for(const CaseSpec& spec,
-                                            const std::filesystem::path& sources, u64 seed) const {
+                                            const std::filesystem::path& sources, u64 seed,
+                                            u32 lanes) const {
   constexpr std::string_view kSeed = "{seed}";
   ProgramRequest request{.source = mirrored(sources, *assignment_.program),
+                         .built = sources.string() + ".built",
                          .arguments = spec.arguments,
+                         .lanes = lanes,
                          .profile = rules_.profile.value(),
                          .limits = spec.holds_limits ? assignment_.limits : Costs{},
                          .timeout = limit_};
+  for (const auto& shader : shaders_of_program(*assignment_.program))
+    request.shaders.push_back(mirrored(sources, shader));
   for (std::string& word : request.arguments) {
     if (const auto at = word.find(kSeed); at != std::string::npos)
       word.replace(at, kSeed.size(), std::to_string(seed % (u64{1} << 31)));
@@ -93,51 +110,66 @@ std::optional<std::string> ProgramExaminer::difference(const std::string& output
                      wanted == theirs.end() ? "no more" : fmt::format("'{:.60}'", wanted->text));
 }
 
+ProgramExaminer::Solved ProgramExaminer::solve(ProgramRequest request) {
+  const ProgramAnswer answer = run_(request);
+  if (const Grade own = grade_of_run(answer.result); own.mark != Mark::pass)
+    throw FailedSolution{at_width(own, request.lanes)};
+  if (const auto change = difference(run_(request).output, answer.output))
+    throw FailedSolution{failed_as("two runs print different things, such as times", *change)};
+  longest_ = std::max(longest_, answer.time);
+  request.skips_kernels = true;
+  request.timeout = time_limit(rules_, longest_);
+  return {request.lanes, answer.output,
+          difference(run_(request).output, answer.output).has_value()};
+}
+
 void ProgramExaminer::prepare(Worker& /*worker*/, const std::filesystem::path& solution,
                               PerApi<bool> /*sides*/) {
   constexpr u64 kOtherSeeds = 4;
   const u64 seed = rules_.seed.value();
-  Worker::Seconds longest{};
   bool seed_matters = false;
+  bool kernels_matter = false;
   for (const CaseSpec& spec : survey_.cases) {
-    ProgramRequest request = request_for(spec, solution, seed);
-    const ProgramAnswer answer = run_(request);
-    Grade own = grade_of_run(answer.result);
-    if (own.mark != Mark::pass) throw FailedSolution{own};
-    if (const auto change = difference(run_(request).output, answer.output))
-      throw FailedSolution{failed_as("two runs print different things, such as times", *change)};
-    longest = std::max(longest, answer.time);
-    for (u64 more = 1; !seed_matters && more <= kOtherSeeds; ++more)
-      seed_matters =
-          difference(run_(request_for(spec, solution, seed + more)).output, answer.output)
-              .has_value();
-    request.skips_kernels = true;
-    request.timeout = time_limit(rules_, longest);
-    solved_.push_back({answer.output, difference(run_(request).output, answer.output).has_value()});
+    std::vector<Solved>& runs = solved_.emplace_back();
+    for (const u32 lanes : widths_of(spec))
+      runs.push_back(solve(request_for(spec, solution, seed, lanes)));
+    const Solved& first = runs.front();
+    kernels_matter |= first.needs_kernels;
+    for (u64 more = 1; !seed_matters && more <= kOtherSeeds; ++more) {
+      const ProgramRequest other = request_for(spec, solution, seed + more, first.lanes);
+      seed_matters = difference(run_(other).output, first.output).has_value();
+    }
   }
-  limit_ = time_limit(rules_, longest);
-  if (!seed_matters || std::ranges::none_of(solved_, &Solved::needs_kernels)) {
+  limit_ = time_limit(rules_, longest_);
+  if (!seed_matters || !kernels_matter) {
     survey_.why_a_constant_passes = fmt::format(
         "it prints the same {}, so a program that only prints that would pass; draw its inputs "
-        "from "
-        "the argument \"{{seed}}\", as with srand(atoi(argv[1])), and print some of its results",
+        "from the argument \"{{seed}}\", as with srand(atoi(argv[1])), and print some of its "
+        "results",
         seed_matters ? "if no kernel runs" : "for every seed");
   }
 }
 
+Grade ProgramExaminer::grade_run(ProgramRequest request, const Solved& solved) const {
+  const ProgramAnswer answer = run_(request);
+  Grade grade = grade_of_run(answer.result);
+  if (grade.mark != Mark::pass) return grade;
+  if (const auto wrong = difference(answer.output, solved.output))
+    return failed_as("wrong result", *wrong);
+  request.skips_kernels = true;
+  if (solved.needs_kernels && !difference(run_(request).output, solved.output))
+    return failed_as("no work on the GPU", "it prints the same if its kernels do nothing");
+  return {};
+}
+
 Grade ProgramExaminer::grade(Worker& /*worker*/, std::size_t number,
                              const std::filesystem::path& sources, PerApi<bool> /*sides*/) const {
-  ProgramRequest request = request_for(survey_.cases[number], sources, rules_.seed.value());
-  const Solved& solved = solved_[number];
   try {
-    const ProgramAnswer answer = run_(request);
-    Grade grade = grade_of_run(answer.result);
-    if (grade.mark != Mark::pass) return grade;
-    if (const auto wrong = difference(answer.output, solved.output))
-      return failed_as("wrong result", *wrong);
-    request.skips_kernels = true;
-    if (solved.needs_kernels && !difference(run_(request).output, solved.output))
-      return failed_as("no work on the GPU", "it prints the same if its kernels do nothing");
+    for (const Solved& solved : solved_[number]) {
+      const Grade part = grade_run(
+          request_for(survey_.cases[number], sources, rules_.seed.value(), solved.lanes), solved);
+      if (part.mark != Mark::pass) return at_width(part, solved.lanes);
+    }
     return {};
   } catch (const Error& cause) {
     return grade_of(cause);

@@ -8,7 +8,10 @@ namespace lanewise {
 
 struct ProgramRequest {
   std::filesystem::path source;
+  std::vector<std::filesystem::path> shaders;
+  std::filesystem::path built;  // a folder in which one build is kept for all of its runs
   std::vector<std::string> arguments;
+  u32 lanes = kWarpLanes;
   std::string profile;
   Costs limits;
   bool skips_kernels = false;
@@ -35,20 +38,27 @@ class ProgramExaminer final : public Examiner {
                             PerApi<bool> sides) const override;
 
  private:
-  [[nodiscard]] ProgramRequest request_for(const CaseSpec& spec,
-                                           const std::filesystem::path& sources, u64 seed) const;
-  [[nodiscard]] std::optional<std::string> difference(const std::string& output,
-                                                      const std::string& right) const;
-
+  // One run of the solution.
   struct Solved {
+    u32 lanes = kWarpLanes;
     std::string output;
     bool needs_kernels = false;  // With none run, it prints something else.
   };
 
+  [[nodiscard]] std::vector<u32> widths_of(const CaseSpec& spec) const;
+  [[nodiscard]] ProgramRequest request_for(const CaseSpec& spec,
+                                           const std::filesystem::path& sources, u64 seed,
+                                           u32 lanes) const;
+  [[nodiscard]] std::optional<std::string> difference(const std::string& output,
+                                                      const std::string& right) const;
+  Solved solve(ProgramRequest request);
+  [[nodiscard]] Grade grade_run(ProgramRequest request, const Solved& solved) const;
+
   GradingRules rules_;
   Assignment assignment_;
   ProgramRunner run_;
-  std::vector<Solved> solved_;  // for each case
+  std::vector<std::vector<Solved>> solved_;  // for each case, at each of its widths
+  Worker::Seconds longest_{};
   Worker::Seconds limit_ = kSolutionsLimit;
 };
 

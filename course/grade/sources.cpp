@@ -5,6 +5,7 @@
 #include "common/io/files.hpp"
 #include "common/plan/includes.hpp"
 #include "common/text.hpp"
+#include "course/grade/assignment.hpp"
 #include "course/grade/directives.hpp"
 #include "verify/pair/graded.hpp"
 #include "verify/pair/sources.hpp"
@@ -235,7 +236,9 @@ std::string AssignmentSources::without_root(std::string text, const fs::path& ro
 
 Manifest manifest_of_program(const fs::path& source) {
   Manifest manifest{.path = source.parent_path() / kManifestName, .passes = {{}}};
-  manifest.passes[0].sides.cuda = LaunchSpec{.file = source, .compiler = Compiler::nvcc};
+  manifest.passes[0].sides[api_of_program(source).value()] = LaunchSpec{.file = source};
+  for (const fs::path& shader : shaders_of_program(source))
+    manifest.passes.emplace_back().sides.vulkan = LaunchSpec{.file = shader};
   return manifest;
 }
 

@@ -3,15 +3,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
-#include <filesystem>
 
-#include "common/check/compare.hpp"
+#include "common/error.hpp"
 #include "common/text.hpp"
-#include "course/lessons/blanks.hpp"
 #include "course/lessons/excerpt.hpp"
 #include "course/lessons/lesson.hpp"
+#include "course/lessons/pair_writer.hpp"
 #include "course/lessons/puzzle.hpp"
+#include "course/lessons/size_rules.hpp"
 #include "course/lessons/small_case.hpp"
 #include "verify/pair/graded.hpp"
 #include "verify/pair/manifest.hpp"
@@ -20,150 +19,6 @@
 namespace lanewise {
 namespace {
 
-std::string compare_line(const Rule& rule) {
-  const std::string reason = toml_string(rule.reason);
-  if (const auto* within = std::get_if<WithinUlp>(&rule.test)) {
-    return fmt::format("compare = {{ ulp = {}, reason = {} }}\n", within->ulp, reason);
-  }
-  if (const auto* within = std::get_if<WithinTolerance>(&rule.test)) {
-    return fmt::format("compare = {{ rtol = {}, atol = {}, reason = {} }}\n", within->relative,
-                       within->absolute, reason);
-  }
-  return std::holds_alternative<Permutation>(rule.test) ? "compare = \"permutation\"\n" : "";
-}
-
-// The built-in exercises pass nothing but whole buffers and scalars.
-std::string argument_text(const Argument& argument) {
-  if (const auto* pointer = std::get_if<Pointer>(&argument.value))
-    return toml_string(pointer->buffer);
-  const auto& scalar = std::get<Element>(argument.value);
-  return toml_string(fmt::format("{}:{}", scalar.type.name(), scalar.value()));
-}
-
-std::string size_text(const Dim3& size) {
-  if (size.z > 1) return fmt::format("[{}, {}, {}]", size.x, size.y, size.z);
-  return size.y > 1 ? fmt::format("[{}, {}]", size.x, size.y) : fmt::format("[{}]", size.x);
-}
-
-std::vector<std::string> geometry_lines(const Launch& launch) {
-  std::vector<std::string> args;
-  std::ranges::transform(launch.args, std::back_inserter(args), argument_text);
-  return {"grid = " + size_text(launch.grid) + '\n', "block = " + size_text(launch.block) + '\n',
-          "args = [" + join(args) + "]\n"};
-}
-
-// With `hides_port`, a lesson's naive and portable shaders have one name.
-std::string file_name(const Source& source, bool hides_port) {
-  const std::filesystem::path file = std::filesystem::path(source.name).filename();
-  return hides_port ? file.stem().stem().string() + file.extension().string() : file.string();
-}
-
-// "fill" and "range" for inputs like a buffer's. Nothing if they are all equal; or are whole
-// floats, which keep a sum exact, and which `grade` draws again from themselves.
-std::optional<std::string> random_fill(const Buffer& buffer) {
-  if (buffer.role != Role::input || buffer.count == 0) return std::nullopt;
-  std::vector<long double> values(buffer.count);
-  for (std::size_t i = 0; i < values.size(); ++i)
-    values[i] = Element::at(buffer.type, *buffer.contents, i).value();
-  const auto [low, high] = std::ranges::minmax(values);
-  const auto is_whole = [](long double value) { return std::trunc(value) == value; };
-  if (low == high || (buffer.type.is_float() && std::ranges::all_of(values, is_whole)))
-    return std::nullopt;
-  return fmt::format("fill = \"random\"\nrange = [{:.0f}, {:.0f}]\n", std::floor(low) + 0,
-                     std::ceil(high) + 0);
-}
-
-struct CopyForm {
-  std::optional<u32> width;  // The shaders require subgroups of that size.
-  bool is_assignment = false;
-  bool fills_at_random = false;
-  PerApi<bool> sides{true, true};
-  std::map<std::string, std::string> counts;  // by buffer, for those that follow the width
-};
-
-class PairWriter {
- public:
-  PairWriter(const Plan& plan, CopyForm form) : form_(std::move(form)) {
-    if (!plan.limits.empty()) tables += "\n[limits]\n";
-    for (const auto& [name, most] : plan.limits) tables += fmt::format("{} = {}\n", name, most);
-    for (const Buffer& buffer : plan.buffers) add_buffer(buffer);
-    for (const Pass& pass : plan.passes) add_pass(pass);
-  }
-
-  std::string tables;
-  PairFiles files;
-
- private:
-  void add_array(std::string_view key, const std::string& path, const Buffer& buffer,
-                 const Data& data) {
-    files.arrays[path] = {buffer.type, {data->size() / buffer.type.size}, data};
-    tables += fmt::format("{} = {}\n", key, toml_string(path));
-  }
-
-  void add_buffer(const Buffer& buffer) {
-    const std::string count = form_.counts.contains(buffer.name)
-                                  ? toml_string(form_.counts.at(buffer.name))
-                                  : std::to_string(buffer.count);
-    tables += fmt::format("\n[buffers.{}]\n", buffer.name);
-    tables += buffer.image ? fmt::format("image = {}\n", buffer.image->spelling())
-                           : fmt::format("type = \"{}\"\ncount = {}\n", buffer.type.name(), count);
-    if (const auto fill = form_.fills_at_random ? random_fill(buffer) : std::nullopt) {
-      tables += *fill;
-    } else if (buffer.contents) {
-      add_array("file", "input/" + buffer.name + ".npy", buffer, buffer.contents);
-    }
-    if (buffer.role == Role::scratch) tables += "scratch = true\n";
-    if (buffer.role != Role::output) return;
-    if (std::holds_alternative<Invariant>(buffer.rule.test)) {
-      tables += fmt::format("scratch = true  # Not compared, since {}.\n", buffer.rule.reason);
-      return;
-    }
-    tables += "output = true\n" + compare_line(buffer.rule);
-    if (!form_.fills_at_random)
-      add_array("expected", "expected/" + buffer.name + ".npy", buffer, buffer.expected);
-    if (buffer.shown_columns > 0) tables += fmt::format("show = {}\n", buffer.shown_columns);
-    if (!buffer.valid.empty()) tables += fmt::format("valid = {}\n", toml_string(buffer.valid));
-    if (buffer.width_dependent) tables += "width_dependent = true\n";
-  }
-
-  std::string side_lines(const Code& code, Api api) {
-    if (!form_.sides[api]) return "";
-    const std::string file = file_name(code.source, form_.is_assignment);
-    files.texts[file] = without_marks(code.source.text);
-    for (const Source& header : code.headers) files.texts[header.name] = header.text;
-    std::vector<std::string> defines;
-    defines.reserve(code.defines.size());
-    for (const auto& [name, value] : code.defines)
-      defines.push_back(name + " = " + toml_string(value));
-    return fmt::format("file = {}\n{}", toml_string(file),
-                       defines.empty() ? "" : "defines = { " + join(defines) + " }\n");
-  }
-
-  // What the sides agree on is said once.
-  void add_pass(const Pass& pass) {
-    std::string cuda = side_lines(pass.cuda->code, Api::cuda) +
-                       "kernel = " + toml_string(pass.cuda->code.entry) + '\n';
-    std::string glsl = side_lines(pass.vulkan->code, Api::vulkan);
-    // A device limits the subgroups of a required size. One such pass is enough to skip the pair.
-    constexpr u64 kMostSubgroups = 32;
-    if (form_.width && pass.vulkan->block.volume() <= kMostSubgroups * *form_.width) {
-      glsl += fmt::format("subgroup_size = {}\n", *form_.width);
-    }
-    tables += "\n[[pass]]\n";
-    const auto ours = geometry_lines(*pass.cuda);
-    const auto theirs = geometry_lines(*pass.vulkan);
-    for (std::size_t i = 0; i < ours.size(); ++i) {
-      (ours[i] == theirs[i] ? tables : cuda) += ours[i];
-      if (ours[i] != theirs[i]) glsl += theirs[i];
-    }
-    if (form_.sides.cuda && form_.width.value_or(kWarpLanes) == kWarpLanes)
-      tables += "\n[pass.cuda]\n" + cuda;
-    if (form_.sides.vulkan) tables += "\n[pass.glsl]\n" + glsl;
-  }
-
-  CopyForm form_;
-};
-
 // Whether the expected values, or the launches themselves, hold at this width alone.
 bool is_bound_to_width(const Plan& plan, const Variant& variant, Device device) {
   if (std::ranges::any_of(plan.buffers, &Buffer::width_dependent)) return true;
@@ -171,53 +26,68 @@ bool is_bound_to_width(const Plan& plan, const Variant& variant, Device device) 
   return PairWriter(plan, {}).tables != PairWriter(small_plan(variant, device), {}).tables;
 }
 
-// An expression that gives a buffer's count at each width, if it is so many for each warp or for
-// each word of a mask.
-std::optional<std::string> count_by_width(const std::map<u32, u64>& counts,
-                                          const Settings& params) {
-  const auto fits = [&](const auto& pieces) -> std::optional<u64> {
-    const u64 factor = counts.at(kWarpLanes) / std::max<u64>(pieces(kWarpLanes), 1);
-    const auto holds = [&](const auto& at) { return at.second == factor * pieces(at.first); };
-    return std::ranges::all_of(counts, holds) ? std::optional(factor) : std::nullopt;
-  };
-  const auto times = [](u64 factor) { return factor == 1 ? "" : fmt::format("{} * ", factor); };
-  const auto words = [](u64 width) { return ceil_div(width, kWarpLanes); };
-  if (const auto factor = fits(words)) return times(*factor) + "ceil_div(subgroup_size, 32)";
-  std::vector<u64> sizes{counts.begin()->second * counts.begin()->first};
-  for (const Setting& param : params) {
-    if (const i64* size = std::get_if<i64>(&param.value)) sizes.insert(sizes.begin(), *size);
-  }
-  for (const u64 n : sizes) {
-    const std::string warps = fmt::format("ceil_div({}, subgroup_size)", n);
-    if (const auto factor = fits([&](u64 width) { return ceil_div(n, width); }))
-      return times(*factor) + warps;
-    if (const auto factor = fits([&](u64 width) { return ceil_div(n, width) * words(width); }))
-      return times(*factor) + warps + " * ceil_div(subgroup_size, 32)";
-  }
-  return std::nullopt;
+// With only its sizes changed, though other params might follow them by default.
+Plan plan_at(const Variant& variant, Device device, const SizeSample& sample) {
+  const Settings params = with(small_params(variant, device), sample.sizes);
+  device.kind = DeviceKind::cpu;
+  device.subgroup_size = sample.width;
+  PlanBuilder builder(device, params, Case{}.seed);
+  variant.plan(builder);
+  return std::move(builder).finish();
 }
 
-// Makes the form one for every width, if nothing but the counts of outputs follows that.
-bool free_from_width(const Variant& variant, Device device, CopyForm& form) {
-  const Settings params = small_params(variant, device);
-  std::map<u32, Plan> plans;
-  for (device.subgroup_size = 4; device.subgroup_size <= kMostLanes; device.subgroup_size *= 2)
-    plans[device.subgroup_size] = small_plan(variant, device);
-  CopyForm freed = form;
-  const Plan& usual = plans.at(kWarpLanes);
-  for (std::size_t b = 0; b < usual.buffers.size(); ++b) {
-    std::map<u32, u64> counts;
-    for (const auto& [width, plan] : plans) counts[width] = plan.buffers.at(b).count;
-    if (counts.at(4) == counts.at(kMostLanes) || usual.buffers[b].contents) continue;
-    if (const auto count = count_by_width(counts, params))
-      freed.counts[usual.buffers[b].name] = *count;
+bool have_same_arrays(const PairFiles& one, const PairFiles& other) {
+  return std::ranges::equal(one.arrays, other.arrays, [](const auto& ours, const auto& theirs) {
+    return *ours.second.data == *theirs.second.data;
+  });
+}
+
+// The form with `sizes` as params, at its own width or with none at every one. Nothing unless it
+// then gives the variant's own plan at each sample.
+std::optional<CopyForm> with_rules(CopyForm form, const Settings& sizes, std::optional<u32> width,
+                                   const Variant& variant, const Device& device) {
+  form.sizes = sizes;
+  const std::vector<SizeSample> samples = size_samples(sizes, width);
+  std::vector<Plan> plans;
+  std::vector<std::vector<u64>> numbers;  // by place, and then by sample
+  try {
+    for (const SizeSample& sample : samples) plans.push_back(plan_at(variant, device, sample));
+  } catch (const Error&) {
+    return std::nullopt;
   }
-  const std::string tables = PairWriter(usual, freed).tables;
-  if (!std::ranges::all_of(
-          plans, [&](const auto& at) { return PairWriter(at.second, freed).tables == tables; }))
-    return false;
-  form = freed;
-  return true;
+  for (const Plan& plan : plans) {
+    const std::vector<u64> own = PairWriter(plan, form).numbers;
+    if (numbers.empty()) numbers.resize(own.size());
+    if (own.size() != numbers.size()) return std::nullopt;
+    for (std::size_t place = 0; place < own.size(); ++place) numbers[place].push_back(own[place]);
+  }
+  for (std::size_t place = 0; place < numbers.size(); ++place) {
+    if (std::ranges::min(numbers[place]) == std::ranges::max(numbers[place])) continue;
+    if (const auto rule = rule_for(numbers[place], samples)) form.rules[place] = *rule;
+  }
+  const PairWriter declared(plans.front(), form);
+  const bool holds = std::ranges::all_of(plans, [&](const Plan& plan) {
+    const PairWriter written(plan, form);
+    return written.tables == declared.tables && have_same_arrays(written.files, declared.files);
+  });
+  return holds ? std::optional(form) : std::nullopt;
+}
+
+// Frees an assignment from its width if it can, and then from each of its sizes that it can.
+void generalise(CopyForm& form, const Variant& variant, const Device& device) {
+  CopyForm unbound = form;
+  unbound.width.reset();
+  const auto at_any_width = with_rules(unbound, {}, std::nullopt, variant, device);
+  const CopyForm plain = at_any_width ? unbound : form;
+  const auto width = at_any_width ? std::nullopt : std::optional(device.subgroup_size);
+  form = at_any_width.value_or(form);
+  const Settings params = small_params(variant, device);
+  for (const Param& param : variant.params) {
+    if (!is_a_size(param)) continue;
+    Settings sizes = form.sizes;
+    sizes.push_back({param.name, *find(params, param.name)});
+    form = with_rules(plain, sizes, width, variant, device).value_or(form);
+  }
 }
 
 PairFiles write_pair(const NamedVariant& named, const Device& device, CopyForm& form) {
@@ -230,9 +100,9 @@ PairFiles write_pair(const NamedVariant& named, const Device& device, CopyForm& 
                                     params.empty() ? "" : " ", to_string(params), exercise.name);
   if (const std::string flags = check_flags(exercise); !flags.empty())
     heading += fmt::format("# Check it with{}, since one device may hide the fault.\n", flags);
-  if (is_bound_to_width(plan, *named.variant, device) &&
-      !(form.fills_at_random && free_from_width(*named.variant, device, form))) {
-    form.width = device.subgroup_size;
+  if (is_bound_to_width(plan, *named.variant, device)) form.width = device.subgroup_size;
+  if (form.fills) generalise(form, *named.variant, device);
+  if (form.width) {
     heading += fmt::format("# It holds for subgroups of {}.\n", *form.width);
     if (form.width != kWarpLanes) {
       heading +=
@@ -318,25 +188,26 @@ PairFiles copy_out_assignment(const NamedVariant& named, const Device& device,
   const Variant solved = with_few_blocks(
       with_varied_inputs(named.variant->naive ? exercise.variants.back() : *named.variant, device),
       device);
-  // A pitfall's inputs are chosen to show its fault.
+  const Plan plan = small_plan(solved, device);
   CopyForm form{.is_assignment = true,
-                .fills_at_random = exercise.family != Family::lesson,
                 .sides = {!is_puzzle || api == Api::cuda, api == Api::vulkan}};
+  // A pitfall's inputs are chosen to show its fault.
+  if (exercise.family != Family::lesson) form.fills = random_fills(plan);
   const PairFiles solution = write_pair({&exercise, &solved}, device, form);
   const std::string folder = std::string(kHandoutFolder) + '/';
   PairFiles files = solution;
   for (const auto& [name, text] : solution.texts) files.texts[folder + name] = text;
   for (const auto& [name, array] : solution.arrays) files.arrays[folder + name] = array;
 
-  const Plan plan = small_plan(solved, device);
   const Source given =
       is_puzzle ? blank_source(exercise, api) : shader_to_hand_out(exercise, plan, device);
-  const std::string name = file_name(given, true);
+  const std::string name = copied_name(given, true);
   files.texts[folder + name] = given.text;
   std::string task =
       is_puzzle
           ? puzzle_page(exercise)
-          : task_of_port(exercise, file_name(plan.passes.back().cuda->code.source, true), name);
+          : task_of_port(exercise, copied_name(plan.passes.back().cuda->code.source, true), name);
+  if (!form.sizes.empty()) task += "\nIt is tried at other sizes than those in pair.toml too.\n";
   std::string flags = check_flags(exercise);
   if (api == Api::vulkan) {
     task += form.width
@@ -345,7 +216,7 @@ PairFiles copy_out_assignment(const NamedVariant& named, const Device& device,
     if (flags.empty()) flags = " --portability";
   }
   files.texts[folder + "README.md"] =
-      task + how_to_hand_in({&name, 1}, "check . --device sim" + flags);
+      task + how_to_hand_in({&name, 1}, "lanewise check . --device sim" + flags);
   return files;
 }
 
@@ -353,7 +224,7 @@ std::string how_to_hand_in(std::span<const std::string> files, const std::string
   return fmt::format(
       "\n## What to hand in\n\nYour `{}`, and any header that you wrote, in a folder or a zip. You "
       "need no "
-      "GPU.\nTo try your work, in this folder:\n\n    lanewise {}\n\n"
+      "GPU.\nTo try your work, in this folder:\n\n    {}\n\n"
       "It is graded by the same checks, on other inputs and with the teacher's copy of every "
       "other\n"
       "setting, so changing those here does not help.\n",

@@ -32,18 +32,20 @@ Source CourseProgram::source(const std::string& file, bool solved) const {
   return {file, solved ? without_marks(text) : without_solution(file, text, false)};
 }
 
-std::string CourseProgram::commands() const {
+std::string commands_to_simulate(std::span<const std::string> files) {
   std::vector<std::string> lines;
   std::string shaders;
   for (const std::filesystem::path file : files) {
-    if (file.extension() == ".comp")
-      shaders += fmt::format("glslc -g {} -o {}.spv && ", file.string(), file.stem().string());
+    if (file.extension() != ".comp") continue;
+    shaders += fmt::format("glslc -g {} {} -o {} && ", kGlslcTarget, shell_word(file),
+                           shell_word(file.stem().string() + ".spv"));
   }
   for (const std::filesystem::path file : files) {
-    if (file.extension() == ".cu") lines.push_back("lanewise simulate " + file.string());
+    if (file.extension() == ".cu") lines.push_back("lanewise simulate " + shell_word(file));
     if (file.extension() == ".cpp") {
-      lines.push_back(fmt::format("{0}c++ {1}.cpp -lvulkan -o {1} && lanewise simulate ./{1}",
-                                  shaders, file.stem().string()));
+      lines.push_back(
+          fmt::format("{0}c++ -std=c++20 {1} -lvulkan -o {2} && lanewise simulate ./{2}", shaders,
+                      shell_word(file), shell_word(file.stem())));
     }
   }
   return join(lines, "\n");

@@ -20,9 +20,13 @@ struct CourseProgram {
   [[nodiscard]] std::string teaches() const;
   // A pitfall's has its fault, unless it is to be `solved`.
   [[nodiscard]] Source source(const std::string& file, bool solved) const;
-  // Those that build and simulate it in its folder, a line for each language.
-  [[nodiscard]] std::string commands() const;
 };
+
+// The first with subgroups.
+constexpr const char* kGlslcTarget = "--target-env=vulkan1.1";
+
+// Those that build and simulate a program's files in their folder, a line for each language.
+std::string commands_to_simulate(std::span<const std::string> files);
 
 std::span<const CourseProgram> course_programs();
 

@@ -18,6 +18,8 @@ Device nominal_device() {
           .matrix_shapes = mma_sync_shapes()};
 }
 
+bool is_a_size(const Param& param) { return param.is_size || param.name == "n"; }
+
 Settings small_params(const Variant& variant, Device device) {
   constexpr i64 kLargestN = 10007;
   device.kind = DeviceKind::cpu;
@@ -45,8 +47,7 @@ Variant with_few_blocks(Variant variant, const Device& device) {
     Param* largest = nullptr;
     i64 size = 1;
     for (Param& param : variant.params) {
-      if ((!param.is_size && param.name != "n") || whole_number(params, param.name) <= size)
-        continue;
+      if (!is_a_size(param) || whole_number(params, param.name) <= size) continue;
       largest = &param;
       size = whole_number(params, param.name);
     }

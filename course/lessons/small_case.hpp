@@ -18,4 +18,6 @@ Plan small_plan(const Variant& variant, Device device);
 // They come out odd, so that a missing guard shows.
 Variant with_few_blocks(Variant variant, const Device& device);
 
+bool is_a_size(const Param& param);
+
 }  // namespace lanewise

@@ -159,10 +159,7 @@ Manifest read_manifest(const fs::path& what) {
     manifest.passes.push_back(read_pass(node, manifest, numbers));
   }
   if (manifest.passes.empty()) root.fail("it needs at least one [[pass]]");
-  if (const Node* limits = root.find("limits")) {
-    limits->allow_keys({kCostNames.begin(), kCostNames.end()});
-    for (const Node& node : limits->table()) manifest.limits.emplace(node.key, numbers.read(node));
-  }
+  manifest.limits = read_limits(root, numbers);
   if (const Node* answers = root.find("answers")) manifest.answers = read_path(*answers, manifest);
   if (const Node* reference = root.find("reference")) {
     for (const Node& word : reference->list()) manifest.reference.push_back(word.text());

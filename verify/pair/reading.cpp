@@ -75,6 +75,15 @@ void NumberReader::declare(const std::string& name, const Node& node) {
   names.push_back(name);
 }
 
+std::map<std::string, Expression> read_limits(const Node& root, const NumberReader& numbers) {
+  std::map<std::string, Expression> limits;
+  const Node* table = root.find("limits");
+  if (table == nullptr) return limits;
+  table->allow_keys({kCostNames.begin(), kCostNames.end()});
+  for (const Node& node : table->table()) limits.emplace(node.key, numbers.read(node));
+  return limits;
+}
+
 ElementType read_type(const std::string& name, const Node& node) {
   if (const auto type = ElementType::named(name)) return *type;
   std::vector<std::string> known;

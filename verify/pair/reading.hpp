@@ -23,6 +23,9 @@ struct NumberReader {
 
 ElementType read_type(const std::string& name, const Node& node);
 
+// The table `limits` of `root`, if it has one.
+std::map<std::string, Expression> read_limits(const Node& root, const NumberReader& numbers);
+
 // A file or folder that must exist.
 std::filesystem::path read_path(const Node& node, const Manifest& manifest);
 
