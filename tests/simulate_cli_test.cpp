@@ -191,5 +191,14 @@ TEST_F(CliSimulate, CapturedLaunchesArePairsThatPass) {
   EXPECT_EQ(lanewise("check --device sim c/square").code, 1);
 }
 
+TEST_F(CliSimulate, ACapturedImageIsOneInItsPairWhichRunsAtAnyWidth) {
+  const Outcome outcome = simulate("--capture c", "fixed wrong_layout");
+  ASSERT_EQ(outcome.code, 0) << outcome.err;
+  EXPECT_THAT(shell("cat c/*/pair.toml").out, HasSubstr("image = { format = "));
+  const Outcome checked = lanewise("check --strict c/*");
+  EXPECT_EQ(checked.code, 0) << checked.out << checked.err;
+  EXPECT_THAT(checked.out, testing::Not(HasSubstr("skipped")));
+}
+
 }  // namespace
 }  // namespace lanewise::test

@@ -304,8 +304,10 @@ void Capture::write(const sim::LaunchResult& result, const fs::path& root) {
   const fs::path folder = new_folder(root, plain_name(launch_.name));
   try {
     std::string manifest = "# Captured by `lanewise simulate`.\n";
-    if (std::holds_alternative<ShaderOrigin>(launch_.origin))
-      manifest += fmt::format("lanes = [{}]\n", launch_.request.kernel->width);
+    const sim::Kernel& kernel = *launch_.request.kernel;
+    // The program may have fitted such a shader's constants to the width.
+    if (std::holds_alternative<ShaderOrigin>(launch_.origin) && kernel.program->uses_subgroups)
+      manifest += fmt::format("lanes = [{}]\n", kernel.width);
     for (const Held& buffer : buffers_) manifest += '\n' + write_buffer(buffer, folder);
     for (const auto& [name, shape] : samplers_)
       manifest += fmt::format("\n[buffers.{}]\nimage = {}\nfill = 0\n", name, shape.spelling());

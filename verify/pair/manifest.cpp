@@ -139,6 +139,7 @@ Manifest read_manifest(const fs::path& what) {
   note_files_named(root, manifest);
   if (const Node* format = root.find("format");
       format != nullptr && format->value != Value(kFormat)) {
+    if (format->is_text()) format->fail("it takes a number, with no quotes");
     format->fail(fmt::format("this lanewise reads format = {}; use a newer one", kFormat));
   }
   root.allow_keys(
