@@ -29,9 +29,14 @@ const LoadedKernel& Context::kernel(const Code& code) {
 
 void Context::hold_stream() {
   if (gate_ == nullptr) gate_ = &kernel(embedded_code("cuda/kernels/gate.cu", "gate", {}));
-  ++holds_;
   std::byte* released = released_.get();
   std::array<void*, 2> parameters{&released, &holds_};
+  // The gap between two launches depends on where their commands lie in the driver's queue. Some
+  // gates that are open already move each sample along it, so that no case keeps to one place.
+  constexpr unsigned kMostOpenGates = 16;
+  for (auto open = shifts_() % kMostOpenGates; open > 0; --open)
+    gate_->launch({}, {}, parameters.data(), stream());
+  ++holds_;
   gate_->launch({}, {}, parameters.data(), stream());
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <random>
 #include <span>
 #include <string>
 
@@ -37,6 +38,7 @@ class Context {
   std::map<std::string, LoadedKernel> kernels_;
   const LoadedKernel* gate_ = nullptr;
   unsigned holds_ = 0;
+  std::minstd_rand shifts_;
 };
 
 }  // namespace lanewise::cuda
