@@ -112,6 +112,13 @@ TEST(Changes, CasesAreMatchedByNameAndParams) {
               ElementsAre(HasSubstr("no case in common")));
 }
 
+TEST(Changes, AParamThatAnExerciseHasGainedDoesNotPartItsCases) {
+  Report later = taking(110);
+  later.results[0].params.push_back({"aligned", 1});
+  EXPECT_THAT(changes(taking(100), later), ElementsAre(Kind::slower));
+  EXPECT_THAT(changes(later, taking(100)), ElementsAre(Kind::faster));
+}
+
 TEST(Changes, ASimulatedMismatchIsAFailureUntilTheSimulatorPassesIt) {
   const Result racy = simulated_race();
   Result right = racy;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <set>
 
 #include "common/lists.hpp"
 #include "common/result/results_file.hpp"
@@ -26,6 +27,22 @@ Table::Cell word_for(Kind kind) {
     case Kind::added: return {"added", Tone::dim};
   }
   return {};
+}
+
+// A param that only one run has, as after an upgrade, cannot tell its cases from the other's.
+Report with_params_known_to(const Report& other, Report report) {
+  std::map<std::string, std::set<std::string>> known;
+  for (const Result& result : other.results) {
+    std::set<std::string>& names = known[result.name()];
+    for (const Setting& param : result.params) names.insert(param.name);
+  }
+  for (Result& result : report.results) {
+    const auto names = known.find(result.name());
+    if (names == known.end() || !result.pair.empty()) continue;
+    std::erase_if(result.params,
+                  [&](const Setting& param) { return !names->second.contains(param.name); });
+  }
+  return report;
 }
 
 // With its source lines.
@@ -152,8 +169,8 @@ class Comparer {
     }
     const auto name = [&](const Result& result) { return label(result, variants[result.what()]); };
 
-    const std::vector<std::string> old_keys = case_keys(before_);
-    const std::vector<std::string> new_keys = case_keys(after_);
+    const std::vector<std::string> old_keys = case_keys(with_params_known_to(after_, before_));
+    const std::vector<std::string> new_keys = case_keys(with_params_known_to(before_, after_));
     std::map<std::string, const Result*> unmatched;
     for (std::size_t i = 0; i < old_keys.size(); ++i) unmatched[old_keys[i]] = &before_.results[i];
     for (std::size_t i = 0; i < new_keys.size(); ++i) {
