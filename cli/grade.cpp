@@ -42,21 +42,15 @@ StudentsFiles students_files(const GradeOptions& options, const Grader& grader) 
 }
 
 void require_sheets_writable(const GradeOptions& options, const StudentsFiles& students) {
-  std::vector<std::pair<const char*, fs::path>> outputs;
-  if (options.csv) outputs.emplace_back("-o", *options.csv);
-  if (options.json) outputs.emplace_back("--json", *options.json);
-  const std::size_t sheets = outputs.size();
-  for (const fs::path& path : students.feedback) outputs.emplace_back("--feedback", path);
-  for (const fs::path& path : students.gradescope) outputs.emplace_back("--gradescope", path);
-  for (std::size_t i = 0; i < outputs.size(); ++i) {
-    const auto& [flag, path] = outputs[i];
-    require_output(flag, path);
-    for (const auto& [other_flag, other] : std::span(outputs).first(std::min(i, sheets))) {
-      if (path == other || would_overwrite(path, other))
-        throw InputError("{} and {} both name {}; give each its own file", other_flag, flag,
-                         path.string());
-    }
-  }
+  const OutputFlags sheets{{"-o", options.csv}, {"--json", options.json}};
+  require_distinct_outputs(sheets);
+  const auto require_apart = [&](const char* flag, const fs::path& path) {
+    OutputFlags outputs = sheets;
+    outputs.emplace_back(flag, path);
+    require_distinct_outputs(outputs);
+  };
+  for (const fs::path& path : students.feedback) require_apart("--feedback", path);
+  for (const fs::path& path : students.gradescope) require_apart("--gradescope", path);
 }
 
 fs::path spirv_of(const ProgramRequest& request, const fs::path& shader) {
