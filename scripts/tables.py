@@ -65,31 +65,7 @@ def raced_against(library: str, report: Json) -> list[Json]:
     return [r for r in report["results"] if r["baseline"] and r["baseline"]["build"].startswith(library)]
 
 
-def race_cells(result: Json) -> list[str]:
-    return [microseconds(result["baseline"]), *(microseconds(result[api]) for api in APIS), *over_library(result),
-            f"{result['ratio']['value']:.3f}"]
-
-
-def race_headings(library: str) -> list[str]:
-    return [f"{library} µs", "CUDA µs", "Vulkan µs", f"CUDA over {library}", f"Vulkan over {library}", "Vulkan/CUDA"]
-
-
-def primitives(report: Json) -> str:
-    return table(
-        ["Exercise", *race_headings("CUB"), "Share of copy bandwidth", "CUB's fastest form"],
-        ([name(r), *race_cells(r), " / ".join(f"{r[api]['bandwidth_share']:.0%}" for api in APIS),
-          r["baseline"]["form"] or ""] for r in raced_against("CUB", report)))
-
-
-def products(report: Json) -> str:
-    return table(
-        ["Exercise", "m×n×k", *race_headings("cuBLAS"), "TFLOP/s"],
-        ([name(r), case_label(r), *race_cells(r),
-          " / ".join(f"{r['facts']['tflop_per_s'][api]:.0f}" for api in APIS)]
-         for r in raced_against("cuBLAS", report)))
-
-
-def form_trials(report: Json) -> str:
+def form_trials() -> str:
     """The best time of each method, whatever its tile and split."""
     def method(form: str) -> str:
         return re.split("[-/]", form)[0]
@@ -99,12 +75,12 @@ def form_trials(report: Json) -> str:
         time = f"{min(times):,.0f}" if times else ""
         return f"**{time}**" if wanted == method(side["form"]) else time
 
-    sides = [(r, api) for r in raced_against("cuBLAS", report) for api in APIS if r[api]["form"]]
-    tried = {method(form) for r, api in sides for form in r[api]["forms_us"]}
-    methods = [m for m in ("staged", "pipelined", "packed", "bulk", "thin", "vector") if m in tried]
-    return table(["Exercise", "m×n×k", "API", *(f"`{m}` µs" for m in methods)],
-                 ([name(r), case_label(r), {"cuda": "CUDA", "vulkan": "Vulkan"}[api], *(cell(r[api], m) for m in methods)]
-                  for r, api in sides))
+    methods = ("staged", "pipelined", "packed", "direct", "bulk")
+    return table(["Case", "Card", "API", *(f"`{m}` µs" for m in methods)],
+                 ([f"{name(r)}, {case_label(r)}", card_of(report), {"cuda": "CUDA", "vulkan": "Vulkan"}[api],
+                   *(cell(r[api], m) for m in methods)]
+                  for report in load("shapes") for r in report["results"] for api in APIS
+                  if r[api]["form"] and r["variant"] == "f16"))
 
 
 def power_of_two(n: int) -> str:
@@ -118,20 +94,43 @@ def case_label(result: Json) -> str:
     return f"{power_of_two(params['n'])}, {params['distribution']}"
 
 
-def headline(report: Json) -> str:
-    """Each variant that was swept: its default case, and the best and worst of all its cases in Vulkan."""
-    def cell(result: Json) -> str:
-        return f"{' / '.join(over_library(result))} ({case_label(result)})"
+def card_of(report: Json) -> str:
+    card: str = report["system"]["cuda"]["device"].split()[1]
+    return card
 
-    def row(default: Json) -> list[str]:
-        cases = sorted([default, *swept[name(default)]], key=lambda r: float(r["baseline"]["speedup"]["vulkan"]["value"]))
-        return [name(default), default["baseline"]["build"].split(",")[0], *map(cell, (default, cases[-1], cases[0]))]
 
-    swept = grouped((r for folder in ("sizes", "distributions", "shapes", "deep") for other in load(folder)
-                     if other["system"]["cuda"]["device"] == report["system"]["cuda"]["device"]
-                     for r in other["results"]), name)
-    return table(["Speed in CUDA / in Vulkan", "Over", "By default", "At Vulkan's best", "At Vulkan's worst"],
-                 (row(r) for r in report["results"] if name(r) in swept))
+def headline() -> str:
+    """Each variant that was swept: its default case on each card, and its best and worst in Vulkan on any."""
+    def speeds(result: Json) -> str:
+        return " / ".join(over_library(result))
+
+    def row(variant: str) -> list[str]:
+        defaults = [next(r for r in report["results"] if name(r) == variant) for report in load(".")]
+        cases = sorted([*defaults, *swept[variant]], key=lambda r: float(r["baseline"]["speedup"]["vulkan"]["value"]))
+        return [f"{variant} ({case_label(defaults[0])})", defaults[0]["baseline"]["build"].split(",")[0],
+                *map(speeds, defaults), *(f"{speeds(r)} ({case_label(r)})" for r in (cases[-1], cases[0]))]
+
+    swept = grouped((r for folder in ("sizes", "distributions", "shapes", "deep") for report in load(folder)
+                     for r in report["results"]), name)
+    return table(["Speed in CUDA / in Vulkan", "Over", *(f"On an {card_of(report)}" for report in load(".")),
+                  "At Vulkan's best", "At Vulkan's worst"], map(row, swept))
+
+
+def race(library: str, *folders: str) -> str:
+    """A row for each case, and for each card the library's time and our speeds."""
+    cards = [card_of(report) for report in load(folders[0])]
+    rows = grouped((r for folder in folders for report in load(folder) for r in raced_against(library, report)),
+                   lambda r: name(r) if library == "CUB" else f"{name(r)}, {case_label(r)}")
+    headings = [f"{card}: {heading}" for card in cards for heading in (f"{library} µs", "CUDA's speed", "Vulkan's")]
+    return table(["Case", *headings], ([case, *(cell for r in results for cell in (microseconds(r["baseline"]), *over_library(r)))]
+                                       for case, results in rows.items()))
+
+
+def textures() -> str:
+    return table(["Card", "Variant", "CUDA µs", "Vulkan µs", "Values whose bits differ", "Worst error, in millionths"],
+                 ([card_of(report), r["variant"], *(microseconds(r[api]) for api in APIS),
+                   *(str(r["facts"][fact]) for fact in ("values_whose_bits_differ", "worst_error_in_millionths"))]
+                  for report in load("texture") for r in report["results"]))
 
 
 def sweep(param: str, show: Callable[[Any], str]) -> Callable[[Json], str]:
@@ -249,11 +248,12 @@ def op_summary(report: Json) -> str:
 
 
 TABLES: dict[str, Callable[[], str]] = {
-    "headline": lambda: for_each_card(".", headline),
-    "primitives": lambda: for_each_card(".", primitives),
-    "products": lambda: for_each_card(".", products),
-    "forms": lambda: for_each_card("shapes", form_trials),
-    "shapes": lambda: "\n\n".join(filter(None, (for_each_card(folder, products) for folder in ("shapes", "deep")))),
+    "headline": headline,
+    "primitives": lambda: race("CUB", "."),
+    "products": lambda: race("cuBLAS", "."),
+    "forms": form_trials,
+    "shapes": lambda: race("cuBLAS", "shapes", "deep"),
+    "textures": textures,
     "sizes": lambda: for_each_card("sizes", sweep("n", power_of_two)),
     "distributions": lambda: for_each_card("distributions", sweep("distribution", str)),
     "suspects": lambda: for_each_card("suspects", suspects),
