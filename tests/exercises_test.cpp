@@ -92,7 +92,8 @@ TEST(Catalog, EveryKernelCompiles) {
   Device gpu = nominal_device();
   gpu.sm_limits = SmLimits{.architecture = 90};
   for (const Case& request :
-       Selection({.what = {"gemm/f16"}, .sets = {"cuda_form=pipelined,packed,direct,bulk"}}).cases(gpu)) {
+       Selection({.what = {"gemm/f16"}, .sets = {"cuda_form=pipelined,packed,direct,bulk"}})
+           .cases(gpu)) {
     for (const Pass& pass : plan_case(request, gpu).passes) compile(pass.cuda->code);
   }
   compile(embedded_code("cuda/kernels/gate.cu", "gate", {}));

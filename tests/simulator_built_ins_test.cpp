@@ -59,11 +59,10 @@ TEST(SimBuiltIns, EqualTheirReferencesAtEveryWidth) {
 TEST(SimBuiltIns, TheFormsOfGemmThatLavapipeLacksEqualTheirReferences) {
   const OpenDevice simulated = simulator();
   if (simulated.device().matrix_shapes.empty()) GTEST_SKIP() << "this toolchain has no matrices";
-  for (const Case& request :
-       Selection({.what = {"gemm/f16"},
-                  .sets = {"m=70", "n=70", "k=200", "tile=64", "cuda_split=2", "vulkan_form=packed",
-                           "cuda_form=packed,direct-128x64-d128"}})
-           .cases(simulated.device())) {
+  for (const Case& request : Selection({.what = {"gemm/f16"},
+                             .sets = {"m=70", "n=70", "k=200", "tile=64", "cuda_split=2",
+                                      "vulkan_form=packed", "cuda_form=packed,direct-128x64-d128"}})
+                                 .cases(simulated.device())) {
     const Result result = SimulatedRun(Simulation::of(simulated, request)).result();
     EXPECT_THAT(result.status, testing::AnyOf(Status::identical, Status::one_sided))
         << explain(result);
