@@ -126,7 +126,7 @@ PairFiles from_own_program(const fs::path& source) {
   for (const fs::path& shader : shaders_of_program(source)) names.push_back(shader.filename());
   work.files.texts[kAssignmentName] = settings_of_program(source.filename());
   work.files.texts[handed_out("README.md")] =
-      own_page(source.stem(), blanked, commands_to_simulate(names) + " 1");
+      own_page(source.stem(), blanked, commands_to_simulate(names, /*at_every_width=*/true) + " 1");
   return std::move(work.files);
 }
 
@@ -178,7 +178,7 @@ PairFiles from_course_program(const CourseProgram& program, std::optional<Api> l
       program.is_pitfall() ? "Mend the program."
       : api == Api::cuda   ? "Write the kernel."
                            : "Write the shader.",
-      how_to_hand_in(blanked, commands_to_simulate(names)));
+      how_to_hand_in(blanked, commands_to_simulate(names, /*at_every_width=*/true)));
   return files;
 }
 

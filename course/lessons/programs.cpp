@@ -32,7 +32,7 @@ Source CourseProgram::source(const std::string& file, bool solved) const {
   return {file, solved ? without_marks(text) : without_solution(file, text, false)};
 }
 
-std::string commands_to_simulate(std::span<const std::string> files) {
+std::string commands_to_simulate(std::span<const std::string> files, bool at_every_width) {
   std::vector<std::string> lines;
   std::string shaders;
   for (const std::filesystem::path file : files) {
@@ -43,9 +43,9 @@ std::string commands_to_simulate(std::span<const std::string> files) {
   for (const std::filesystem::path file : files) {
     if (file.extension() == ".cu") lines.push_back("lanewise simulate " + shell_word(file));
     if (file.extension() == ".cpp") {
-      lines.push_back(
-          fmt::format("{0}c++ -std=c++20 {1} -lvulkan -o {2} && lanewise simulate ./{2}", shaders,
-                      shell_word(file), shell_word(file.stem())));
+      lines.push_back(fmt::format(
+          "{0}c++ -std=c++20 {1} -lvulkan -o {2} && lanewise simulate {3}./{2}", shaders,
+          shell_word(file), shell_word(file.stem()), at_every_width ? "--portability " : ""));
     }
   }
   return join(lines, "\n");

@@ -26,7 +26,7 @@ struct CourseProgram {
 constexpr const char* kGlslcTarget = "--target-env=vulkan1.1";
 
 // Those that build and simulate a program's files in their folder, a line for each language.
-std::string commands_to_simulate(std::span<const std::string> files);
+std::string commands_to_simulate(std::span<const std::string> files, bool at_every_width = false);
 
 std::span<const CourseProgram> course_programs();
 
