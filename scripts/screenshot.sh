@@ -13,7 +13,7 @@ build_target lanewise
 
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
-"$build/lanewise" report docs/results/*.json docs/results/{ops,lessons}/nvidia-*.json -o "$scratch/report.html"
+"$build/lanewise" report docs/results/*.json -o "$scratch/report.html"
 
 flags=(--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking
   --disable-component-update --disable-sync --hide-scrollbars "--user-data-dir=$scratch/profile")
