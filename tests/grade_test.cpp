@@ -325,6 +325,8 @@ TEST_F(CliGrade, ALoopThatEndsOnlyAtTheDeclaredSizeFails) {
 
 TEST_F(CliGrade, AVulkanProgramIsBuiltWithItsShadersAndRunAtEachWidth) {
   if (shell("command -v glslc").code != 0) GTEST_SKIP() << "glslc is not on PATH";
+  EXPECT_THAT(lanewise("new hw --from nowhere/x.cpp --assignment").err,
+              HasSubstr("cannot read nowhere/x.cpp"));
   ASSERT_EQ(lanewise("new hw --from program-add-constant --api vulkan --assignment").code, 0);
   const auto hand_in_shader = [&](const std::string& student, const std::string& body) {
     std::string shader = read_text(folder / "hw/handout/add_constant.comp");

@@ -78,7 +78,8 @@ std::optional<Api> api_of_program(const fs::path& source) {
 std::vector<fs::path> shaders_of_program(const fs::path& source) {
   std::vector<fs::path> shaders;
   if (api_of_program(source) != Api::vulkan) return shaders;
-  for (const auto& entry : fs::directory_iterator(whole_path(source).parent_path())) {
+  std::error_code unread;  // Reading the program itself says so.
+  for (const auto& entry : fs::directory_iterator(whole_path(source).parent_path(), unread)) {
     if (entry.path().extension() == ".comp") shaders.push_back(entry.path());
   }
   std::ranges::sort(shaders);

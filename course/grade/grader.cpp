@@ -72,7 +72,8 @@ void Grader::prepare() {
   const auto refuse = [&](const Grade& own) {
     const std::string advice =
         assignment_.program
-            ? fmt::format("what `lanewise simulate` says of {}.", assignment_.program->string())
+            ? fmt::format("what `lanewise simulate` says of {}.",
+                          assignment_.program->filename().string())
             : fmt::format(
                   "`lanewise check {} --device sim --portability`. Here, --set chooses a "
                   "smaller size and --lanes fewer widths.",
