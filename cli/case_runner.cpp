@@ -25,8 +25,7 @@ bool is_of_an_ordering(const Finding& finding) {
 
 bool needs_orderings(const Case& request, const Result& result) {
   return request.varies_orderings &&
-         std::ranges::any_of(result.simulated ? result.simulated->findings : result.findings,
-                             is_of_an_ordering);
+         std::ranges::any_of(result.simulators_findings(), is_of_an_ordering);
 }
 
 }  // namespace
@@ -148,7 +147,7 @@ void CaseRunner::add_simulated_verdict(const Case& request, Result& result) {
 
 void CaseRunner::add_portability(const Case& request, Variations simulated, Result& result) {
   // The simulated kernel is the reference that a pair lacks.
-  const auto& against_kernel = result.simulated ? result.simulated->findings : result.findings;
+  const auto& against_kernel = result.simulators_findings();
   for (const Finding& finding : against_kernel) {
     const bool differs = finding.kind == FindingKind::differs && finding.side == Api::vulkan;
     if ((differs || is_of_an_ordering(finding)) && (result.simulated || system_.simulated))

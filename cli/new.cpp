@@ -92,9 +92,8 @@ Device planning_device_of(const std::string& device) {
 
 // A puzzle is the same on every machine. Nor need a copy have a device at all.
 PairFiles copy_for_a_device(const NamedVariant& named, const NewOptions& options) {
-  const std::string simulator(kSimulator);
   if (named.exercise->family == Family::puzzle) {
-    const Device device = planning_device_of(options.device.empty() ? simulator : options.device);
+    const Device device = device_or_simulator(options);
     return *options.exercise == named.name() ? copy_out(named, device)
                                              : copy_out_puzzle(named, device);
   }
@@ -102,7 +101,7 @@ PairFiles copy_for_a_device(const NamedVariant& named, const NewOptions& options
     return copy_out(named, planning_device_of(options.device));
   } catch (const EnvironmentError&) {
     if (!options.device.empty()) throw;
-    return copy_out(named, planning_device_of(simulator));
+    return copy_out(named, device_or_simulator(options));
   }
 }
 
@@ -152,6 +151,10 @@ PairFiles files_for(const NewOptions& options) {
 }
 
 }  // namespace
+
+Device device_or_simulator(const NewOptions& options) {
+  return planning_device_of(options.device.empty() ? std::string(kSimulator) : options.device);
+}
 
 void write_new_files(const PairFiles& files, const fs::path& folder) {
   for (const auto& [name, array] : files.arrays) require_absent(folder / name);

@@ -8,6 +8,9 @@ namespace lanewise::cli {
 // Writes none of them if one is there already.
 void write_new_files(const PairFiles& files, const std::filesystem::path& folder);
 
+// What `--device` names, or else the simulator.
+Device device_or_simulator(const NewOptions& options);
+
 // `new --assignment`.
 ExitCode new_assignment(const NewOptions& options);
 

@@ -205,8 +205,7 @@ AssignmentDraft draft_assignment(const NewOptions& options) {
   if (options.language == Api::cuda && named.exercise->family != Family::puzzle)
     throw InputError("{} is set as a port to GLSL; for CUDA, choose a puzzle or a program", from);
   // An assignment must not depend on the teacher's machine.
-  Worker worker({.device = options.device.empty() ? std::string(kSimulator) : options.device});
-  return {copy_out_assignment(named, worker.open().planning_device(), options.language),
+  return {copy_out_assignment(named, device_or_simulator(options), options.language),
           lesson_of(*named.exercise).profile()};
 }
 

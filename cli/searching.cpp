@@ -14,17 +14,12 @@ namespace {
 
 std::set<std::string> params_that_are_set(const SelectionOptions& selection) {
   std::set<std::string> names;
-  for (const std::string& assignment : selection.sets)
-    names.insert(assignment.substr(0, assignment.find('=')));
+  for (const std::string& assignment : selection.sets) names.insert(name_set_by(assignment));
   return names;
 }
 
-std::vector<Finding>& simulators_findings(Result& result) {
-  return result.simulated ? result.simulated->findings : result.findings;
-}
-
 void add_searched_findings(const std::vector<Finding>& findings, Result& result) {
-  std::ranges::copy(findings, std::back_inserter(simulators_findings(result)));
+  std::ranges::copy(findings, std::back_inserter(result.simulators_findings()));
   if (result.simulated) {
     result.simulated->status = Status::mismatch;
     result.simulated->reason.clear();
@@ -71,7 +66,7 @@ Case with_saved_inputs(Case failing, const std::filesystem::path& folder) {
     }
     const std::filesystem::path file = folder / (name + ".npy");
     require_output("--save", file);
-    write_npy(file, {buffer.type, buffer.shape.empty() ? Shape{buffer.count} : buffer.shape, data});
+    write_npy(file, buffer.array_of(data));
     failing.inputs[name] = file.string();
   }
   return failing;
@@ -93,7 +88,6 @@ std::string replay_of_failing(RunOptions options, const Case& failing, const Fin
 }  // namespace
 
 void Searching::add_to(Result& result, Case request, u64 sharers) const {
-  const std::optional<std::string> save_to = request.save_to;
   const Case asked = request;
   request.sides = result.coverage.value().sides;
   SearchOptions wanted{options.search, sharers, params_that_are_set(options.selection)};
@@ -102,7 +96,7 @@ void Searching::add_to(Result& result, Case request, u64 sharers) const {
   // What is known already must not hide what is new.
   constexpr int kMostKnownFailures = 8;
   for (int tried = 0; tried < kMostKnownFailures && !result.has_failed(); ++tried) {
-    wanted.ignored = simulators_findings(result);
+    wanted.ignored = result.simulators_findings();
     if (result.portability)
       std::ranges::copy(result.portability->findings, std::back_inserter(wanted.ignored));
     Searched found;
@@ -123,7 +117,7 @@ void Searching::add_to(Result& result, Case request, u64 sharers) const {
     if (failing.chosen != request.chosen) result.smallest = failing.chosen;
     try {
       if (!failing.patterns.empty()) {
-        const std::filesystem::path folder = folder_for_inputs(failing, save_to);
+        const std::filesystem::path folder = folder_for_inputs(failing, asked.save_to);
         failing = with_saved_inputs(failing, folder);
         result.search->saved_in = folder.string();
       }

@@ -34,7 +34,7 @@ std::vector<NamedVariant> tunable_variants(const TuneOptions& options) {
 std::vector<std::string> sizes_for(const Variant& variant, const std::vector<std::string>& sets) {
   std::vector<std::string> own;
   for (const std::string& set : sets) {
-    const auto param = std::ranges::find(variant.params, split(set, '=').front(), &Param::name);
+    const auto param = std::ranges::find(variant.params, name_set_by(set), &Param::name);
     if (param == variant.params.end()) continue;
     if (!param->is_size)
       throw InputError("tune's --set takes only sizes, and {} is none", param->name);

@@ -105,14 +105,15 @@ def headline() -> str:
         return " / ".join(over_library(result))
 
     def row(variant: str) -> list[str]:
-        defaults = [next(r for r in report["results"] if name(r) == variant) for report in load(".")]
+        defaults = [next(r for r in report["results"] if name(r) == variant) for report in cards]
         cases = sorted([*defaults, *swept[variant]], key=lambda r: float(r["baseline"]["speedup"]["vulkan"]["value"]))
         return [f"{variant} ({case_label(defaults[0])})", defaults[0]["baseline"]["build"].split(",")[0],
                 *map(speeds, defaults), *(f"{speeds(r)} ({case_label(r)})" for r in (cases[-1], cases[0]))]
 
+    cards = load(".")
     swept = grouped((r for folder in ("sizes", "distributions", "shapes", "deep") for report in load(folder)
                      for r in report["results"]), name)
-    return table(["Speed in CUDA / in Vulkan", "Over", *(f"On an {card_of(report)}" for report in load(".")),
+    return table(["Speed in CUDA / in Vulkan", "Over", *(f"On an {card_of(report)}" for report in cards),
                   "At Vulkan's best", "At Vulkan's worst"], map(row, swept))
 
 

@@ -54,7 +54,7 @@ std::vector<u64> integer_edges(u32 bits) {
     if (bit < bits)
       edges.insert(edges.end(), {(u64{1} << bit) - 1, u64{1} << bit, (u64{1} << bit) + 1});
   }
-  for (const u64 edge : std::vector(edges)) edges.push_back((0 - edge) & sim::low_mask(bits));
+  for (const u64 edge : std::vector(edges)) edges.push_back((0 - edge) & low_mask(bits));
   return edges;
 }
 
@@ -106,7 +106,7 @@ u64 operand(char kind, std::size_t column, std::size_t row) {
   }
   const u32 bits = bits_of_kind(kind);
   const u64 any = static_cast<u64>(static_cast<i64>(draw.bits) >> (row % 2 * draw.bits % 64));
-  const u64 value = among(kEdges.at(bits), column, draw, any & sim::low_mask(bits));
+  const u64 value = among(kEdges.at(bits), column, draw, any & low_mask(bits));
   return std::isupper(kind) != 0 ? std::max<u64>(value, 1) : value;
 }
 

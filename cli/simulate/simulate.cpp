@@ -41,8 +41,8 @@ void require_program_outputs(const SimulateOptions& options) {
 std::vector<u32> widths_to_run(const SimulateOptions& options) {
   if (!options.lanes.empty()) return options.lanes;
   std::vector<u32> widths{runtime::Vendor::named(options.settings.vendor).lanes};
-  for (u32 width = 4; options.portability && width <= kMostLanes; width *= 2)
-    add_once(widths, width);
+  if (!options.portability) return widths;
+  for (const u32 width : kPortableWidths) add_once(widths, width);
   return widths;
 }
 

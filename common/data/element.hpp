@@ -20,6 +20,8 @@ using i32 = std::int32_t;
 using u64 = std::uint64_t;
 using i64 = std::int64_t;
 
+constexpr u64 low_mask(u64 bits) { return bits >= 64 ? ~u64{0} : (u64{1} << bits) - 1; }
+
 struct Record;
 
 // The type of a buffer's elements or of a scalar argument.

@@ -15,12 +15,16 @@ struct Neighbours {
   double weight = 0;
 };
 
+double bounded(double position) {
+  constexpr double kFarthest = 0x1p31;
+  return std::isnan(position) ? 0 : std::clamp(position, -kFarthest, kFarthest);
+}
+
 // A GPU places a sample in fixed point: to 8 bits of a texel, or the 4 that Vulkan promises.
 double snapped(double position, Leeway leeway) {
-  constexpr double kFarthest = 0x1p31;
   constexpr double kNoError = 1.0 / 16;  // of a step, which a float's own rounding can come to
   const double steps = leeway.is_utmost ? 16 : 256;
-  const double exact = std::isnan(position) ? 0 : std::clamp(position, -kFarthest, kFarthest);
+  const double exact = bounded(position);
   return std::floor(exact * steps + 0.5 + leeway.side * (0.5 - kNoError)) / steps;
 }
 
@@ -39,9 +43,8 @@ i64 addressed(i64 texel, i64 size, AddressMode mode) {
 
 // On the edge between two texels, a normalized coordinate may be taken for either.
 double nearest_position(double position, bool is_normalized, Leeway leeway) {
-  constexpr double kFarthest = 0x1p31;
   if (leeway.side > 0) return snapped(position, leeway);
-  const double exact = std::isnan(position) ? 0 : std::clamp(position, -kFarthest, kFarthest);
+  const double exact = bounded(position);
   return leeway.side == 0 && is_normalized ? static_cast<float>(exact) : exact;
 }
 

@@ -14,7 +14,7 @@ constexpr u32 kAlpha = 3;
 constexpr int kSharedExponentShift = 27;
 constexpr int kSharedExponentBias = 15 + 9;  // with the bits of a mantissa
 
-constexpr u32 ones(u32 bits) { return static_cast<u32>((u64{1} << bits) - 1); }
+constexpr u32 ones(u32 bits) { return static_cast<u32>(low_mask(bits)); }
 i32 sign_extended(u32 field, u32 bits) {
   return static_cast<i32>(field << (32 - bits)) >> (32 - bits);
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <map>
 #include <optional>
 #include <set>
@@ -16,6 +17,8 @@ constexpr std::size_t kMaxCases = 10000;  // in the sweep of one variant
 
 constexpr u32 kWarpLanes = 32;
 constexpr u32 kMostLanes = 128;
+// Those at which a portable shader must be right.
+constexpr std::array<u32, 6> kPortableWidths{4, 8, 16, 32, 64, kMostLanes};
 constexpr const char* kSubgroupWidths = "a subgroup has 1, 2, 4, 8, 16, 32, 64 or 128 lanes";
 constexpr bool is_subgroup_width(i64 lanes) {
   return lanes > 0 && lanes <= kMostLanes && (lanes & (lanes - 1)) == 0;

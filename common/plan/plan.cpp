@@ -15,6 +15,12 @@ bool exceeds(const Dim3& size, const Dim3& limit) {
 
 }  // namespace
 
+bool Buffer::is_constant() const {
+  return contents && !contents->empty() &&
+         std::equal(contents->begin() + static_cast<std::ptrdiff_t>(type.size), contents->end(),
+                    contents->begin());
+}
+
 std::string Buffer::name_of(i64 index, std::string_view field) const {
   return image && static_cast<u64>(index) < count ? name + image->place_of(index)
                                                   : element_name(name, index, field);

@@ -51,6 +51,11 @@ struct Buffer {
   [[nodiscard]] std::size_t bytes() const { return count * type.size; }
   [[nodiscard]] bool has_contents() const { return contents || generate; }
   [[nodiscard]] bool changed_in_place() const { return role != Role::input && has_contents(); }
+  // Whether `contents` are one element, over and over.
+  [[nodiscard]] bool is_constant() const;
+  [[nodiscard]] Array array_of(Data data) const {
+    return {type, shape.empty() ? Shape{count} : shape, std::move(data)};
+  }
   // "y[3]", "y[3].d" with a record's field, or in an image "y(3, 1).g".
   [[nodiscard]] std::string name_of(i64 index, std::string_view field = "") const;
 };

@@ -165,6 +165,11 @@ struct Result {
   [[nodiscard]] std::string name() const { return exercise + "/" + variant; }
   [[nodiscard]] std::string what() const { return pair.empty() ? name() : pair; }
   [[nodiscard]] bool ran() const { return status != Status::skipped && status != Status::error; }
+  // Its own, unless it was simulated beside a run on a device.
+  std::vector<Finding>& simulators_findings() { return simulated ? simulated->findings : findings; }
+  [[nodiscard]] const std::vector<Finding>& simulators_findings() const {
+    return simulated ? simulated->findings : findings;
+  }
   // By its status, its simulated verdict, its portability or its program's exit code. Findings that
   // are known do not count.
   [[nodiscard]] bool has_failed() const;

@@ -27,6 +27,7 @@ class PlanRun {
 
   [[nodiscard]] std::vector<ObservedSide> observed() const;
 
+  [[nodiscard]] std::vector<Finding> findings() const;
   [[nodiscard]] bool has_findings(Api api) const;
 
   // The driver's known faults that the shaders could meet.
@@ -59,7 +60,6 @@ class PlanRun {
   void enter_side(Api api, std::optional<Participant>& entered);
   void enter_baseline();
   void choose_baseline_form();
-  [[nodiscard]] std::vector<Finding> findings() const;
   [[nodiscard]] std::vector<LooseRule> loose_rules() const;
   [[nodiscard]] std::optional<Coverage> coverage() const;
   [[nodiscard]] Status passing_status() const;

@@ -11,8 +11,7 @@ namespace {
 Bytes varied(const Buffer& buffer, const RandomStream& random) {
   Bytes bytes = *buffer.contents;
   const std::size_t size = buffer.type.size;
-  if (buffer.role != Role::input || buffer.type.record != nullptr || bytes.empty() ||
-      std::memcmp(bytes.data(), bytes.data() + size, bytes.size() - size) != 0)
+  if (buffer.role != Role::input || buffer.type.record != nullptr || !buffer.is_constant())
     return bytes;
   const long double value = Element::at(buffer.type, bytes, 0).value();
   for (std::size_t i = 0; i < buffer.count; ++i) {
@@ -51,8 +50,7 @@ std::optional<Array> freshened(const Buffer& buffer, Freshening how, const Rando
   Bytes bytes =
       how == Freshening::varied ? varied(buffer, random) : rearranged(buffer, how, random);
   if (bytes == *buffer.contents) return std::nullopt;
-  return Array{buffer.type, buffer.shape.empty() ? Shape{buffer.count} : buffer.shape,
-               std::make_shared<Bytes>(std::move(bytes))};
+  return buffer.array_of(std::make_shared<Bytes>(std::move(bytes)));
 }
 
 }  // namespace lanewise

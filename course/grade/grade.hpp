@@ -17,9 +17,9 @@ struct Grade {
   std::string log;      // a compiler's
 };
 
-// With the reason "SUMMARY: DETAIL".
 constexpr std::string_view kDoesNotFinish = "does not finish, and may loop forever";
 
+// With the reason "SUMMARY: DETAIL".
 Grade failed_as(std::string_view summary, const std::string& detail);
 Grade failed_by(std::vector<Finding> findings);
 

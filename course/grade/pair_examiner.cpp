@@ -20,12 +20,6 @@ Grade grade_of_pair(Worker& worker, Case request) {
   return grade.mark == Mark::undecided ? Grade{} : grade;
 }
 
-bool is_seeded(const BufferSpec& buffer) { return buffer.fill && buffer.fill->is_seeded(); }
-
-std::string name_set_by(const std::string& assignment) {
-  return assignment.substr(0, assignment.find('='));
-}
-
 }  // namespace
 
 PairExaminer::PairExaminer(GradingRules rules, Assignment assignment, Manifest manifest,
@@ -127,8 +121,9 @@ void PairExaminer::add_problems(Worker& worker, Problem declared, Questions& que
   // A few outputs, such as a count, may well come out the same for one other seed.
   constexpr u64 kOtherSeeds = 4;
   bool matter = false;
-  for (Case other = declared.request; !matter && other.seed - declared.request.seed < kOtherSeeds &&
-                                      std::ranges::any_of(manifest_.buffers, is_seeded);) {
+  for (Case other = declared.request;
+       !matter && other.seed - declared.request.seed < kOtherSeeds &&
+       std::ranges::any_of(manifest_.buffers, &BufferSpec::is_seeded);) {
     ++other.seed;
     matter = answers_change(worker, declared, other);
   }
@@ -151,7 +146,7 @@ std::optional<Problem> PairExaminer::with_fresh_inputs(Worker& worker, const Pro
                                            : std::vector{Freshening::redrawn, Freshening::shuffled};
   const Plan plan = plan_pair(declared.request, worker.open().planning_device());
   for (const Buffer& buffer : plan.buffers) {
-    if (!buffer.contents || is_seeded(*manifest_.buffer(buffer.name)) ||
+    if (!buffer.contents || manifest_.buffer(buffer.name)->is_seeded() ||
         std::ranges::count(rules_.kept_inputs, buffer.name) > 0)
       continue;
     for (const Freshening how : ways) {
@@ -212,8 +207,6 @@ Grade PairExaminer::grade_by_search(Worker& worker, std::size_t number, const fs
 
 void write_answers(const std::string& pair, const fs::path& folder) {
   const Manifest manifest = read_manifest(pair);
-  const bool is_for_each_width =
-      std::ranges::any_of(manifest.buffers, &BufferSpec::width_dependent);
   Worker worker({.device = std::string(kSimulator)});
   for (const Case& request :
        Selection({.what = {fs::absolute(manifest.path)}}).cases(worker.open().planning_device())) {
@@ -223,7 +216,7 @@ void write_answers(const std::string& pair, const fs::path& folder) {
     const Grade own = problem.answer(worker, "/", api, kSolutionsLimit);
     if (own.mark != Mark::pass)
       throw EnvironmentError("the solution gave no answers: {}", own.reason);
-    for (u32 width = 0; width <= (is_for_each_width ? kMostLanes : 0); ++width) {
+    for (u32 width = 0; width <= kMostLanes; ++width) {
       for (const BufferSpec& buffer : manifest.buffers) {
         const fs::path from = answers_at(scratch.path() / key(api), width) / (buffer.name + ".npy");
         const fs::path to = answers_at(stored_answers(folder, request.chosen), width);

@@ -5,6 +5,7 @@
 
 #include "common/text.hpp"
 #include "verify/pair/graded.hpp"
+#include "verify/variations/choices.hpp"
 
 namespace lanewise {
 namespace {
@@ -64,6 +65,7 @@ ProgramExaminer::ProgramExaminer(GradingRules rules, Assignment assignment, Prog
     throw InputError("--set and --keep-input are for a pair, and this assignment is a program");
   if (!rules_.lanes.empty() && api_of_program(*assignment_.program) == Api::cuda)
     throw InputError("--lanes is for shaders, and this assignment is a CUDA program");
+  shaders_ = shaders_of_program(*assignment_.program);
   survey_.cases = assignment_.cases;
   if (survey_.cases.empty()) survey_.cases = {{.name = "all checks", .arguments = {"{seed}"}}};
 }
@@ -71,7 +73,7 @@ ProgramExaminer::ProgramExaminer(GradingRules rules, Assignment assignment, Prog
 std::vector<u32> ProgramExaminer::widths_of(const CaseSpec& spec) const {
   if (api_of_program(*assignment_.program) == Api::cuda) return {kWarpLanes};
   if (!spec.lanes.empty()) return spec.lanes;
-  return rules_.lanes.empty() ? std::vector<u32>{kWarpLanes, 4, 8, 16, 64, 128} : rules_.lanes;
+  return rules_.lanes.empty() ? widths_for(Case{}) : rules_.lanes;
 }
 
 // The seed fits an int, so that atoi can read it.
@@ -86,8 +88,7 @@ ProgramRequest ProgramExaminer::request_for(const CaseSpec& spec,
                          .profile = rules_.profile.value(),
                          .limits = spec.holds_limits ? assignment_.limits : Costs{},
                          .timeout = limit_};
-  for (const auto& shader : shaders_of_program(*assignment_.program))
-    request.shaders.push_back(mirrored(sources, shader));
+  for (const auto& shader : shaders_) request.shaders.push_back(mirrored(sources, shader));
   for (std::string& word : request.arguments) {
     if (const auto at = word.find(kSeed); at != std::string::npos)
       word.replace(at, kSeed.size(), std::to_string(seed % (u64{1} << 31)));

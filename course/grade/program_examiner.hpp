@@ -57,7 +57,8 @@ class ProgramExaminer final : public Examiner {
   GradingRules rules_;
   Assignment assignment_;
   ProgramRunner run_;
-  std::vector<std::vector<Solved>> solved_;  // for each case, at each of its widths
+  std::vector<std::filesystem::path> shaders_;  // the teacher's
+  std::vector<std::vector<Solved>> solved_;     // for each case, at each of its widths
   Worker::Seconds longest_{};
   Worker::Seconds limit_ = kSolutionsLimit;
 };

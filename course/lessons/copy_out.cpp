@@ -29,11 +29,8 @@ bool is_bound_to_width(const Plan& plan, const Variant& variant, Device device) 
 // With only its sizes changed, though other params might follow them by default.
 Plan plan_at(const Variant& variant, Device device, const SizeSample& sample) {
   const Settings params = with(small_params(variant, device), sample.sizes);
-  device.kind = DeviceKind::cpu;
   device.subgroup_size = sample.width;
-  PlanBuilder builder(device, params, Case{}.seed);
-  variant.plan(builder);
-  return std::move(builder).finish();
+  return small_plan(variant, device, params);
 }
 
 bool have_same_arrays(const PairFiles& one, const PairFiles& other) {
@@ -121,10 +118,7 @@ PairFiles write_pair(const NamedVariant& named, const Device& device, CopyForm& 
 Variant with_varied_inputs(Variant variant, const Device& device) {
   const auto has_constant_input = [&](const Variant& tried) {
     return std::ranges::any_of(small_plan(tried, device).buffers, [](const Buffer& buffer) {
-      const std::size_t size = buffer.type.size;
-      return buffer.role == Role::input && buffer.count > 1 &&
-             std::equal(buffer.contents->begin() + static_cast<std::ptrdiff_t>(size),
-                        buffer.contents->end(), buffer.contents->begin());
+      return buffer.role == Role::input && buffer.count > 1 && buffer.is_constant();
     });
   };
   for (std::size_t p = 0; p < variant.params.size() && has_constant_input(variant); ++p) {

@@ -76,14 +76,14 @@ std::optional<std::string> rule_with(const Term& term, std::span<const u64> numb
 }  // namespace
 
 std::vector<SizeSample> size_samples(const Settings& declared, std::optional<u32> width) {
-  constexpr u32 kFewestLanes = 4;
   std::vector<SizeSample> samples{{declared, width.value_or(kWarpLanes)}};
-  for (u32 lanes = kFewestLanes; !width && lanes <= kMostLanes; lanes *= 2)
-    samples.push_back({declared, lanes});
+  if (!width) {
+    for (const u32 lanes : kPortableWidths) samples.push_back({declared, lanes});
+  }
   u32 lanes = kMostLanes;
   for (const auto& [name, most] : declared) {
     for (i64 power = 1; power < 4 * std::get<i64>(most); power *= 2) {
-      lanes = lanes == kFewestLanes ? kMostLanes : lanes / 2;
+      lanes = lanes == kPortableWidths.front() ? kMostLanes : lanes / 2;
       for (const i64 size : {power, power + 1})
         samples.push_back({with(declared, {{name, size}}), width.value_or(lanes)});
     }

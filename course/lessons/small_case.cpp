@@ -31,9 +31,13 @@ Settings small_params(const Variant& variant, Device device) {
   return params;
 }
 
-Plan small_plan(const Variant& variant, Device device) {
+Plan small_plan(const Variant& variant, const Device& device) {
+  return small_plan(variant, device, small_params(variant, device));
+}
+
+Plan small_plan(const Variant& variant, Device device, const Settings& params) {
   device.kind = DeviceKind::cpu;
-  PlanBuilder builder(device, small_params(variant, device), Case{}.seed);
+  PlanBuilder builder(device, params, Case{}.seed);
   variant.plan(builder);
   return std::move(builder).finish();
 }

@@ -12,7 +12,8 @@ Device nominal_device();
 // The first default case on a CPU driver, with `n` cut down.
 Settings small_params(const Variant& variant, Device device);
 
-Plan small_plan(const Variant& variant, Device device);
+Plan small_plan(const Variant& variant, const Device& device);
+Plan small_plan(const Variant& variant, Device device, const Settings& params);
 
 // With its sizes halved until it launches only a few blocks, so that a class is graded quickly.
 // They come out odd, so that a missing guard shows.

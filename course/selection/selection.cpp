@@ -329,4 +329,8 @@ std::vector<Case> Selection::cases_of(const PairCases& pair, u32 subgroup_size) 
   return cases;
 }
 
+std::string name_set_by(const std::string& assignment) {
+  return assignment.substr(0, assignment.find('='));
+}
+
 }  // namespace lanewise

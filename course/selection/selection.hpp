@@ -79,4 +79,7 @@ class Selection {
   std::vector<Case> unreadable_;
 };
 
+// The NAME of a `--set NAME=VALUE`.
+std::string name_set_by(const std::string& assignment);
+
 }  // namespace lanewise

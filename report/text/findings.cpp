@@ -61,7 +61,7 @@ std::string describe_coverage(const Result& result) {
            : coverage.blocks == 1 ? "its one block"
                                   : fmt::format("all {} blocks", coverage.blocks);
   };
-  const auto& findings = result.simulated ? result.simulated->findings : result.findings;
+  const auto& findings = result.simulators_findings();
   if (!findings.empty() || result.has_failed() || coverage.blocks == 0)
     return coverage.blocks_run < coverage.blocks ? "simulated " + share(coverage.blocks_run) : "";
 

@@ -19,8 +19,7 @@ std::map<u32, u32> load_sites_of(const Program& program) {
     if (at.op != Op::load || !program.access_of(at).is_atomic) continue;
     // Code with no lines has only one place.
     const u32 place = at.place != 0 ? at.place : ~pc;
-    add_once(places, place);
-    sites[pc] = static_cast<u32>(std::ranges::find(places, place) - places.begin()) % kLoadSites;
+    sites[pc] = static_cast<u32>(add_once(places, place)) % kLoadSites;
   }
   return sites;
 }

@@ -96,15 +96,22 @@ bool Machine::load_constant(RegisterFile& registers, const Step& step, const Acc
 void Machine::access_offsets(RegisterFile& registers, const Step& step, const AccessStep& how,
                              u32 window, const PerLane<u64>& offsets) {
   for (Lanes rest = drop_strays(registers, step, how, window, offsets); rest;) {
-    const u64 stretch = offsets[rest.first()] / Places::kMostReach;
-    const Step near = step.with(
-        rest.where([&](u32 lane) { return offsets[lane] / Places::kMostReach == stretch; }));
-    unit_.find_places({.bases = reinterpret_cast<const u32*>(offsets.data()), .bytes = how.bytes},
-                      bits_of(near.lanes), row_lanes_, places_[0]);
+    const Step near = take_stretch(step, rest, offsets, how.bytes, places_[0]);
     AccessEvent event{near, how, window, step.block.window(window), places_[0]};
     access_window(registers, event);
-    rest -= near.lanes;
   }
+}
+
+// Takes out of `rest` the lanes that lie close to its first, and finds their places.
+Step Machine::take_stretch(const Step& step, Lanes& rest, const PerLane<u64>& offsets, u32 bytes,
+                           Places& places) {
+  const u64 stretch = offsets[rest.first()] / Places::kMostReach;
+  const Lanes near =
+      rest.where([&](u32 lane) { return offsets[lane] / Places::kMostReach == stretch; });
+  rest -= near;
+  unit_.find_places({.bases = reinterpret_cast<const u32*>(offsets.data()), .bytes = bytes},
+                    bits_of(near), row_lanes_, places);
+  return step.with(near);
 }
 
 // Returns the lanes that are in bounds.

@@ -124,13 +124,8 @@ void Machine::touch_texels(const ImageStep& on, Lanes lanes, const PerLane<u64>&
   how.bytes = on.image.format->bytes;
   how.size = static_cast<u32>(on.image.format->element().size);
   while (lanes) {
-    const u64 stretch = offsets[lanes.first()] / Places::kMostReach;
-    const Step near = on.step.with(
-        lanes.where([&](u32 lane) { return offsets[lane] / Places::kMostReach == stretch; }));
-    lanes -= near.lanes;
     Places places;
-    unit_.find_places({.bases = reinterpret_cast<const u32*>(offsets.data()), .bytes = how.bytes},
-                      bits_of(near.lanes), row_lanes_, places);
+    const Step near = take_stretch(on.step, lanes, offsets, how.bytes, places);
     AccessEvent event{near, how, on.window, on.allocation.window, places};
     const Target target{*event.memory.storage, event.memory.begin + places.lowest, places};
     prepare_pages(event, target);

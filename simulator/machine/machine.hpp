@@ -73,6 +73,8 @@ class Machine {
   void access_lane_by_lane(RegisterFile& registers, const Step& step, const AccessStep& how);
   void access_offsets(RegisterFile& registers, const Step& step, const AccessStep& how, u32 window,
                       const PerLane<u64>& offsets);
+  Step take_stretch(const Step& step, Lanes& rest, const PerLane<u64>& offsets, u32 bytes,
+                    Places& places);
   Lanes drop_strays(RegisterFile& registers, const Step& step, const AccessStep& how, u32 window,
                     const PerLane<u64>& offsets);
   Target target_of(const AccessEvent& event);

@@ -25,7 +25,6 @@ constexpr u32 bits_of(Scalar type) {
                         : 8U << (static_cast<u32>(type) % 4);
 }
 
-constexpr u64 low_mask(u64 bits) { return bits >= 64 ? ~u64{0} : (u64{1} << bits) - 1; }
 constexpr u64 mask_of(Scalar type) { return low_mask(bits_of(type)); }
 constexpr u64 sign_bit_of(Scalar type) { return u64{1} << (bits_of(type) - 1); }
 

@@ -10,6 +10,11 @@
 
 namespace lanewise::sim::ptx {
 
+// Braces around one item are optional.
+inline std::span<const Operand> each_of(const Operand& operand) {
+  return operand.kind == Operand::Kind::list ? std::span(operand.items) : std::span(&operand, 1);
+}
+
 constexpr u8 kAllMemory = kSharedMemory | kBufferMemory;
 
 class Lowering {

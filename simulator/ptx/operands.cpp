@@ -14,11 +14,9 @@ const Operand& Lowering::operand(std::size_t index) {
   return at_.statement->operands[index];
 }
 
-// Those of a vector of this length. Braces around one are optional.
+// Those of a vector of this length.
 std::span<const Operand> Lowering::items_of(std::size_t index, std::size_t count) {
-  const Operand& whole = operand(index);
-  const auto items =
-      whole.kind == Operand::Kind::list ? std::span(whole.items) : std::span(&whole, 1);
+  const auto items = each_of(operand(index));
   if (items.size() != count) throw NotCovered();
   return items;
 }

@@ -7,11 +7,6 @@ namespace {
 
 using ImageKind = ImageUse::Kind;
 
-// Braces around one item are optional.
-std::span<const Operand> each_of(const Operand& operand) {
-  return operand.kind == Operand::Kind::list ? std::span(operand.items) : std::span(&operand, 1);
-}
-
 }  // namespace
 
 ImageUse Lowering::take_geometry(ImageKind kind) {

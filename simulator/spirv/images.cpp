@@ -22,7 +22,8 @@ std::size_t place_of_mask(Word op) {
 Lowering::ImageCall Lowering::image_call(ImageKind kind, Id image_type, const Value& image) {
   const vulkan::ImageDeclaration declared = vulkan::declaration_of_image(shader_, image_type);
   if (!declared.uncovered.empty()) not_covered(declared.uncovered);
-  ImageCall call{.numbers = scalar(declared.numbers)};
+  const Scalar numbers = scalar(declared.numbers);
+  ImageCall call;
   // How an image that came through a variable was declared is not known, so it counts as coherent.
   const bool is_plain = !declared.is_storage || program_.model == MemoryModel::vulkan;
   call.access = image.access.value_or(
@@ -33,7 +34,7 @@ Lowering::ImageCall Lowering::image_call(ImageKind kind, Id image_type, const Va
                        .dimensions = static_cast<u8>(declared.dimensions),
                        .is_layered = declared.is_layered,
                        .is_buffer = declared.is_buffer,
-                       .has_integers = !is_float(call.numbers),
+                       .has_integers = !is_float(numbers),
                        .format = declared.is_storage ? declared.format : nullptr};
   call.in.resize(ImageUse::kValues);
   call.in[0] = image.parts.at(0);

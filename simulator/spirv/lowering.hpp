@@ -162,7 +162,6 @@ class Lowering {
 
   // In images.cpp.
   struct ImageCall {
-    Scalar numbers = Scalar::f32;
     Access access;
     Registers in;
     Registers offsets;

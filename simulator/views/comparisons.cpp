@@ -18,8 +18,7 @@ long double compared_value(Scalar type, u64 bits) {
 }  // namespace
 
 void ComparisonRecorder::launch_started(const Grid& grid) {
-  add_once(programs_, grid.program.get());
-  program_ = std::ranges::find(programs_, grid.program.get()) - programs_.begin();
+  program_ = add_once(programs_, grid.program.get());
 }
 
 void ComparisonRecorder::stepped(const Step& step) {

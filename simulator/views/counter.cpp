@@ -1,13 +1,11 @@
 #include "simulator/views/counter.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
 #include "common/text.hpp"
 #include "simulator/detectors/wording.hpp"
-
-#include <fmt/format.h>
 
 namespace lanewise::sim {
 namespace {

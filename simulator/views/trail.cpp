@@ -21,8 +21,7 @@ u32 TrailRecorder::line_at(const Program& program, u32 pc) {
   if (lines_[pc] != kNone) return lines_[pc];
   const Location line =
       location_of(program, caller_outside_headers(program, place_of(program, pc)));
-  add_once(into_.lines, line);
-  return lines_[pc] = static_cast<u32>(std::ranges::find(into_.lines, line) - into_.lines.begin());
+  return lines_[pc] = static_cast<u32>(add_once(into_.lines, line));
 }
 
 void TrailRecorder::add(const Step& step, u32 pc, u32 lane, TrailStep::Kind kind,

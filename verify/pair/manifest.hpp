@@ -64,6 +64,7 @@ struct BufferSpec {
   std::optional<Expression> shown_columns;
   std::optional<ImageSpec> image;  // The type and the count follow from it.
 
+  [[nodiscard]] bool is_seeded() const { return fill && fill->is_seeded(); }
   // A file of its contents. Throws InputError.
   [[nodiscard]] Array load(const std::filesystem::path& from) const;
 };

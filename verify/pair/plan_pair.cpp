@@ -147,9 +147,7 @@ class PairPlanner {
 
   // A file of expected values answers one problem: the one that the manifest poses by itself.
   [[nodiscard]] std::optional<std::string> what_changed() const {
-    const bool seeded = std::ranges::any_of(manifest_.buffers, [](const BufferSpec& spec) {
-      return spec.fill && spec.fill->is_seeded();
-    });
+    const bool seeded = std::ranges::any_of(manifest_.buffers, &BufferSpec::is_seeded);
     if (!request_.inputs.empty()) return "--input";
     if (!scope_.is_as_declared()) return "--set";
     if (seeded && request_.seed != Case{}.seed) return "--seed";

@@ -36,8 +36,7 @@ std::map<std::string, Array> run_reference(const Manifest& manifest, const Setti
   const auto long_ago = fs::last_write_time(folder.path()) - std::chrono::hours(1);
   for (const Buffer& buffer : buffers) {
     if (!buffer.contents) continue;
-    const Shape shape = buffer.shape.empty() ? Shape{buffer.count} : buffer.shape;
-    write_npy(folder / (buffer.name + ".npy"), {buffer.type, shape, buffer.contents});
+    write_npy(folder / (buffer.name + ".npy"), buffer.array_of(buffer.contents));
     fs::last_write_time(folder / (buffer.name + ".npy"), long_ago);
   }
 

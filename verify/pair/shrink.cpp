@@ -31,12 +31,6 @@ class Shrinker {
   }
 
  private:
-  [[nodiscard]] bool has_alike(const Result& result) const {
-    return std::ranges::any_of(result.findings, [&](const Finding& other) {
-      return other.kind == finding_.kind && other.buffer == finding_.buffer;
-    });
-  }
-
   // An `expected` file answers no other size, so the sides would have to differ without it.
   [[nodiscard]] bool rests_on_a_file() const {
     const BufferSpec* buffer = manifest_.buffer(finding_.buffer);
@@ -45,7 +39,8 @@ class Shrinker {
       return false;
     Case without_file = best_;
     without_file.is_searched = true;
-    return !best_.sides.cuda || !best_.sides.vulkan || !has_alike(run_(without_file));
+    return !best_.sides.cuda || !best_.sides.vulkan ||
+           !has_alike(run_(without_file).findings, finding_);
   }
 
   // Tries 1, 2, 3, 4, 5, 8, 9, 16, 17... steps, since faults gather at and just past powers of
@@ -88,7 +83,7 @@ class Shrinker {
     }
     const Result result = run_(trial);
     gave_up_ = result.error_code == ExitCode::environment;  // One hang is enough to wait for.
-    const bool alike = has_alike(result);
+    const bool alike = has_alike(result.findings, finding_);
     if (alike) best_ = std::move(trial);
     return alike;
   }
@@ -111,6 +106,12 @@ class Shrinker {
 };
 
 }  // namespace
+
+bool has_alike(std::span<const Finding> findings, const Finding& finding) {
+  return std::ranges::any_of(findings, [&](const Finding& other) {
+    return other.kind == finding.kind && other.buffer == finding.buffer;
+  });
+}
 
 Case shrink(const Case& failed, const Finding& finding, u32 subgroup_size,
             const std::function<Result(const Case&)>& run, const std::set<std::string>& held) {

@@ -15,7 +15,7 @@ std::set<u32> widths_of(const Device& device) {
 
 std::string widths_missing(const std::vector<u32>& ran) {
   std::vector<std::string> missing;
-  for (u32 width = 4; width <= kMostLanes; width *= 2) {
+  for (const u32 width : kPortableWidths) {
     if (std::ranges::count(ran, width) == 0) missing.push_back(std::to_string(width));
   }
   return missing.empty() ? "fewer than 4 lanes" : join(missing) + " lanes";

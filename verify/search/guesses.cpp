@@ -6,21 +6,19 @@
 namespace lanewise {
 namespace {
 
-u64 lowest_bits(u64 count) { return count >= 64 ? ~u64{0} : (u64{1} << count) - 1; }
-
 bool is_within(const NumberRange& range, long double value) {
   return value >= range.low && value <= range.high;
 }
 
 void add_bits(const NumberRange& range, u64 bits, std::vector<Element>& values) {
-  const Element value{range.type, bits & lowest_bits(8 * range.type.size)};
+  const Element value{range.type, bits & low_mask(8 * range.type.size)};
   if (is_within(range, value.value())) values.push_back(value);
 }
 
 // `own` is the operand that is taken to come from the value.
 void guess_bits(const NumberRange& range, u64 bits, u64 own, u64 other,
                 std::vector<Element>& values) {
-  const u64 field = lowest_bits(std::bit_width(own | other));
+  const u64 field = low_mask(std::bit_width(own | other));
   if ((bits & own) == own) add_bits(range, bits ^ own ^ other, values);
   // A short field lies somewhere in any number by chance.
   constexpr u64 kLeastField = 16;

@@ -19,7 +19,7 @@ std::vector<RandomInput> random_inputs(const Manifest& manifest, const Case& req
   const Scope scope(manifest, request.chosen, kWarpLanes);
   std::vector<RandomInput> inputs;
   for (const BufferSpec& spec : manifest.buffers) {
-    if (!spec.fill || !spec.fill->is_seeded() || request.inputs.contains(spec.name)) continue;
+    if (!spec.is_seeded() || request.inputs.contains(spec.name)) continue;
     inputs.push_back(
         {spec.name, Filler(*spec.fill, spec.type, scope.values(), {0, ""}).random_ranges()});
   }

@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "verify/variations/float_doubt.hpp"
+
 namespace lanewise {
 namespace {
 
@@ -12,7 +14,6 @@ std::optional<long double> finite_value(const Excerpt& version, ElementType type
   return std::isfinite(value) ? std::optional(value) : std::nullopt;
 }
 
-// The largest step between two values is left out: it may be a jump, as where a tie is broken.
 long double movement_of(std::span<const Excerpt> versions, ElementType type, u64 index) {
   std::vector<long double> values;
   for (const Excerpt& version : versions) {
@@ -20,9 +21,7 @@ long double movement_of(std::span<const Excerpt> versions, ElementType type, u64
   }
   if (values.empty()) return 0;
   std::ranges::sort(values);
-  long double jump = 0;
-  for (std::size_t i = 1; i < values.size(); ++i) jump = std::max(jump, values[i] - values[i - 1]);
-  return values.back() - values.front() - jump;
+  return spread_without_jump(values);
 }
 
 }  // namespace

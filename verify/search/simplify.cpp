@@ -44,10 +44,7 @@ class Simplifier {
     trial.request = simpler;
     TrialOutcome outcome = runner_.run(trial);
     work_ += outcome.cost();
-    if (std::ranges::none_of(outcome.findings, [&](const Finding& other) {
-          return other.kind == fault_.kind && other.buffer == fault_.buffer;
-        }))
-      return false;
+    if (!has_alike(outcome.findings, fault_)) return false;
     best_ = {std::move(trial), std::move(outcome)};
     return true;
   }

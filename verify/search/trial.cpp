@@ -14,7 +14,10 @@ namespace {
 // A run, with what could excuse a difference in its outputs.
 struct DoubtedRun {
   DoubtedRun(Simulation simulation, std::span<const RandomInput> inputs)
-      : run(std::move(simulation)), floats(run), rounding(run, inputs) {}
+      : run(std::move(simulation)),
+        result(run.run().result()),
+        floats(run),
+        rounding(run, inputs) {}
 
   [[nodiscard]] const Excerpt& output(Api api, std::size_t buffer) const {
     return run.run().side(api)->output(buffer);
@@ -29,7 +32,7 @@ struct DoubtedRun {
 
   // Its own findings: those of the detectors, and of one side against the other or a reference.
   std::vector<Finding> certain_findings() {
-    std::vector<Finding> findings = run.run().result().findings;
+    std::vector<Finding> findings = result.findings;
     floats.keep_certain(findings, [&](std::size_t b) {
       const Data& expected = run.plan().buffers[b].expected;
       ElementFilter excused;
@@ -45,6 +48,7 @@ struct DoubtedRun {
   }
 
   SimulatedRun run;
+  Result result;
   FloatDoubt floats;
   RoundingDoubt rounding;
 };
@@ -192,7 +196,7 @@ class TrialRuns {
     outcome_.runs += (simulation.sides.cuda ? 2 : 0) + (simulation.sides.vulkan ? 1 : 0);
     outcome_.work += trial_.budget;  // if it does not end
     auto made = std::make_unique<DoubtedRun>(std::move(simulation), runner_.inputs);
-    const Result result = made->run.run().result();
+    const Result& result = made->result;
     if (result.gaps.empty()) outcome_.work -= trial_.budget;
     if (!result.gaps.empty()) outcome_.unfinished = result.gaps.front().text;
     outcome_.is_over_budget |=
@@ -208,7 +212,7 @@ class TrialRuns {
     if (trial_.checks_limits && !check_limits(simulation)) return nullptr;
     if (!trial_.runs || largest_grid(simulation.planned(), simulation.sides) == 0) return nullptr;
     std::unique_ptr<DoubtedRun> made = start(simulation);
-    const Coverage coverage = made->run.run().result().coverage.value();
+    const Coverage& coverage = made->result.coverage.value();
     merge_lines(outcome_.lines, coverage.files);
     if (outcome_.blocks_run == outcome_.blocks)
       std::tie(outcome_.blocks, outcome_.blocks_run) =
@@ -277,8 +281,7 @@ TrialOutcome TrialRunner::run(const SearchTrial& trial) const {
   constexpr u64 kLeastSlowdown = 64;
   TrialOutcome outcome = run_once(trial);
   if (!options.solution) return outcome;
-  const bool is_cut_short = outcome.is_over_budget || outcome.blocks_run < outcome.blocks;
-  if (outcome.findings.empty() && !is_cut_short) return outcome;
+  if (outcome.findings.empty() && !outcome.is_cut_short()) return outcome;
 
   SearchOptions unaided = options;
   SearchTrial solved = trial;
@@ -293,8 +296,7 @@ TrialOutcome TrialRunner::run(const SearchTrial& trial) const {
     SearchTrial longer = trial;
     longer.budget = kBudgetOfAPair;
     outcome = run_once(longer);
-    outcome.never_ends =
-        outcome.findings.empty() && (outcome.is_over_budget || outcome.blocks_run < outcome.blocks);
+    outcome.never_ends = outcome.findings.empty() && outcome.is_cut_short();
   }
   return outcome;
 }

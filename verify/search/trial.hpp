@@ -32,6 +32,7 @@ struct TrialOutcome {
   LineCoverage lines;
   std::vector<MetComparison> comparisons;  // of both sides
 
+  [[nodiscard]] bool is_cut_short() const { return is_over_budget || blocks_run < blocks; }
   // With what it takes to set the runs up.
   [[nodiscard]] u64 cost() const { return work + runs * kCostOfARun; }
   static constexpr u64 kCostOfARun = u64{3} << 20;

@@ -107,8 +107,8 @@ class Chooser {
 }  // namespace
 
 std::vector<u32> widths_for(const Case& request) {
-  std::vector<u32> widths =
-      request.lanes.empty() ? std::vector<u32>{4, 8, 16, 32, 64, 128} : request.lanes;
+  std::vector<u32> widths = request.lanes;
+  if (widths.empty()) widths.assign(kPortableWidths.begin(), kPortableWidths.end());
   std::ranges::sort(widths, {}, [](u32 width) { return std::pair(width != kWarpLanes, width); });
   return widths;
 }

@@ -24,7 +24,7 @@ Simulation with_floats(const SimulatedRun& run, FloatChoices floats, PerApi<bool
   Simulation simulation = run.varied(variation);
   simulation.sides = sides;
   simulation.budget_as_written.reset();
-  simulation.options.counts_written = simulation.options.records_comparisons = false;
+  simulation.options.records_comparisons = false;
   return simulation;
 }
 
@@ -52,10 +52,8 @@ std::optional<Reach> reach_of(std::span<const Element> elements) {
   }
   if (values.empty()) return std::nullopt;
   std::ranges::sort(values);
-  long double step = 0;
-  for (std::size_t i = 1; i < values.size(); ++i) step = std::max(step, values[i] - values[i - 1]);
   const long double more =
-      elements.front().type.is_float() ? kWidening * (values.back() - values.front() - step) : 0;
+      elements.front().type.is_float() ? kWidening * spread_without_jump(values) : 0;
   return Reach{values.front() - more, values.back() + more};
 }
 
@@ -158,6 +156,12 @@ ElementFilter FloatDoubt::could_give(std::size_t buffer, const Excerpt& output) 
   Versions all = versions(Api::cuda, buffer);
   std::ranges::move(versions(Api::vulkan, buffer), std::back_inserter(all));
   return doubtful_elements(held, {output}, std::move(all));
+}
+
+long double spread_without_jump(std::span<const long double> sorted) {
+  long double jump = 0;
+  for (std::size_t i = 1; i < sorted.size(); ++i) jump = std::max(jump, sorted[i] - sorted[i - 1]);
+  return sorted.back() - sorted.front() - jump;
 }
 
 ElementFilter either_of(ElementFilter one, ElementFilter other) {

@@ -28,6 +28,10 @@ class FloatDoubt {
   std::optional<std::vector<std::unique_ptr<SimulatedRun>>> others_;
 };
 
+// How far sorted values reach, less the largest step between two: that may be a jump, as where a
+// tie is broken. There must be a value.
+long double spread_without_jump(std::span<const long double> sorted);
+
 // The elements that pass either filter. Each may be empty.
 ElementFilter either_of(ElementFilter one, ElementFilter other);
 

@@ -48,8 +48,8 @@ OrderedRun run_ordering(const SimulatedRun& first, Api api, const Variation& var
     standard.name = "by default";
     ours.name = name_of_ordering(variation);
     made.changes = differences(first.plan(), ours, standard, FindingKind::schedule_dependent);
-    const std::vector<Finding> known = first.run().result().findings;
-    for (Finding& finding : run.run().result().findings) {
+    const std::vector<Finding> known = first.run().findings();
+    for (Finding& finding : run.run().findings()) {
       if (has_fault(known, finding)) continue;
       finding.message = fmt::format("{}, {}", ours.name, finding.message);
       if (!finding.was_detected()) finding.kind = FindingKind::schedule_dependent;

@@ -83,7 +83,7 @@ void Partings::locate(const Variation& variation, std::vector<Finding>& findings
                                finding.kind == FindingKind::width_dependent ||
                                finding.kind == FindingKind::unwritten ||
                                (variation.reverses_atomics && !finding.was_detected());
-    if (!is_difference || has_fault(standard_.run().result().findings, finding) ||
+    if (!is_difference || has_fault(standard_.run().findings(), finding) ||
         !located_.emplace(finding.buffer, finding.kind, is_of_width).second)
       continue;
     try {
